@@ -1,0 +1,20 @@
+from ai_memory_hooks.agents.profile import HOOK_SPECIFIC_OUTPUT, Agent, Moment, Reply
+
+AGENT = Agent(
+    id="gemini-cli",
+    name="Gemini CLI",
+    events={
+        "SessionStart": Moment.START,
+        "BeforeAgent": Moment.PROMPT,
+        "AfterTool": Moment.TOOL,
+        "AfterAgent": Moment.STOP,
+        "SessionEnd": Moment.END,
+    },
+    reply=Reply(template=HOOK_SPECIFIC_OUTPUT),
+    output_frame=(
+        r"\A(<untrusted_context>\n)?(Output: (\(empty\))?)?"
+        r"|(?m:^(Exit Code: \d+|Process Group PGID: .*|</untrusted_context>)$)"
+    ),
+    exit_code=r"(?m)^Exit Code: (\d+)$",
+    headless_arguments=("-p", "--prompt"),
+)

@@ -1,0 +1,1 @@
+"""The hook: capture policy, trimming, redaction and the spool. Standard library only."""

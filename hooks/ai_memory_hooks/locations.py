@@ -1,0 +1,54 @@
+"""Where the user's home and our data folder are.
+
+The hook calls this on every event, so it does without pathlib and platformdirs.
+"""
+
+import os
+import sys
+
+APP_NAME = "ai-memory-desktop"
+
+
+def home() -> str:
+    """The home that marker lookup and `~/` patterns start from."""
+    return native_path(os.environ.get("AI_MEMORY_HOME") or os.path.expanduser("~"))
+
+
+def default_data_dir() -> str:
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local")
+    elif sys.platform == "darwin":
+        base = os.path.expanduser("~/Library/Application Support")
+    else:
+        base = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    return os.path.join(base, APP_NAME)
+
+
+def data_dir(given: str | None = None) -> str:
+    chosen = given or os.environ.get("AI_MEMORY_DATA_DIR") or default_data_dir()
+    return os.path.abspath(os.path.expanduser(chosen))
+
+
+def belongs_to_rust_tool(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, "db", "memory.sqlite"))
+
+
+def native_path(path: str) -> str:
+    """One spelling for a path, whichever shell or runtime reported it."""
+    return os.path.normpath(windows_spelling(path) if sys.platform == "win32" else path)
+
+
+def windows_spelling(path: str) -> str:
+    """Drop a verbatim prefix, read Git Bash's `/c/x`, and upper-case the drive letter."""
+    path = path.replace("/", "\\")
+    if path.startswith("\\\\?\\UNC\\"):
+        return "\\\\" + path[8:]
+    path = path.removeprefix("\\\\?\\")
+    if path[:1] == "\\" and path[1:2].isalpha() and path[2:3] in ("", "\\"):
+        path = f"{path[1]}:{path[2:] or chr(92)}"
+    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

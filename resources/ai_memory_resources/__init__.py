@@ -1,0 +1,1 @@
+"""Icons, templates, skills, fallback scripts and agent plugins."""

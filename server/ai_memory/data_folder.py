@@ -1,0 +1,70 @@
+"""The layout of the data folder, and the checks made before anything is written to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_memory.files import write_atomically
+from ai_memory_hooks import locations
+from ai_memory_hooks.errors import UserError
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    root: Path
+
+    @classmethod
+    def locate(cls, given: str | None = None) -> "DataFolder":
+        return cls(Path(locations.data_dir(given)))
+
+    @property
+    def wiki(self) -> Path:
+        return self.root / "wiki"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "journal"
+
+    @property
+    def spool(self) -> Path:
+        return self.root / "spool"
+
+    @property
+    def index(self) -> Path:
+        return self.root / "index"
+
+    @property
+    def run(self) -> Path:
+        return self.root / "run"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "logs" / "server.log"
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.toml"
+
+    def check(self) -> None:
+        """Refuse a folder that is not ours to write to."""
+        if locations.belongs_to_rust_tool(str(self.root)):
+            raise UserError(
+                f"{self.root} belongs to the Rust ai-memory, so it was left untouched.",
+                remedy="Use another data folder, and bring its pages over with `ai-memory import`.",
+            )
+        stamp = self.root / "format"
+        found = stamp.read_text("utf-8-sig").strip() if stamp.exists() else str(FORMAT)
+        if not found.isdecimal() or int(found) > FORMAT:
+            raise UserError(
+                f"{self.root} has format {found[:20]!r}, and this version reads up to {FORMAT}.",
+                remedy="Upgrade ai-memory. The folder was left untouched.",
+            )
+
+    def prepare(self) -> None:
+        self.check()
+        for folder in (self.root, self.wiki, self.journal, self.spool, self.run, self.log.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.root.chmod(0o700)
+        if not (self.root / "format").exists():
+            write_atomically(self.root / "format", f"{FORMAT}\n".encode())

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.sandbox import Sandbox
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def sandbox(tmp_path_factory, monkeypatch):
+    """Give every test, and all that it starts, a throw-away home and a cleared environment."""
+    box = Sandbox(tmp_path_factory.mktemp("box"))
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in box.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(box.root)
+    yield box
+    box.close()
