@@ -1,0 +1,103 @@
+"""Make the development environment, then lint, type-check and test the project.
+
+Needs only Python 3.11 or later and git. Other arguments are passed on to pytest.
+"""
+
+import argparse
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from pathlib import Path
+from xml.etree import ElementTree
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+STATIC_CHECKS = (
+    ("ruff", "check"),
+    ("ruff", "format", "--check"),
+    ("mypy",),
+    ("lint-imports",),
+)
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("AI_MEMORY_CHECK_CACHE"):
+        return Path(chosen).resolve()
+    if sys.platform == "win32":
+        return Path(os.environ["LOCALAPPDATA"], "ai-memory-desktop-check", "Cache")
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual, "ai-memory-desktop-check").expanduser()
+
+
+def development_environment(cache: Path) -> Path:
+    """Return the folder of programs of this checkout's environment, brought up to date."""
+    root = cache / "environments" / hashlib.sha256(bytes(CHECKOUT)).hexdigest()[:12]
+    programs = root / ("Scripts" if sys.platform == "win32" else "bin")
+    project, stamp = (CHECKOUT / "pyproject.toml").read_bytes(), root / "pyproject.installed"
+    if not stamp.exists() or stamp.read_bytes() != project:
+        venv.create(root, with_pip=True, clear=True)
+        if not passes(programs / "python", "-m", "pip", "install", "--quiet", "-e", ".[dev]"):
+            sys.exit("The development environment could not be installed; see pip's error above.")
+        stamp.write_bytes(project)
+    return programs
+
+
+def passes(program: Path, *arguments: str) -> bool:
+    print(f"\n== {program.name} {' '.join(arguments)}", flush=True)
+    started = time.monotonic()
+    status = subprocess.run([program, *arguments], cwd=CHECKOUT).returncode
+    print(f"== {'FAILED' if status else 'ok'} in {time.monotonic() - started:.0f} s", flush=True)
+    return status == 0
+
+
+def skipped_tests(report: Path) -> list[str]:
+    return [
+        f"{case.get('classname')}.{case.get('name')}: {skip.get('message')}"
+        for case in ElementTree.parse(report).iter("testcase")
+        for skip in case.iter("skipped")
+        if skip.get("type") != "pytest.xfail"
+    ]
+
+
+def tests_pass(programs: Path, arguments: list[str], *, allow_skips: bool) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Path(scratch, "report.xml")
+        options = ["-q", "-rfEs", "-n2", "--dist=worksteal", "--durations=10"]
+        if not passes(programs / "pytest", *options, f"--junitxml={report}", *arguments):
+            return False
+        skipped = [] if allow_skips else skipped_tests(report)
+    for test in skipped:
+        print(f"Skipped, which --all counts as a failure: {test}")
+    return not skipped
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="install the real agents, a virtual desktop, Wine and the other tools that tests "
+        "need (on Debian), and count a skipped test as a failure",
+    )
+    options, pytest_arguments = parser.parse_known_args()
+    os.environ["AI_MEMORY_CHECK_CACHE"] = str(cache := cache_folder())
+    programs = development_environment(cache)
+
+    # Downloads leave the processor free for the static checks.
+    command = [str(programs / "python"), "-m", "tests.support.tools"]
+    tools = subprocess.Popen(command, cwd=CHECKOUT) if options.all else None
+    results = {" ".join(check): passes(programs / check[0], *check[1:]) for check in STATIC_CHECKS}
+    if tools:
+        results["installing the tools"] = tools.wait() == 0
+    results["pytest"] = tests_pass(programs, pytest_arguments, allow_skips=not options.all)
+
+    failed = [name for name, passed in results.items() if not passed]
+    print(f"\nFailed: {', '.join(failed)}." if failed else "\nAll checks passed.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,169 @@
+"""The outside tools that some tests need: where each is, and how to install it.
+
+`python -m tests.support.tools [NAME...]` installs them. Debian packages go into the system,
+and everything else into a cache outside the checkout.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+from tests.support.sandbox import OUTER_ENV
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+RIGS = CHECKOUT / "tests" / "rigs"
+CACHE = Path(
+    OUTER_ENV.get("AI_MEMORY_CHECK_CACHE")
+    or platformdirs.user_cache_dir("ai-memory-desktop-check", appauthor=False)
+)
+DEPENDENCIES = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"][
+    "dependencies"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    # Programs that must be on the path, and the Debian packages that bring them.
+    programs: str = ""
+    debian: str = ""
+    # Commands that fill the tool's own folder in the cache, which is their working folder.
+    steps: tuple[tuple[str, ...], ...] = ()
+    # A file that the steps read, so that they run again when it changes.
+    manifest: Path | None = None
+    # What `need` returns, inside that folder. With no steps it returns the first program.
+    location: str = ""
+
+
+def conda(package):
+    create = ("micromamba", "create", "-yq", "-r", str(CACHE / "mamba"), "-p", "./env")
+    return (*create, "-c", "conda-forge", package)
+
+
+def npm(*packages):
+    return ("npm", "install", "--prefix=.", "--no-package-lock", "--no-audit", *packages)
+
+
+TOOLS = {
+    "agents": Tool(
+        programs="unshare ip tmux",
+        debian="util-linux iproute2 tmux",
+        manifest=RIGS / "package.json",
+        steps=(
+            npm(),
+            # npm may skip install scripts, and these two fetch their binaries in one.
+            ("node", "node_modules/@anthropic-ai/claude-code/install.cjs"),
+            ("node", "node_modules/opencode-ai/postinstall.mjs"),
+        ),
+    ),
+    "node": Tool(steps=(conda("nodejs=22"),), location="env/bin"),
+    "desktop": Tool(
+        programs="Xvfb xdotool xprop dbus-daemon openbox trayer xfce4-panel dunst "
+        "gnome-keyring-daemon secret-tool import xdg-mime xterm",
+        debian="xvfb xauth xdotool x11-utils dbus-daemon dbus-bin openbox trayer xfce4-panel "
+        "dunst gnome-keyring libsecret-tools imagemagick xdg-utils xterm fonts-dejavu-core "
+        "fonts-inter libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
+        "libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0 "
+        "libdbus-1-3 libfontconfig1",
+    ),
+    "wine": Tool(
+        programs="wine ld objdump",
+        debian="wine wine64 binutils",
+        steps=(
+            (
+                *(str(RIGS / "with-windows"), ".", "python", "-m", "pip", "install", "--quiet"),
+                *("--no-compile", "pytest", *DEPENDENCIES),
+            ),
+        ),
+    ),
+    "chromium": Tool(programs="chromium", debian="chromium"),
+    "pwsh": Tool(steps=(conda("powershell"),), location="env/bin/pwsh"),
+    "inspector": Tool(
+        steps=(npm("@modelcontextprotocol/inspector"),), location="node_modules/.bin/mcp-inspector"
+    ),
+    "model": Tool(
+        steps=(
+            (
+                *(str(Path(sys.executable).with_name("hf")), "download", "--cache-dir=."),
+                *("Xenova/all-MiniLM-L6-v2", "tokenizer.json", "config.json"),
+                *("onnx/model_int8.onnx", "onnx/model_quantized.onnx"),
+            ),
+        ),
+    ),
+    "systemd": Tool(programs="systemd-analyze", debian="systemd"),
+    "shellcheck": Tool(programs="shellcheck", debian="shellcheck"),
+}
+
+
+def need(name):
+    """Return where a tool is, or skip the test.
+
+    That is the program itself, but for "agents" (an npm prefix), "node" (the folder to put on
+    PATH), "wine" (the cache for `with-windows`) and "model" (a Hugging Face hub cache).
+    """
+    tool = TOOLS[name]
+    missing = _missing_programs(tool)
+    if tool.steps and not _stamp(name).exists():
+        missing.append(name)
+    if missing:
+        pytest.skip(f"needs {', '.join(missing)}: `python3 build/check.py --all` installs it")
+    return CACHE / name / tool.location if tool.steps else Path(_which(tool.programs.split()[0]))
+
+
+def _which(program):
+    return shutil.which(program, path=f"{OUTER_ENV.get('PATH', '')}{os.pathsep}/usr/sbin")
+
+
+def _missing_programs(tool):
+    return [program for program in tool.programs.split() if not _which(program)]
+
+
+def _stamp(name):
+    return CACHE / f"{name}.installed"
+
+
+def _run(command, cwd=None):
+    print("+", *command[:12], flush=True)
+    subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True)
+
+
+def _install_debian_packages(tools):
+    packages = [name for tool in tools if _missing_programs(tool) for name in tool.debian.split()]
+    if packages:
+        apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive"]
+        _run([*apt, "apt-get", "update"])
+        _run([*apt, "apt-get", "install", "-y", "--no-install-recommends", *packages])
+
+
+def _fill_cache(name, debian_packages):
+    tool, folder = TOOLS[name], CACHE / name
+    recipe = repr(tool.steps) + (tool.manifest.read_text("utf-8") if tool.manifest else "")
+    if _stamp(name).exists() and _stamp(name).read_text("utf-8") == recipe:
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    if tool.manifest:
+        shutil.copyfile(tool.manifest, folder / tool.manifest.name)
+    elif tool.programs:
+        debian_packages.result()
+    for step in tool.steps:
+        _run(step, folder)
+    _stamp(name).write_text(recipe, "utf-8")
+
+
+def install(names):
+    with ThreadPoolExecutor(len(names) + 1) as pool:
+        debian = pool.submit(_install_debian_packages, [TOOLS[name] for name in names])
+        jobs = [pool.submit(_fill_cache, name, debian) for name in names if TOOLS[name].steps]
+    for job in (debian, *jobs):
+        job.result()
+
+
+if __name__ == "__main__":
+    install(sys.argv[1:] or list(TOOLS))
