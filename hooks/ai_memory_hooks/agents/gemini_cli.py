@@ -10,7 +10,7 @@ AGENT = Agent(
         "AfterAgent": Moment.STOP,
         "SessionEnd": Moment.END,
     },
-    reply=Reply(template=HOOK_SPECIFIC_OUTPUT),
+    reply=Reply(template=HOOK_SPECIFIC_OUTPUT, lost_after_clear=True),
     output_frame=(
         r"\A(<untrusted_context>\n)?(Output: (\(empty\))?)?"
         r"|(?m:^(Exit Code: \d+|Process Group PGID: .*|</untrusted_context>)$)"

@@ -41,12 +41,15 @@ class Reply:
         template: str | None,
         moments: tuple[str, ...] = (Moment.START, Moment.PROMPT, Moment.TOOL, Moment.TOOL_FAILED),
         empty: str = "{}",
+        lost_after_clear: bool = False,
     ) -> None:
         # JSON with $EVENT and $TEXT in place of two strings; None prints the bare text.
         self.template = template
         # When printed text reaches the model. With none, the agent never claims a handoff.
         self.moments = moments
         self.empty = empty
+        # After `/clear` the start hook runs but its text is dropped, so the prompt hook gives it.
+        self.lost_after_clear = lost_after_clear
 
 
 HOOK_SPECIFIC_OUTPUT = '{"hookSpecificOutput":{"hookEventName":$EVENT,"additionalContext":$TEXT}}'
