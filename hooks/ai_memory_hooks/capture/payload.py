@@ -1,0 +1,177 @@
+"""Picks out of an agent's payload the few values that are kept. File contents never are."""
+
+from ai_memory_hooks.agents.profile import Agent, Family, Moment
+from ai_memory_hooks.capture import quick_json, shell, trimming
+from ai_memory_hooks.capture.injected import without_injected
+from ai_memory_hooks.capture.redaction import clean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_OTHER_SPELLINGS = {"userprompt": Moment.PROMPT}
+_REFINEMENTS = {
+    Moment.TOOL: (Moment.TOOL_FAILED,),
+    Moment.STOP: (Moment.API_ERROR, Moment.INTERRUPT),
+}
+# Events that other installers wire up. They are fine to receive, and tell us nothing.
+_UNUSED_EVENTS = (
+    "pretooluse beforetool precompact precompress postcompact preinvocation notification "
+    "subagentstart subagentstop permissionrequest posttoolbatch taskcreated taskcompleted "
+    "cwdchanged todocreated todocompleted"
+)
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "paths")
+_TEXT_KEYS = ("stdout", "stderr", "llmContent", "textResultForLlm", "text_result_for_llm")
+_FALLBACK_TEXT_KEYS = ("output", "text", "content", "message")
+_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+_MAX_ITEMS = 100
+
+
+class Payload:
+    def __init__(self, agent: Agent, values: "dict[str, Any]") -> None:
+        self.agent = agent
+        self.values = values
+
+    def get(self, field: str) -> "Any":
+        """The value at the first of the field's paths that has one."""
+        for path in self.agent.fields.get(field, ()):
+            value: Any = self.values
+            for step in path.split("."):
+                if isinstance(value, list) and step.isdigit():
+                    value = value[int(step)] if int(step) < len(value) else None
+                else:
+                    value = value.get(step) if isinstance(value, dict) else None
+            if value is not None and value != "":
+                return value
+        return None
+
+    def text(self, field: str) -> str:
+        return _text_of(self.get(field))
+
+    def label(self, field: str) -> str:
+        return _label(self.text(field))
+
+    def moment(self, event: str) -> str | None:
+        """What `--event` means, in our words or the agent's. None if it is of no use."""
+        known = {_plain(name): name for name in vars(Moment).values() if isinstance(name, str)}
+        known |= _OTHER_SPELLINGS | {_plain(name): to for name, to in self.agent.events.items()}
+        moment = known.get(_plain(event))
+        if moment is None:
+            if _plain(event) in _UNUSED_EVENTS.split():
+                return None
+            raise ValueError("unknown event")
+        named = known.get(_plain(_text_of(self.values.get("hook_event_name"))))
+        return named if named in _REFINEMENTS.get(moment, ()) else moment
+
+    @property
+    def is_from_subagent(self) -> bool:
+        return bool(self.get("subagent") or self.get("child_session"))
+
+    @property
+    def family(self) -> str:
+        return self.agent.tools.get(_plain(self.text("tool")), Family.OTHER)
+
+    @property
+    def arguments(self) -> "dict[str, Any]":
+        arguments = self.get("input")
+        if isinstance(arguments, str):
+            is_json = arguments.startswith("{") and arguments.endswith("}")
+            return quick_json.loads(arguments) if is_json else {"command": arguments}
+        return arguments if isinstance(arguments, dict) else {}
+
+    @property
+    def command(self) -> str:
+        command = _first(self.arguments, "command", "cmd", "patch", "patchText", "input")
+        if isinstance(command, list):
+            is_script = len(command) == 3 and command[1] in ("-c", "-lc")
+            return str(command[2]) if is_script else " ".join(map(str, command))
+        return _text_of(command)
+
+    @property
+    def paths(self) -> list[str]:
+        if self.family == Family.PATCH:
+            headers = [
+                line for line in self.command.splitlines() if line.startswith(_PATCH_HEADERS)
+            ]
+            return [line.partition(": ")[2].strip() for line in headers]
+        named = _first(self.arguments, *_PATH_KEYS)
+        paths = named if isinstance(named, list) else [named]
+        return [path for path in paths if isinstance(path, str) and "\0" not in path]
+
+    def content(self, moment: str) -> dict[str, object]:
+        """What the record holds for this moment: trimmed, then redacted."""
+        if moment == Moment.START:
+            return {"source": self.label("source")}
+        if moment == Moment.END:
+            return {"reason": self.label("reason")}
+        if moment == Moment.PROMPT:
+            return {"text": _kept(without_injected(self.text("prompt")), trimming.MAX_PROMPT)}
+        if moment == Moment.STOP:
+            return {"text": _kept(without_injected(self.text("reply")), trimming.MAX_REPLY)}
+        if moment == Moment.API_ERROR:
+            return {"text": self.label("reply") or self.label("error")}
+        if moment in (Moment.TOOL, Moment.TOOL_FAILED):
+            return self.tool_metadata(moment) | self._tool_content()
+        return {}
+
+    def tool_metadata(self, moment: str) -> dict[str, object]:
+        code = self.get("exit_code")
+        return {
+            "tool": self.label("tool"),
+            "family": self.family,
+            "call": self.label("call"),
+            "failed": moment == Moment.TOOL_FAILED or bool(self.get("error")),
+            "cancelled": self.get("cancelled") is True,
+            "exit_code": code if type(code) is int else None,
+        }
+
+    def _tool_content(self) -> dict[str, object]:
+        arguments = self.arguments
+        if self.family == Family.SHELL:
+            command = trimming.trim(shell.without_heredocs(self.command), trimming.MAX_COMMAND)
+            if all(map(shell.is_lookup, shell.simple_commands(command))):
+                return {"command": clean(command)}
+            output = "\n".join(filter(None, [self.text("output"), self.text("error")]))
+            return {"command": clean(command), "output": clean(trimming.trim_output(output))}
+        if self.family in (Family.READ, Family.EDIT, Family.PATCH):
+            return {"paths": [_label(path) for path in self.paths[:_MAX_ITEMS]]}
+        if self.family == Family.PLAN:
+            items = _first(arguments, "todos", "plan")
+            steps = items[:_MAX_ITEMS] if isinstance(items, list) else []
+            return {"plan": [_plan_item(step) for step in steps if isinstance(step, dict)]}
+        if self.family == Family.TASK:
+            return {"plan": [_plan_item(arguments) | {"id": self.label("task")}]}
+        return {}
+
+
+def _plan_item(step: "dict[str, Any]") -> dict[str, str]:
+    text = _first(step, "content", "step", "subject", "title")
+    if text is None and "taskId" not in step:  # An update's description is not the item's name.
+        text = step.get("description")
+    return {"text": _label(_text_of(text)), "status": _label(_text_of(step.get("status")))}
+
+
+def _first(values: "dict[str, Any]", *keys: str) -> "Any":
+    return next((values[key] for key in keys if values.get(key)), None)
+
+
+def _text_of(value: object) -> str:
+    """The text in a string, a list of content blocks or a tool's result."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_text_of, value)))
+    if isinstance(value, dict):
+        parts = [value[key] for key in _TEXT_KEYS if key in value]
+        return _text_of(parts or _first(value, *_FALLBACK_TEXT_KEYS))
+    return str(value) if isinstance(value, str) or type(value) is int else ""
+
+
+def _kept(text: str, limit: int) -> str:
+    return clean(trimming.trim(text, limit))
+
+
+def _label(text: str) -> str:
+    return _kept(text, trimming.MAX_LABEL) if text else ""
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

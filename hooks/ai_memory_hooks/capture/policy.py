@@ -1,0 +1,101 @@
+"""Decides, before anything is written, whether work in a folder is captured."""
+
+import os
+
+from ai_memory_hooks import locations
+from ai_memory_hooks.capture.checkout import find_checkout, lineage, real_folder
+from ai_memory_hooks.capture.marker import Marker, find_markers
+from ai_memory_hooks.capture.preferences import ALLOWLIST, Preferences
+
+KEEP = "keep"
+METADATA_ONLY = "metadata-only"
+DROP = "drop"
+
+
+class Decision:
+    def __init__(self, outcome: str, reason: str) -> None:
+        self.outcome = outcome
+        self.reason = reason
+
+
+class Policy:
+    """What holds in one folder: the user's choices, then the markers above it."""
+
+    def __init__(self, folder: str, data_dir: str, preferences: Preferences | None = None) -> None:
+        self.folder = real_folder(folder)
+        self.data_dir = data_dir
+        self.preferences = preferences or Preferences(data_dir)
+        self.checkout = find_checkout(self.folder)
+        self.markers = find_markers(self.folder, self.checkout, data_dir)
+
+    @property
+    def naming_marker(self) -> Marker | None:
+        """The marker for everything but capture. One that holds only [capture] is passed over."""
+        return next((found for found in self.markers if found.values.keys() - {"capture"}), None)
+
+    @property
+    def broken_marker(self) -> Marker | None:
+        return next((found for found in self.markers if found.error), None)
+
+    def gate(self) -> Decision:
+        if self.preferences.paused:
+            return Decision(DROP, "Capture is paused.")
+        return self.folder_gate()
+
+    def folder_gate(self) -> Decision:
+        """The decision for this folder, whether or not capture is paused."""
+        chosen_for, chosen = next(iter(self._choices("capture")), (None, None))
+        if chosen is False:
+            return Decision(DROP, f"You turned capture off for {chosen_for}.")
+        if (broken := self.broken_marker) and not broken.values:
+            return Decision(DROP, f"{broken.path} cannot be read: {broken.error}.")
+        if chosen:
+            return Decision(KEEP, f"You turned capture on for {chosen_for}.")
+        if self.preferences.mode != ALLOWLIST:
+            return Decision(KEEP, "In denylist mode every folder is captured unless turned off.")
+        if self.markers:
+            return Decision(KEEP, f"In allowlist mode, {self.markers[0].path} opts this folder in.")
+        return Decision(DROP, "In allowlist mode only folders turned on or with a marker are kept.")
+
+    def patterns(self) -> list[tuple[str, str]]:
+        """Each `ignore_paths` pattern with the folder it starts from. All that apply add up."""
+        sources = [(found.folder, found.ignore_paths) for found in self.markers]
+        sources += [
+            (base, own) for base, own in self._choices("ignore_paths") if isinstance(own, list)
+        ]
+        if self.checkout.main != self.checkout.worktree:
+            sources += [
+                (self.checkout.worktree, own) for base, own in sources if base == self.checkout.main
+            ]
+        return [(pattern, base) for base, patterns in sources for pattern in patterns]
+
+    def ignores(self, path: str) -> bool:
+        """Whether a file is kept out of memory, by this folder's rules or its own checkout's."""
+        path = locations.native_path(os.path.join(self.folder, os.path.expanduser(path)))
+        real_path = real_folder(path)
+        patterns = self.patterns()
+        if (folder := os.path.dirname(real_path)) != self.folder:
+            there = Policy(folder, self.data_dir, self.preferences)
+            turned_off = next(iter(there._choices("capture")), (None, None))[1] is False
+            elsewhere = there.checkout.is_git and there.checkout.main != self.checkout.main
+            if turned_off or there.broken_marker or (elsewhere and there.gate().outcome == DROP):
+                return True
+            patterns += there.patterns()
+        if not patterns:
+            return False
+        from ai_memory_hooks.capture.globs import matches
+
+        return any(
+            matches(*pattern, spelling) for pattern in patterns for spelling in {path, real_path}
+        )
+
+    def _choices(self, key: str) -> list[tuple[str, object]]:
+        """The user's values for a key, nearest folder first. A worktree follows its repository."""
+        if not self.preferences.folders:
+            return []
+        chosen = {os.path.normcase(path): own for path, own in self.preferences.folders.items()}
+        own_lineage = lineage(self.folder)
+        inside = [path for path in own_lineage if locations.is_within(path, self.checkout.worktree)]
+        folders = dict.fromkeys([*inside, *lineage(self.checkout.main), *own_lineage])
+        values = ((path, chosen.get(os.path.normcase(path), {}).get(key)) for path in folders)
+        return [(path, value) for path, value in values if value is not None]

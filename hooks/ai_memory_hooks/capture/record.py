@@ -1,0 +1,48 @@
+"""Puts policy, trimming and redaction together: the one way from a payload to a record."""
+
+from ai_memory_hooks.agents.profile import Moment
+from ai_memory_hooks.capture.payload import Payload
+from ai_memory_hooks.capture.policy import DROP, KEEP, METADATA_ONLY, Decision, Policy
+from ai_memory_hooks.capture.tool_policy import decide_tool
+
+_TOOL_MOMENTS = (Moment.TOOL, Moment.TOOL_FAILED)
+
+
+def decide(payload: Payload, moment: str, policy: Policy) -> Decision:
+    gate = policy.gate()
+    if gate.outcome == DROP:
+        return gate
+    if payload.is_from_subagent:
+        # Where it shares its parent's session, a subagent's commands and edits are that session's.
+        marker = policy.naming_marker
+        unwanted = marker and marker.switch("", "drop_subagent_captures", default=False)
+        if unwanted or moment not in _TOOL_MOMENTS or payload.get("child_session"):
+            return Decision(DROP, "It comes from a subagent.")
+    if moment not in _TOOL_MOMENTS:
+        return gate
+    decision = decide_tool(policy, payload.family, payload.paths, payload.command)
+    return (
+        Decision(KEEP, f"{gate.reason} {decision.reason}") if decision.outcome == KEEP else decision
+    )
+
+
+def make_record(
+    payload: Payload, moment: str, policy: Policy, decision: Decision
+) -> dict[str, object]:
+    """What is stored of an event that was not dropped. Empty values are left out."""
+    if decision.outcome == METADATA_ONLY:
+        content = payload.tool_metadata(moment) | {"withheld": True}
+    else:
+        content = payload.content(moment)
+    record = {
+        "agent": payload.agent.id,
+        "moment": moment,
+        "session": payload.label("session"),
+        "cwd": policy.folder,
+        "worktree": policy.checkout.worktree,
+        "main": policy.checkout.main,
+        "transcript": payload.label("transcript"),
+        "subagent": payload.is_from_subagent,
+        **content,
+    }
+    return {key: value for key, value in record.items() if value or type(value) is int}

@@ -1,0 +1,87 @@
+"""Replaces secrets with a visible mark.
+
+A rule's pattern is compiled only when one of its clues is in the text, so most hooks never
+import `re`.
+"""
+
+MARK = "[REDACTED]"
+
+_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|secret|private|account|auth|signing|encryption|master)[_-]?key(?:[_-]base)?)"  # noqa: E501
+_NAME_CLUES = ("pass", "_pwd", "secret", "token", "credential", "key")
+_VALUE = r"[^\s\"'`&;,<>(){}\[\]\\]"
+
+# Clues in lower case, then a pattern. Its first group stays, and the rest of the match goes.
+_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
+    (
+        ("private key",),
+        r"()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z)",
+    ),
+    # What is left of a key whose first line was trimmed away.
+    (("private key",), r"(?m)()^(?:[A-Za-z0-9+/=]{1,80}\r?\n){1,200}-----END [A-Z ]*PRIVATE KEY-+"),
+    (
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"()(?:gh[pousr]|github_pat)_[A-Za-z0-9_]{16,}",
+    ),
+    (
+        ("sk-",),
+        r"()(?<![A-Za-z0-9])sk-(?=[A-Za-z_-]{0,80}\d)[A-Za-z0-9_-]{20,}|()sk-ant-[\w-]{16,}",
+    ),
+    (("k_live_", "k_test_", "whsec_"), r"()(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    (("akia", "asia"), r"()(?:AKIA|ASIA)[A-Z0-9]{16}"),
+    (("aiza", "ya29.", "gocspx-"), r"()(?:AIza|ya29\.|GOCSPX-)[A-Za-z0-9_-]{24,}"),
+    (("xox", "xapp-"), r"()(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    (("/services/t", "/webhooks/"), r"(hooks\.slack\.com/services/|/api/webhooks/\d+/)[\w/-]{20,}"),
+    (
+        ("glpat-", "pypi-", "aim_", "age-secret-key-", "xai-"),
+        r"()(?<![A-Za-z0-9])(?:glpat-|pypi-Ag|aim_|AGE-SECRET-KEY-|xai-)[A-Za-z0-9_-]{20,}",
+    ),
+    (
+        ("npm_", "hf_", "gsk_", "dop_v1_", "shpat_"),
+        r"()(?<![A-Za-z0-9])(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}",
+    ),
+    (("sg.",), r"()SG\.[\w-]{16,64}\.[\w-]{16,}"),
+    (("eyj",), r"()(?<![A-Za-z0-9_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    (("://",), r"(://[^\s/:@]{0,200}:)[^\s/]{1,300}(?=@)|(https?://)[\w-]{20,200}(?=@)"),
+    (
+        ("authorization", "cookie:"),
+        r"(?i)(authorization[\"']?[ \t]{0,9}[:=][ \t]{0,9}[\"']?(?:basic|bearer|token|digest) )"
+        r"[\w.~+/=-]{4,}|(\bcookie:[ \t]{0,9})[\w.-]{1,80}=[^\n\"']+",
+    ),
+    (("bearer ",), r"(?i)(\bbearer )(?=[A-Za-z._-]{0,80}\d)[\w.~+/=-]{12,}"),
+    (
+        ("curl", "mysql", "sshpass"),
+        r"(\bcurl\b[^\n]{0,400}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:)[^\s\"']+"
+        r"|(\bmysql\w{0,9}\b[^\n]{0,400}? -p|\bsshpass -p ?)\S+",
+    ),
+    (
+        _NAME_CLUES,
+        # Quoted; then NAME=value or --name value; then a spaced value that is no ordinary word.
+        rf"(?i)({_NAME}(?:\\?[\"'])?[ \t]{{0,9}}(?:=>|:=|[:=]|is)[ \t]{{0,9}}\\?[\"'])"
+        rf"(?![$<{{]|\[REDACTED)[^\"'\n]{{4,}}"
+        rf"|({_NAME}=|--[\w-]{{0,30}}{_NAME} [\"']?)"
+        rf"(?![$=-]|(?:none|null|true|false)\b){_VALUE}{{3,}}+(?![(\[])"
+        rf"|({_NAME}[\"']?(?:[ \t]{{0,9}}[:=]| is)[ \t]{{0,9}})(?![$:=])"
+        rf"(?={_VALUE}{{0,80}}?[\d!@#%*]|(?<=password: )[^ \n]{{6,80}}(?:\n|\Z)|[A-Za-z/+]{{24}})"
+        rf"{_VALUE}{{6,}}+(?![(\[])",
+    ),
+)
+
+
+def redact(text: str) -> str:
+    lowered = text.lower()
+    for clues, pattern in _RULES:
+        if any(clue in lowered for clue in clues):
+            import re
+
+            text = re.sub(pattern, lambda match: "".join(match.groups("")) + MARK, text)
+    return text
+
+
+def clean(text: str) -> str:
+    """Captured text as it may be stored: no terminal codes, valid Unicode and no secrets."""
+    if "\x1b" in text:
+        import re
+
+        text = re.sub(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))?", "", text)
+    text = text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode()
+    return redact(text)

@@ -1,0 +1,51 @@
+"""Reading and replacing the small files that hooks share with the server."""
+
+import os
+
+
+def read(path: str) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode().removeprefix("\ufeff")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write(path: str, text: str, *, durable: bool = False) -> None:
+    """Make an owner-only file appear whole. Only `durable` ones are sure to outlast a power cut."""
+    folder, name = os.path.split(path)
+    os.makedirs(folder, 0o700, exist_ok=True)
+    partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}")
+    try:
+        with open(partial, "wb", opener=owner_only) as file:
+            file.write(text.encode())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(partial, path)
+    except OSError:
+        remove(partial)
+        raise
+
+
+def owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def remove(path: str) -> bool:
+    """Whether this call removed the file. Of several callers at once, only one does."""
+    try:
+        os.unlink(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
+def name_for(text: str) -> str:
+    """A file name that stands for any text, and is the text itself when that is plain."""
+    if len(text) <= 100 and text.isascii() and text.replace("-", "").replace("_", "").isalnum():
+        return text
+    from binascii import crc32
+
+    plain = "".join(c if c.isascii() and c.isalnum() else "-" for c in text[-80:])
+    return f"{plain.strip('-')}-{crc32(text.encode(errors='replace')):08x}"

@@ -1,0 +1,67 @@
+"""Where hooks and the server leave things for each other. None of it needs the server running."""
+
+import os
+import time
+
+from ai_memory_hooks import locations
+from ai_memory_hooks.capture import quick_json, small_files
+
+MAX_WAITING = 10_000
+FULL_FLAG = "spool-was-full"
+
+
+def session_key(agent_id: str, session_id: str) -> str:
+    return small_files.name_for(f"{agent_id}-{session_id}")
+
+
+def new_id() -> str:
+    """Unique, and in order of time."""
+    return f"{time.time_ns():020d}-{os.urandom(4).hex()}"
+
+
+class Spool:
+    def __init__(self, data_dir: str) -> None:
+        self._data_dir = data_dir
+        self.folder = os.path.join(data_dir, "spool")
+
+    def prepare(self) -> None:
+        if not os.path.isdir(self.folder):
+            if locations.belongs_to_rust_tool(self._data_dir):
+                raise OSError("the data folder is the Rust tool's")
+            os.makedirs(self._data_dir, 0o700, exist_ok=True)
+            os.makedirs(self.folder, 0o700, exist_ok=True)
+
+    def add(self, record: dict[str, object]) -> int:
+        """Store one record, and return how many now wait."""
+        self.prepare()
+        waiting = len(os.listdir(self.folder))
+        if waiting >= MAX_WAITING:
+            small_files.write(self.run_file(FULL_FLAG), "")
+            raise OSError("the spool is full")
+        record = {"id": new_id(), "at": time.time(), **record}
+        path = os.path.join(self.folder, f"{record['id']}.json")
+        small_files.write(path, quick_json.dumps(record))
+        return waiting + 1
+
+    def leave_notice(self, key: str, text: str) -> None:
+        path = self.run_file("notices", key)
+        small_files.write(path, "\n".join(filter(None, [small_files.read(path), text])))
+
+    def take_notice(self, key: str) -> str:
+        path = self.run_file("notices", key)
+        text = small_files.read(path)
+        return text if text and small_files.remove(path) else ""
+
+    def defer_greeting(self, key: str) -> None:
+        small_files.write(self.run_file("ungreeted", key), "")
+
+    def take_deferred_greeting(self, key: str) -> bool:
+        return small_files.remove(self.run_file("ungreeted", key))
+
+    def note_broken_marker(self, path: str) -> None:
+        """So that `status` can name it from any folder."""
+        self.prepare()
+        small_files.write(self.run_file("broken-markers", small_files.name_for(path)), path)
+
+    def run_file(self, *parts: str) -> str:
+        return os.path.join(self._data_dir, "run", *parts)

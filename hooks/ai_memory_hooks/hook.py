@@ -1,0 +1,181 @@
+"""The hook. Whatever goes wrong, it prints what its agent expects and exits 0."""
+
+import os
+import sys
+
+from ai_memory_hooks import locations
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.agents.profile import Agent, Moment
+from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks.capture.payload import Payload
+from ai_memory_hooks.capture.policy import DROP, Decision, Policy
+from ai_memory_hooks.capture.preferences import ALLOWLIST
+from ai_memory_hooks.capture.process import agent_process
+from ai_memory_hooks.capture.record import decide, make_record
+from ai_memory_hooks.capture.reply import render_reply
+from ai_memory_hooks.capture.spool import Spool, session_key
+from ai_memory_hooks.errors import UnavailableError
+
+WARNING = "ai-memory: this event was not recorded. Run `ai-memory status` to check."
+DELIVERED = "delivered"
+MAX_STDIN_BYTES = 128 * 1024 * 1024
+
+_VALUE_FLAGS = ("agent", "event", "data-dir", "capture-mode")
+# The Rust tool's commands keep working, though these flags change nothing here.
+_IGNORED_FLAGS = ("server-url", "auth-token", "project-strategy", "config")
+_SWITCHES = ("check-capture", "self-test", "no-capture-prompts", "capture-assistant", "json")
+# A long session outlives a server that was started on demand. Wake one long before the cap.
+_BACKLOG_THAT_WAKES_SERVER = 500
+
+
+def main(argv: list[str]) -> int:
+    output = _Output()
+    try:
+        options, all_known = _parse(argv)
+        output.agent = find_agent(options["agent"])
+        raw = sys.stdin.buffer.read(MAX_STDIN_BYTES)
+        if not all_known:
+            raise ValueError("unknown argument")
+        values = quick_json.loads(raw.decode(errors="replace"))
+        _handle(Payload(output.agent, values), options, output)
+    except (Exception, KeyboardInterrupt):
+        # Never the error itself: it may quote the payload.
+        _write(2, WARNING)
+    output.finish()
+    return 0
+
+
+class _Output:
+    """Makes sure that the agent gets exactly one reply."""
+
+    def __init__(self) -> None:
+        self.agent: Agent | None = None
+        self._done = False
+
+    def send(self, text: str) -> bool:
+        self._done = True
+        return _write(1, text)
+
+    def finish(self) -> None:
+        if not self._done:
+            self.send(render_reply(self.agent, None, "") if self.agent else "{}")
+
+
+def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
+    checking = "check-capture" in options
+    default_event = Moment.TOOL if payload.get("tool") else Moment.PROMPT
+    moment = payload.moment(options.get("event", default_event if checking else ""))
+    data_dir = locations.data_dir(options.get("data-dir"))
+    spool = Spool(data_dir)
+    if "self-test" in options:
+        return _self_test(spool)
+    policy = Policy(payload.text("cwd") or os.getcwd(), data_dir)
+    if options.get("capture-mode", "").lower() == ALLOWLIST:
+        policy.preferences.mode = ALLOWLIST
+    decision = _decide(payload, moment, policy)
+    if checking:
+        output.send(quick_json.dumps({"decision": decision.outcome, "reason": decision.reason}))
+        return None
+    if (broken := policy.broken_marker) and (
+        broken.path in decision.reason or decision.outcome != DROP
+    ):
+        spool.note_broken_marker(broken.path)
+    if moment is None or decision.outcome == DROP:
+        return None
+
+    record = make_record(payload, moment, policy, decision) | _surroundings()
+    if moment == Moment.PROMPT and "no-capture-prompts" in options:
+        record.pop("text", None)
+    record.setdefault("session", "pid-{}-{}".format(*agent_process()))
+    if spool.add(record) % _BACKLOG_THAT_WAKES_SERVER == 0:
+        from ai_memory_hooks.connection import may_autostart, start_server
+
+        if may_autostart():
+            start_server(data_dir)
+    for marker in policy.markers:
+        marker.remember()
+    if not payload.is_from_subagent:
+        _answer(payload.agent, moment, record, data_dir, output)
+    return None
+
+
+def _decide(payload: Payload, moment: str | None, policy: Policy) -> Decision:
+    if os.environ.get("AI_MEMORY_SESSION_ORIGIN", "").lower() == "automation":
+        return Decision(DROP, "AI_MEMORY_SESSION_ORIGIN marks this session as automation.")
+    if os.environ.get("AI_MEMORY_CAPTURE_OWNER", "").strip():
+        return Decision(DROP, "AI_MEMORY_CAPTURE_OWNER gives capture to another program.")
+    if moment is None:
+        return Decision(DROP, "Events of this kind are not kept.")
+    return decide(payload, moment, policy)
+
+
+def _surroundings() -> dict[str, object]:
+    found: dict[str, object] = {"process": agent_process()}
+    if os.environ.get("AI_MEMORY_AUTO_HANDOFF", "").lower() in ("off", "0", "false", "no"):
+        found["no_handoff"] = True
+    if workstream := os.environ.get("AI_MEMORY_WORKSTREAM_ID"):
+        found["workstream"] = workstream
+    return found
+
+
+def _answer(
+    agent: Agent, moment: str, record: dict[str, object], data_dir: str, output: _Output
+) -> None:
+    """Give the session its greeting or its notice, if the agent can take text at this moment."""
+    spool = Spool(data_dir)
+    key = session_key(agent.id, str(record["session"]))
+    is_start = moment == Moment.START
+    is_lost = agent.reply.lost_after_clear and record.get("source") == "clear"
+    if moment not in agent.reply.moments or is_lost:
+        if is_start and agent.reply.moments:
+            spool.defer_greeting(key)
+        return
+    greeting, claimed = "", None
+    is_first_chance = moment == Moment.PROMPT or Moment.PROMPT not in agent.reply.moments
+    if is_start or (is_first_chance and spool.take_deferred_greeting(key)):
+        from ai_memory_hooks.capture.greeting import fetch_greeting
+
+        try:
+            may_start = is_start or Moment.START not in agent.reply.moments
+            greeting, claimed = fetch_greeting(data_dir, key, may_start=may_start)
+        except UnavailableError:
+            if is_start:  # The server may be up by the first prompt.
+                spool.defer_greeting(key)
+    text = "\n".join(filter(None, [greeting, spool.take_notice(key)]))
+    if text and output.send(render_reply(agent, moment, text)) and claimed:
+        place = {name: record[name] for name in ("agent", "session", "cwd")}
+        spool.add(place | {"moment": DELIVERED, "handoff": claimed})
+
+
+def _self_test(spool: Spool) -> None:
+    spool.prepare()
+    probe = os.path.join(spool.folder, f".self-test-{os.getpid()}")
+    small_files.write(probe, "")
+    small_files.remove(probe)
+
+
+def _parse(argv: list[str]) -> tuple[dict[str, str], bool]:
+    """By hand, because argparse is slow to import and exits 2, which blocks the user's prompt."""
+    options, all_known = {}, True
+    words = iter(argv)
+    for word in words:
+        name, has_value, value = word.removeprefix("--").partition("=")
+        if name in _VALUE_FLAGS or name in _IGNORED_FLAGS:
+            options[name] = value if has_value else next(words, "")
+        elif name in _SWITCHES:
+            options[name] = ""
+        else:
+            all_known = False
+    if "check-capture" in options:
+        options.setdefault("agent", "claude-code")
+    return options, all_known
+
+
+def _write(descriptor: int, text: str) -> bool:
+    data = (text + "\n").encode() if text else b""
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    except OSError:
+        return False
+    return True
