@@ -1,0 +1,133 @@
+"""Install ai-memory for this user, connect the agents and open the app.
+
+Needs only Python 3.11 or later and git. Arguments are passed on to `ai-memory setup`, such as
+--yes, --agent ID or --no-app. Run it again to upgrade; `ai-memory uninstall` undoes it.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+WINDOWS = sys.platform == "win32"
+COMMAND = "ai-memory.exe" if WINDOWS else "ai-memory"
+# `ai-memory uninstall` removes the paths that this file lists.
+RECORD = "ai-memory-install.json"
+PRINT_MENU_ENTRY = (
+    "import sys; from ai_memory_hooks.install.login_item import app_command, desktop_entry; "
+    "sys.stdout.buffer.write(desktop_entry(app_command(*sys.argv[1:])))"
+)
+
+
+def user_data() -> Path:
+    if WINDOWS:
+        return Path(os.environ["LOCALAPPDATA"])
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+
+
+def make_environment(root: Path) -> Path:
+    """Install the project into `root`, and return its folder of programs."""
+    programs = root / ("Scripts" if WINDOWS else "bin")
+    print(f"Installing into {root} (the first time takes a minute or two)", flush=True)
+    try:
+        venv.create(root, with_pip=True, symlinks=not WINDOWS)
+    except (subprocess.CalledProcessError, SystemExit):
+        sys.exit("This Python cannot make environments. On Debian: sudo apt install python3-venv")
+    pip = [str(programs / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
+    if subprocess.run([*pip, "--quiet", str(CHECKOUT)]).returncode:
+        sys.exit("The installation failed; see pip's error above. Nothing else was changed.")
+    return programs
+
+
+def put_on_path(program: Path, ours: list[str]) -> Path | None:
+    """Link the command into a folder of the user's, unless another program has its name there."""
+    on_path = [Path(folder) for folder in os.get_exec_path()]
+    folders = [Path.home() / ".local" / "bin", Path.home() / "bin"]
+    if WINDOWS:
+        folders.append(user_data() / "Microsoft" / "WindowsApps")
+    link = next((folder for folder in folders if folder in on_path), folders[0]) / COMMAND
+    is_ours = str(link) in ours if WINDOWS else link.resolve() == program.resolve()
+    if os.path.lexists(link) and not is_ours:
+        print(f"{link} is another program, so it was left alone. Ours is {program}")
+        return None
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    if WINDOWS:
+        shutil.copy(program, link)
+    else:
+        link.symlink_to(program)
+    if link.parent not in on_path:
+        how = "in your account's environment variables" if WINDOWS else "in your shell's profile"
+        print(f"The command is {link}. Add {link.parent} to PATH {how}.")
+    elif (first := shutil.which(COMMAND)) and Path(first) != link:
+        print(f"{first} comes before {link} on your PATH, so `ai-memory` still runs that one.")
+    return link
+
+
+def add_to_applications_menu(programs: Path, app_arguments: list[str]) -> Path:
+    entry = user_data() / "applications" / "ai-memory-desktop.desktop"
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    command = [str(programs / "python"), "-P", "-c", PRINT_MENU_ENTRY, *app_arguments]
+    entry.write_bytes(subprocess.check_output(command))
+    return entry
+
+
+def open_app(programs: Path, app_arguments: list[str]) -> None:
+    check = subprocess.run([programs / COMMAND, "app", "--check"], capture_output=True, text=True)
+    if check.returncode:
+        print(f"The app was not opened. {check.stderr.strip()}\nCapture works without it.")
+        return
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(
+        [programs / "ai-memory-app", *app_arguments],
+        cwd=Path.home(),
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+    )
+    print("The app is opening.")
+
+
+def data_dir_arguments(arguments: list[str]) -> list[str]:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    if "--data-dir" not in words[:-1]:
+        return []
+    return ["--data-dir", str(Path(words[words.index("--data-dir") + 1]).expanduser().resolve())]
+
+
+def main(arguments: list[str]) -> int:
+    if {"-h", "--help"} & set(arguments):
+        print(__doc__)
+        return 0
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"ai-memory needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if not shutil.which("git"):
+        sys.exit("ai-memory keeps its wiki in git. Install git, then run this again.")
+
+    root = user_data() / "ai-memory-desktop-program"
+    programs = make_environment(root)
+    record = root / RECORD
+    earlier = json.loads(record.read_bytes()) if record.exists() else []
+    app_arguments = data_dir_arguments(arguments)
+    created = [put_on_path(programs / COMMAND, earlier), root]
+    if sys.platform == "linux":
+        created.insert(0, add_to_applications_menu(programs, app_arguments))
+    paths = [*(str(path) for path in created if path), *earlier]
+    record.write_text(json.dumps(list(dict.fromkeys(paths)), indent=2), "utf-8")
+
+    sys.stdout.flush()
+    status = subprocess.run([programs / COMMAND, "setup", *arguments]).returncode
+    if status == 0 and not {"--no-app", "--plan"} & set(arguments):
+        open_app(programs, app_arguments)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,106 @@
+"""Starts the app when the user logs in. Only ever turned on at their request."""
+
+import os
+import plistlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import ai_memory_resources
+from ai_memory_hooks.locations import APP_NAME
+
+_RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+
+
+def enable(data_dir: str | os.PathLike[str]) -> None:
+    command = app_command("--background", "--data-dir", os.fspath(data_dir))
+    if sys.platform == "win32":
+        import winreg
+
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+            winreg.SetValueEx(key, APP_NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
+    else:
+        file = _file()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(
+            _launch_agent(command) if sys.platform == "darwin" else desktop_entry(command)
+        )
+
+
+def disable() -> None:
+    if sys.platform != "win32":
+        _file().unlink(missing_ok=True)
+    elif is_enabled():
+        import winreg
+
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+            winreg.DeleteValue(key, APP_NAME)
+
+
+def is_enabled() -> bool:
+    if sys.platform == "win32":
+        import winreg
+
+        try:
+            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+                return bool(winreg.QueryValueEx(key, APP_NAME))
+        except FileNotFoundError:
+            return False
+    # A desktop's own settings turn an entry off by adding a line to it.
+    turned_off = re.compile(rb"^(Hidden=true|X-GNOME-Autostart-enabled=false)", re.MULTILINE)
+    return _file().exists() and not turned_off.search(_file().read_bytes())
+
+
+def app_command(*arguments: str) -> list[str]:
+    """The command that starts the app, with no console on Windows."""
+    python = Path(sys.executable)
+    if sys.platform == "win32":
+        python = python.with_name("pythonw.exe")
+    return [str(python), "-P", "-m", "ai_memory_desktop", *arguments]
+
+
+def desktop_entry(command: list[str]) -> bytes:
+    """A freedesktop.org entry, for the autostart folder or the applications menu."""
+    icon = Path(ai_memory_resources.__file__).with_name("icons") / "app.svg"
+    lines = [
+        "[Desktop Entry]",
+        "Type=Application",
+        "Name=AI Memory",
+        "Comment=Long-term memory for coding agents",
+        f"Exec={' '.join(map(_exec_argument, command))}",
+        f"Icon={_entry_value(str(icon))}",
+        "Categories=Development;",
+        f"StartupWMClass={APP_NAME}",
+    ]
+    return os.fsencode("\n".join(lines) + "\n")
+
+
+def _exec_argument(argument: str) -> str:
+    quoted = re.sub(r'["`$\\]', r"\\\g<0>", argument).replace("%", "%%")
+    return _entry_value(f'"{quoted}"')
+
+
+def _entry_value(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("\n", "\\n")
+
+
+def _launch_agent(command: list[str]) -> bytes:
+    return plistlib.dumps(
+        {
+            "Label": f"{APP_NAME}.app",
+            "ProgramArguments": command,
+            "RunAtLoad": True,
+            "ProcessType": "Interactive",
+            "LimitLoadToSessionType": "Aqua",
+            # launchd's own PATH lacks Homebrew's git and the editors.
+            "EnvironmentVariables": {"PATH": os.environ.get("PATH", os.defpath)},
+        }
+    )
+
+
+def _file() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / f"{APP_NAME}.app.plist"
+    config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return Path(config, "autostart", f"{APP_NAME}.desktop")

@@ -1,0 +1,1 @@
+"""Opens pages, source files and terminals in the user's own programs. No Qt here."""
