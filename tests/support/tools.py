@@ -66,12 +66,12 @@ TOOLS = {
     "node": Tool(steps=(conda("nodejs=22"),), location="env/bin"),
     "desktop": Tool(
         programs="Xvfb xdotool xprop dbus-daemon openbox trayer xfce4-panel dunst "
-        "gnome-keyring-daemon secret-tool import xdg-mime xterm",
+        "gnome-keyring-daemon secret-tool import xdg-mime xterm gio",
         debian="xvfb xauth xdotool x11-utils dbus-daemon dbus-bin openbox trayer xfce4-panel "
         "dunst gnome-keyring libsecret-tools imagemagick xdg-utils xterm fonts-dejavu-core "
         "fonts-inter libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
         "libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0 "
-        "libdbus-1-3 libfontconfig1",
+        "libdbus-1-3 libfontconfig1 libglib2.0-bin",
     ),
     "wine": Tool(
         programs="wine ld objdump",
@@ -93,7 +93,7 @@ TOOLS = {
             (
                 *(str(Path(sys.executable).with_name("hf")), "download", "--cache-dir=."),
                 *("Xenova/all-MiniLM-L6-v2", "tokenizer.json", "config.json"),
-                *("onnx/model_int8.onnx", "onnx/model_quantized.onnx"),
+                "onnx/model_quantized.onnx",
             ),
         ),
     ),
