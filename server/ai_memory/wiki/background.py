@@ -1,0 +1,52 @@
+"""A job that runs on its own thread some time after it is asked for, and otherwise sleeps."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+log = logging.getLogger(__name__)
+
+
+class DelayedJob:
+    def __init__(self, name: str, action: Callable[[], None]) -> None:
+        self._action = action
+        self._wake = threading.Condition()
+        self._due: float | None = None
+        self._stopped = False
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def run_within(self, seconds: float) -> None:
+        """Later requests never put off an earlier one, so a steady stream cannot starve it."""
+        due = time.monotonic() + seconds
+        with self._wake:
+            if self._due is None or due < self._due:
+                self._due = due
+                self._wake.notify()
+
+    def stop(self) -> None:
+        with self._wake:
+            self._stopped = True
+            self._wake.notify()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        while self._wait_until_due():
+            try:
+                self._action()
+            except Exception:
+                log.exception("The job %s failed", self._thread.name)
+
+    def _wait_until_due(self) -> bool:
+        with self._wake:
+            while not self._stopped:
+                left = None if self._due is None else self._due - time.monotonic()
+                if left is not None and left <= 0:
+                    self._due = None
+                    return True
+                self._wake.wait(left)
+            return False

@@ -1,0 +1,167 @@
+"""Turns changes into commits, in the background, and loses none of them to a crash.
+
+A version that is to be acknowledged is first put in a queue on disk, together with the content
+it replaces. Other changes (outside edits, generated pages) are read from the disk at commit time.
+"""
+
+import base64
+import json
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from ai_memory.files import write_atomically
+from ai_memory.problem import Problem
+from ai_memory.wiki.background import DelayedJob
+from ai_memory.wiki.repository import Commit, Repository
+from ai_memory.wiki.vault import Vault
+from ai_memory_hooks.errors import UserError
+
+OUTSIDE = "outside edit"
+_DELAY_SECONDS = 0.5
+_RETRY_SECONDS = 3.0
+_BATCHES_BETWEEN_PACKING = 200
+
+Files = Mapping[str, bytes | None]
+
+
+class Committer:
+    def __init__(self, vault: Vault, repository: Repository, writing: threading.RLock) -> None:
+        """`writing` is held from before `enqueue` until the files are on the disk."""
+        self._vault = vault
+        self._repository = repository
+        self._writing = writing
+        self._queue = repository.git_dir / "ai-memory" / "queue"
+        self._last_number = max((int(file.stem) for file in self._queued()), default=0)
+        self._authors: dict[str, str] = {}
+        self._enqueued_meanwhile: set[str] = set()
+        self._committing = threading.Lock()
+        self._batches = 0
+        self._job = DelayedJob("wiki-commit", self._commit_and_pack)
+        self.problem: Problem | None = None
+
+    def start(self) -> None:
+        self._job.start()
+
+    def close(self) -> None:
+        self._job.stop()
+        self.flush()
+
+    def enqueue(self, before: Files, after: Files, *, author: str, message: str) -> None:
+        with self._writing:
+            commits = [
+                _record(self._authors.get(address, OUTSIDE), "", {address: content})
+                for address, content in before.items()
+            ]
+            commits.append(_record(author, message, after))
+            self._last_number += 1
+            file = self._queue / f"{self._last_number:012}.json"
+            write_atomically(file, json.dumps(commits).encode())
+            for address in after:
+                self._authors.pop(address, None)
+            self._enqueued_meanwhile.update(after)
+        self._job.run_within(_DELAY_SECONDS)
+
+    def touch(self, address: str, author: str, within: float = _DELAY_SECONDS) -> None:
+        """Commit whatever is at this address when the time comes."""
+        with self._writing:
+            self._authors[address] = author
+        self._job.run_within(within)
+
+    def flush(self) -> None:
+        """Commit all that waits. If git cannot, `problem` says why, and it is tried again."""
+        with self._committing:
+            with self._writing:
+                queued, authors = self._queued(), self._authors
+                self._authors, self._enqueued_meanwhile = {}, set()
+            if not queued and not authors:
+                return
+            try:
+                self._commit(queued, authors)
+            except (UserError, OSError) as error:
+                self.problem = _as_problem(error)
+                with self._writing:
+                    for address in authors.keys() - self._enqueued_meanwhile:
+                        self._authors.setdefault(address, authors[address])
+                self._job.run_within(_RETRY_SECONDS)
+            else:
+                self.problem = None
+
+    def left_uncommitted(self) -> list[str]:
+        """The addresses that changed while no server ran."""
+        # Versions queued before a crash go first, or they would look like outside edits.
+        self.flush()
+        with self._committing:
+            try:
+                return self._repository.uncommitted()
+            except (UserError, OSError) as error:
+                self.problem = _as_problem(error)
+                return []
+
+    def _commit(self, queued: list[Path], authors: dict[str, str]) -> None:
+        addresses = {address for commit in _load(queued) for address, _ in commit.files}
+        addresses.update(authors)
+        blobs = self._repository.commit(self._commits(queued, authors), addresses)
+        for file in queued:
+            file.unlink(missing_ok=True)
+        # Should staging fail, the next round has these to stage, though nothing to commit.
+        authors.update(dict.fromkeys(addresses, OUTSIDE))
+        self._repository.stage(blobs, addresses)
+
+    def _commits(self, queued: list[Path], authors: dict[str, str]) -> Iterator[Commit]:
+        yield from _load(queued)
+        for author in dict.fromkeys(authors.values()):
+            addresses = (address for address in authors if authors[address] == author)
+            yield Commit(author, "", time.time(), self._from_disk(addresses))
+
+    def _from_disk(self, addresses: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+        for address in addresses:
+            try:
+                content = self._vault.content(address)
+            except PermissionError:
+                continue
+            # Otherwise this may be a newer version, which is queued under its own author.
+            if address not in self._enqueued_meanwhile:
+                yield address, content
+
+    def _queued(self) -> list[Path]:
+        return sorted(self._queue.glob("[0-9]*.json"))
+
+    def _commit_and_pack(self) -> None:
+        self.flush()
+        if not self.problem and self._batches % _BATCHES_BETWEEN_PACKING == 0:
+            self._repository.run("gc", "--auto", "--quiet")
+        self._batches += 1
+
+
+def _record(author: str, message: str, files: Files) -> dict[str, object]:
+    encoded = {
+        address: None if content is None else base64.b64encode(content).decode()
+        for address, content in files.items()
+    }
+    return {"author": author, "message": message, "time": time.time(), "files": encoded}
+
+
+def _load(queued: list[Path]) -> Iterator[Commit]:
+    for file in queued:
+        try:
+            records = json.loads(file.read_bytes())
+        except ValueError:
+            # Damaged on the disk. Setting it aside keeps it from holding up all later commits.
+            file.rename(file.with_suffix(".damaged"))
+            continue
+        except FileNotFoundError:
+            continue
+        for record in records:
+            files = [
+                (address, None if content is None else base64.b64decode(content))
+                for address, content in record["files"].items()
+            ]
+            yield Commit(record["author"], record["message"], record["time"], files)
+
+
+def _as_problem(error: UserError | OSError) -> Problem:
+    if isinstance(error, UserError):
+        return Problem(error.problem, error.remedy)
+    return Problem(f"The wiki cannot be committed: {error}.", "Check the disk and its permissions.")

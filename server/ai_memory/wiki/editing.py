@@ -1,0 +1,158 @@
+"""The new text of a page after a write, a patch or a regeneration. Touches no file."""
+
+import hashlib
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ai_memory.wiki import front_matter, markdown
+from ai_memory.wiki.page import NOT_UTF8, Page, decode
+from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
+
+_TYPE_OF_KIND = {"session": "Session Summary", "slot": "State"}
+_CHECKSUM = re.compile(r"\A---\n((?s:.*?))^checksum: ([0-9a-f]{12})\n", re.M)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`append` adds to a section, or to the page if no heading is given."""
+
+    op: Literal["append", "add_section", "replace_section", "replace_text"]
+    text: str
+    heading: str = ""
+    old: str = ""
+
+
+def rewritten(old: Page, body: str, meta: Mapping[str, object]) -> bytes:
+    """Keys that `meta` leaves out stay as they are, with their comments. None removes a key."""
+    given = front_matter.split(decode(_encode(body)))
+    kept = front_matter.split(decode(old.content))
+    base = kept if kept.yaml else given
+    changes = {**given.meta, **meta}
+    merged = Page(old.project, old.path, {**base.meta, **changes}, "", b"")
+    if merged.get("type") is None:
+        changes = {"type": _TYPE_OF_KIND.get(merged.kind, merged.kind.title()), **changes}
+    return _saved_like(old, _joined(_updated(base, changes), given.body))
+
+
+def patched(old: Page, edits: Sequence[Edit]) -> bytes:
+    if old.warning == NOT_UTF8:
+        raise UserError(
+            f"{old.path} is not saved as UTF-8, so a patch would damage it.",
+            remedy="Save it as UTF-8 in an editor first.",
+        )
+    body = old.body
+    for edit in edits:
+        body = _apply(edit, body)
+    return _saved_like(old, decode(old.content).removesuffix(old.body) + body)
+
+
+def generated(meta: Mapping[str, object], body: str) -> bytes:
+    """The page carries its own checksum, so it alone tells whether a person has edited it."""
+    yaml = _updated(front_matter.Parts("", {}, ""), meta)
+    body = decode(_encode(body))
+    return _encode(_joined(f"{yaml}checksum: {_checksum(_joined(yaml, body))}\n", body))
+
+
+def is_as_generated(content: bytes) -> bool:
+    text = decode(content)
+    found = _CHECKSUM.match(text)
+    return found is not None and found[2] == _checksum(f"---\n{found[1]}{text[found.end() :]}")
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(_encode(text)).hexdigest()[:12]
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _joined(yaml: str, body: str) -> str:
+    ending = "" if not body or body.endswith("\n") else "\n"
+    return f"---\n{yaml}---\n\n{body}{ending}"
+
+
+def _saved_like(old: Page, text: str) -> bytes:
+    """Keep Windows line endings, or one changed word would show as a change to every line."""
+    return _encode(text.replace("\n", "\r\n") if b"\r\n" in old.content else text)
+
+
+def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
+    spelling = {key.lower(): key for key in parts.meta}
+    changes = {spelling.get(key.lower(), key): value for key, value in changes.items()}
+    changes = {key: value for key, value in changes.items() if parts.meta.get(key) != value}
+    if not changes:
+        return parts.yaml
+
+    from ruamel.yaml import YAML, YAMLError
+
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = front_matter.MAX_LENGTH
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    try:
+        document: Any = yaml.load(parts.yaml) if parts.meta else {}
+    except (YAMLError, ValueError) as error:
+        raise UserError(
+            f"The page's front matter cannot be updated: {' '.join(str(error).split())[:200]}.",
+            remedy="Correct it in an editor.",
+        ) from error
+    for key, value in changes.items():
+        if value is None:
+            document.pop(key, None)
+        else:
+            document[key] = value
+    output = io.StringIO()
+    # Front matter without keys is all comments, which the parser would drop.
+    output.write("" if parts.meta else parts.yaml)
+    yaml.dump(document, output)
+    if output.tell() > front_matter.MAX_LENGTH:
+        raise TooLargeError(
+            f"The front matter is over the limit of {front_matter.MAX_LENGTH:,} characters.",
+            remedy="Move the long values into the body.",
+        )
+    return output.getvalue()
+
+
+def _apply(edit: Edit, body: str) -> str:
+    text = decode(_encode(edit.text))
+    if edit.op == "replace_text":
+        old = decode(_encode(edit.old))
+        if not old or body.count(old) != 1:
+            raise ConflictError(
+                f"The text to replace occurs {body.count(old) if old else 0} times in the page.",
+                remedy="Give, as `old`, text that occurs exactly once.",
+            )
+        return body.replace(old, text)
+    heading = " ".join(edit.heading.split())
+    if not heading:
+        if edit.op != "append":
+            raise UserError(f"The edit {edit.op} names no section.", remedy="Give its `heading`.")
+        return _blocks(body, text)
+    if edit.op == "add_section":
+        return _blocks(body, heading if heading.startswith("#") else f"## {heading}", text)
+    start, end = _section(body, heading.lstrip("# "))
+    return _blocks(body[: end if edit.op == "append" else start], text, body[end:])
+
+
+def _section(body: str, name: str) -> tuple[int, int]:
+    """From the end of a heading to the next one of its level or above."""
+    headings = list(markdown.headings(body))
+    found = [heading for heading in headings if heading.text.casefold() == name.casefold()]
+    if not found:
+        known = ", ".join(repr(heading.text) for heading in headings[:20]) or "none"
+        raise NotFoundError(f"The page has no section {name!r}.", remedy=f"It has: {known}.")
+    if len(found) > 1:
+        raise ConflictError(
+            f"The page has {len(found)} sections named {name!r}.", remedy="Use replace_text."
+        )
+    level, _, _, start = found[0]
+    later = (each.start for each in headings if each.start > start and each.level <= level)
+    return start, next(later, len(body))
+
+
+def _blocks(*blocks: str) -> str:
+    return "\n\n".join(block.strip("\n") for block in blocks if block.strip()) + "\n"

@@ -1,0 +1,80 @@
+"""Where a link leads, by Obsidian's rules and the Rust tool's, and which pages link back."""
+
+import os
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+from urllib.parse import quote
+
+from ai_memory.project import GLOBAL, Project
+from ai_memory.wiki import names
+from ai_memory.wiki.page import Page
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import page_at
+
+Place = tuple[Project, str]
+
+
+class Resolver:
+    """Make one for each job: it lists the wiki at most once, and does not see later pages."""
+
+    def __init__(self, wiki: Wiki) -> None:
+        self._wiki = wiki
+
+    def resolve(self, source: Page, target: str) -> Place | None:
+        """Beside the page, in its project, from the wiki's root; else by the end of a path."""
+        path = target if target.lower().endswith(names.SUFFIX) else target + names.SUFFIX
+        scope, colon, rest = path.partition(":")
+        if colon:
+            addresses = [f"{_scoped(source.project, scope)}/{rest}"]
+        else:
+            beside = f"{source.project}/{posixpath.dirname(source.path)}"
+            addresses = [f"{beside}/{path}", f"{source.project}/{path}", path.lstrip("/")]
+        for address in addresses:
+            place = page_at(posixpath.normpath(address))
+            if place and place[0] in self._projects and self._wiki.exists(*place):
+                return place[0], self._wiki.spelling(*place)
+        ending = names.folded(f"/{path}")
+        namesakes = [
+            (project != source.project, len(found), project, found)
+            for project, found in self._by_name.get(ending.rpartition("/")[2], ())
+            if names.folded(f"/{project}/{found}").endswith(ending)
+        ]
+        return min(namesakes)[2:] if namesakes else None
+
+    def linked(self, source: Page) -> list[Place]:
+        places = (self.resolve(source, target) for target in source.links)
+        return list(dict.fromkeys(filter(None, places)))
+
+    @cached_property
+    def _projects(self) -> set[Project]:
+        return set(self._wiki.projects())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Place]]:
+        by_name = defaultdict(list)
+        for project in self._projects:
+            for path in self._wiki.paths(project):
+                by_name[names.folded(path.rpartition("/")[2])].append((project, path))
+        return by_name
+
+
+def backlinks(wiki: Wiki, project: Project, path: str) -> list[Page]:
+    """The pages, in any project, that link to this one."""
+    place = project, wiki.spelling(project, path)
+    name = place[1].rpartition("/")[2][: -len(names.SUFFIX)]
+    # Every link holds the page's name, so git can pick out the few files worth parsing.
+    spellings = {name, name.lower(), name.capitalize(), quote(name), name.replace(" ", "%20")}
+    search = ["grep", "--no-index", "--exclude-standard", "-lzFi", "-f", "-"]
+    patterns = (f"{spelling}\n".encode() for spelling in spellings)
+    found = wiki.repository.run(*search, stdin=patterns, succeeds=(0, 1))
+    candidates = filter(None, map(page_at, os.fsdecode(found).split("\0")))
+    resolver = Resolver(wiki)
+    pages = (wiki.find(*candidate) for candidate in candidates if candidate != place)
+    return [page for page in pages if page and place in resolver.linked(page)]
+
+
+def _scoped(current: Project, scope: str) -> str:
+    if scope == GLOBAL.name:
+        return str(GLOBAL)
+    return scope if "/" in scope else f"{current.workspace}/{scope}"

@@ -1,0 +1,239 @@
+"""The wiki's git repository, run without the user's identity, hooks or configuration."""
+
+import contextlib
+import os
+import re
+import tempfile
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_memory.files import write_atomically
+from ai_memory.wiki import names
+from ai_memory.wiki.page import blob_id
+from ai_memory_hooks.errors import UnavailableError
+
+# Only Markdown is versioned: an attachment or Obsidian's state would bloat the history for ever.
+_EXCLUDE = f"*\n!*/\n!*.[mM][dD]\n.*\n/*/*/{names.HOME}\n"
+_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.fsync=all",
+    "core.longpaths=true",
+    "gc.autoDetach=false",
+    "log.showSignature=false",
+)
+_UNFINISHED = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+_LOCK_PATIENCE_SECONDS = 1.0
+_MAX_PATH_ARGUMENTS = 100
+_SCRATCH_REF = b"refs/ai-memory/incoming"
+
+
+@dataclass(frozen=True)
+class Commit:
+    author: str
+    message: str  # Empty for one made from the files' names.
+    time: float
+    files: Iterable[tuple[str, bytes | None]]  # By address; None removes the file.
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.git_dir = root / ".git"
+        self._preparing = threading.Lock()
+        self._prepared = False
+
+    def run(
+        self, *args: str, stdin: Iterable[bytes] = (), succeeds: Collection[int] = (0,)
+    ) -> bytes:
+        self._prepare()
+        return self._execute(*args, stdin=stdin, succeeds=succeeds)
+
+    def head(self) -> str:
+        """Empty before the first commit."""
+        found = self.run("rev-parse", "--quiet", "--verify", "HEAD", succeeds=(0, 1))
+        return found.decode().strip()
+
+    def is_detached(self) -> bool:
+        head = self.git_dir / "HEAD"
+        return head.exists() and not head.read_bytes().startswith(b"ref:")
+
+    def uncommitted(self) -> list[str]:
+        listed = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        return [os.fsdecode(entry[3:]) for entry in listed.split(b"\0") if entry]
+
+    def commit(self, commits: Iterable[Commit], addresses: Collection[str]) -> dict[str, str]:
+        """Add the commits that change something, and return the blob now at each address.
+
+        `git commit` reads files from the disk, where a version may already be overwritten, and
+        slows with the wiki's size. `fast-import` does neither.
+        """
+        self._wait_for_others()
+        head = self.head()
+        blobs = self._blobs(head, addresses)
+        stream = _import_stream(commits, head, blobs)
+        if new_head := self.run("fast-import", "--quiet", "--done", stdin=stream).decode().strip():
+            self.run("update-ref", "HEAD", new_head, head)
+        return blobs
+
+    def stage(self, blobs: dict[str, str], addresses: Collection[str]) -> None:
+        """Tell git's index what was committed, so that `git status` is clean."""
+        entries = (
+            f"100644 {blobs[address]}\t{address}\0"
+            if address in blobs
+            else f"0 {0:040}\t{address}\0"
+            for address in addresses
+        )
+        self._clear_stale_locks()
+        self.run("update-index", "-z", "--index-info", stdin=map(str.encode, entries))
+
+    def _blobs(self, head: str, addresses: Collection[str]) -> dict[str, str]:
+        if not head:
+            return {}
+        wanted = addresses if len(addresses) <= _MAX_PATH_ARGUMENTS else ()
+        listed = os.fsdecode(self.run("ls-tree", "-r", "-z", head, "--", *wanted))
+        entries = (entry.partition("\t") for entry in listed.split("\0"))
+        return {address: facts[-40:] for facts, _, address in entries if address in addresses}
+
+    def _wait_for_others(self) -> None:
+        for marker, operation in _UNFINISHED.items():
+            if (self.git_dir / marker).exists():
+                raise UnavailableError(
+                    f"A git {operation} is under way in {self._root}, so commits are waiting.",
+                    remedy="Finish or abort it.",
+                )
+        self._clear_stale_locks()
+
+    def _clear_stale_locks(self) -> None:
+        locks = [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/heads/**/*.lock")]
+        for lock in locks:
+            with contextlib.suppress(FileNotFoundError):
+                found = lock.stat()
+                age = max(0, time.time() - found.st_mtime)
+                deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS - age
+                while time.monotonic() < deadline and lock.stat():
+                    time.sleep(0.02)
+                in_use = _git_runs_in(self._root)
+                if lock.stat().st_mtime_ns != found.st_mtime_ns or in_use:
+                    raise UnavailableError(
+                        f"Another git process holds {lock}, so commits are waiting.",
+                        remedy="Let it finish, or close it.",
+                    )
+                lock.unlink()
+
+    def _prepare(self) -> None:
+        with self._preparing:
+            if self._prepared and (self.git_dir / "HEAD").exists():
+                return
+            if not all((self.git_dir / part).exists() for part in ("HEAD", "objects", "refs")):
+                self.git_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._clear_stale_locks()
+                self._execute("init", "--quiet", "--template=", "--initial-branch=main")
+                self._execute("config", "core.fileMode", "false")
+            for name, rules in (("exclude", _EXCLUDE), ("attributes", _ATTRIBUTES)):
+                file = self.git_dir / "info" / name
+                present = file.read_bytes() if file.exists() else b""
+                if rules.encode() not in present:
+                    write_atomically(file, rules.encode() + present)
+            self._prepared = True
+
+    def _execute(
+        self, *args: str, stdin: Iterable[bytes] = (), succeeds: Collection[int] = (0,)
+    ) -> bytes:
+        try:
+            from git import Git
+        except ImportError as error:
+            raise UnavailableError(
+                "git was not found, so pages are saved but have no history yet.",
+                remedy="Install git, then restart ai-memory.",
+            ) from error
+
+        # A server started from inside a git hook inherits that repository's variables.
+        environment = {
+            "GIT_DIR": str(self.git_dir),
+            "GIT_COMMON_DIR": str(self.git_dir),
+            "GIT_WORK_TREE": str(self._root),
+            "GIT_INDEX_FILE": str(self.git_dir / "index"),
+            "GIT_OBJECT_DIRECTORY": str(self.git_dir / "objects"),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_DEFAULT_HASH": "sha1",
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_COMMITTER_NAME": "ai-memory",
+            "GIT_COMMITTER_EMAIL": "ai-memory@localhost",
+        }
+        settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+        with tempfile.TemporaryFile(dir=self.git_dir) as input_file:
+            input_file.writelines(stdin)
+            input_file.seek(0)
+            status, output, errors = Git(self._root).execute(  # type: ignore[call-overload]
+                [Git.GIT_PYTHON_GIT_EXECUTABLE, *settings, *args],
+                istream=input_file,
+                env=environment,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        if status not in succeeds:
+            raise UnavailableError(
+                f"git {args[0]} failed in {self._root}: {' '.join(errors.split())[:300]}",
+                remedy="Pages are still saved. Run `git status` there to see what is wrong.",
+            )
+        return bytes(output)
+
+
+def _import_stream(commits: Iterable[Commit], head: str, blobs: dict[str, str]) -> Iterator[bytes]:
+    """Input for `git fast-import`, which prints the last commit. Brings `blobs` up to date."""
+    marks = 0
+    parent = f"from {head}\n".encode() if head else b""
+    for commit in commits:
+        changes: dict[str, bytes] = {}
+        for address, content in commit.files:
+            quoted = b'"%b"' % address.replace('"', '\\"').encode()
+            if content is None:
+                if blobs.pop(address, None):
+                    changes[address] = b"D %b\n" % quoted
+            elif blobs.get(address) != (blob := blob_id(content)):
+                blobs[address] = blob
+                marks += 1
+                yield b"blob\nmark :%d\n%b" % (marks, _data(content))
+                changes[address] = b"M 100644 :%d %b\n" % (marks, quoted)
+        if not changes:
+            continue
+        marks += 1
+        author = " ".join(re.sub(r"[<>\0]", " ", commit.author).split())[:100] or "unknown"
+        when = f"<ai-memory@localhost> {int(commit.time)} +0000"
+        yield b"commit %b\nmark :%d\n" % (_SCRATCH_REF, marks)
+        yield f"author {author} {when}\ncommitter ai-memory {when}\n".encode(errors="replace")
+        yield _data((commit.message or _describe(changes)).encode() + b"\n") + parent
+        # Removals first: a file may be taking the place of a folder.
+        yield from sorted(changes.values())
+        parent = b""
+    if marks:
+        yield b"\nget-mark :%d\nreset %b\n\n" % (marks, _SCRATCH_REF)
+    yield b"done\n"
+
+
+def _describe(changes: dict[str, bytes]) -> str:
+    verb = "Delete" if all(line.startswith(b"D") for line in changes.values()) else "Update"
+    return f"{verb} {next(iter(changes)) if len(changes) == 1 else f'{len(changes)} pages'}"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)
+
+
+def _git_runs_in(folder: Path) -> bool:
+    import psutil
+
+    for process in psutil.process_iter(["name"]):
+        with contextlib.suppress(psutil.Error):
+            is_git = process.info["name"] in ("git", "git.exe")
+            if is_git and Path(process.cwd()).is_relative_to(folder.resolve()):
+                return True
+    return False

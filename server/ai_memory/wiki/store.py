@@ -1,0 +1,385 @@
+"""The wiki: reads and writes pages, and keeps up with what other programs do to them."""
+
+import contextlib
+import heapq
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ai_memory.broadcast import Broadcast
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import sync_folder, write_atomically
+from ai_memory.problem import Problem
+from ai_memory.project import Project
+from ai_memory.wiki import editing, names, writing
+from ai_memory.wiki.background import DelayedJob
+from ai_memory.wiki.catalog import Catalog
+from ai_memory.wiki.committer import OUTSIDE, Committer, Files
+from ai_memory.wiki.flaws import Flaws
+from ai_memory.wiki.home import home_body
+from ai_memory.wiki.page import MAX_PAGE_BYTES, Page, version_of
+from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.vault import Vault, address_of, page_at
+from ai_memory.wiki.watcher import Watcher
+from ai_memory.wiki.writing import Draft
+from ai_memory_hooks.errors import ConflictError, NotFoundError, UnavailableError, UserError
+
+log = logging.getLogger(__name__)
+
+# A live session's page changes at every turn; this folds a burst into one commit.
+_GENERATED_COMMIT_SECONDS = 10.0
+_HOME_SECONDS = 1.0
+
+
+class Wiki:
+    """Safe to call from any thread. Listeners are called with no lock held."""
+
+    def __init__(self, folder: DataFolder, broadcast: Broadcast) -> None:
+        self.repository = Repository(folder.wiki)
+        self._vault = Vault(folder.wiki)
+        self._broadcast = broadcast
+        self._listeners: list[Callable[[Project, str], None]] = []
+        self._lock = threading.RLock()
+        self._catalog = Catalog(self._vault)
+        self._committer = Committer(self._vault, self.repository, self._lock)
+        self._watcher = Watcher(self._vault, self._catalog, self._take_in)
+        self._flaws = Flaws(self._vault, self.repository.git_dir / "ai-memory" / "flaws.json")
+        # What we last put at an address, to tell the echo of our own write from an outside edit.
+        self._written: dict[str, str | None] = {}
+        self._stale_homes: set[Project] = set()
+        self._home_job = DelayedJob("wiki-home", self._refresh_homes)
+        self._starting = threading.Thread(target=self._catch_up, name="wiki-start", daemon=True)
+
+    def start(self) -> None:
+        self._vault.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._committer.start()
+        self._home_job.start()
+        self._starting.start()
+
+    def close(self) -> None:
+        self.flush()
+        self._watcher.close()
+        self._home_job.stop()
+        self._committer.close()
+
+    def flush(self) -> None:
+        """Commit what is pending, outside edits that have been noticed included."""
+        if self._starting.is_alive():
+            self._starting.join()
+        self._watcher.flush()
+        self._refresh_homes()
+        self._committer.flush()
+        self._flaws.save()
+
+    def on_change(self, listener: Callable[[Project, str], None]) -> None:
+        self._listeners.append(listener)
+
+    def problems(self) -> list[Problem]:
+        problems = [each for each in (self._committer.problem, self._watcher.problem) if each]
+        if self.repository.is_detached():
+            problem = f"{self._vault.root} is on no git branch, so new commits are easy to lose."
+            problems.append(Problem(problem, "Run `git switch` there."))
+        return problems + self._flaws.problems()
+
+    def projects(self) -> list[Project]:
+        return self._vault.projects()
+
+    def scan(self) -> Iterator[tuple[Project, str, int, int]]:
+        """The project, path, `mtime_ns` and size of every page, fresh from the disk."""
+        for project in self.projects():
+            start = len(str(project)) + 1
+            for address, found in self._vault.walk(str(project)):
+                if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
+                    yield project, address[start:], found.st_mtime_ns, found.st_size
+
+    def paths(self, project: Project) -> list[str]:
+        return sorted(self._catalog.mtimes(project))
+
+    def count(self, project: Project | None = None) -> int:
+        return sum(map(self._catalog.count, [project] if project else self.projects()))
+
+    def recent(self, projects: Iterable[Project], limit: int, *, under: str = "") -> list[Page]:
+        """Newest first. `under` is a prefix of the path, such as `sessions/`."""
+        stamps = (
+            (mtime_ns, path, project)
+            for project in projects
+            for path, mtime_ns in self._catalog.mtimes(project).items()
+            if path.startswith(under)
+        )
+        pages = (self.find(project, path) for _, path, project in heapq.nlargest(limit, stamps))
+        return [page for page in pages if page]
+
+    def exists(self, project: Project, path: str) -> bool:
+        """Whether a page has this path, in any letter case."""
+        return (
+            self._vault.file_status(address_of(project, self.spelling(project, path))) is not None
+        )
+
+    def spelling(self, project: Project, path: str) -> str:
+        """The path as the wiki has it: with `.md`, and in the letter case that is on the disk."""
+        return self._catalog.spelling(project, names.page_path(path))
+
+    def file(self, project: Project, path: str) -> Path:
+        address = address_of(project, names.page_path(path))
+        self._vault.status(address)
+        return self._vault.root / address
+
+    def read(self, project: Project, path: str) -> Page:
+        """By exact letter case; pass what a person typed through `spelling` first."""
+        path = names.page_path(path)
+        address = address_of(project, path)
+        found = self._vault.file_status(address) if path != names.HOME else None
+        cause = "does not exist"
+        content = None
+        if found and found.st_size > MAX_PAGE_BYTES:
+            cause = "is over the limit of 1 MiB"
+        elif found:
+            try:
+                content = self._vault.read(address)
+            except OSError as error:
+                cause = f"cannot be read ({error.strerror})"
+        if not found or content is None:
+            if found:
+                self._flaws.suspect(address)
+            raise NotFoundError(
+                f"The page {path[:200]} {cause} in {project}.",
+                remedy="Search for it, or see whether it has a history to restore.",
+            )
+        page = Page.parse(project, path, content, found.st_mtime_ns)
+        if page.warning:
+            self._flaws.suspect(address)
+        return page
+
+    def find(self, project: Project, path: str) -> Page | None:
+        try:
+            return self.read(project, path)
+        except NotFoundError:
+            return None
+
+    def write(
+        self,
+        project: Project,
+        path: str,
+        body: str,
+        *,
+        author: str,
+        meta: Mapping[str, object] | None = None,
+        expected_version: str | None = None,
+        create_only: bool = False,
+    ) -> Page:
+        """Replace the body, and set the keys in `meta`. Secrets are redacted."""
+        draft = Draft(project, path, body, meta or {}, expected_version, create_only)
+        return self.write_many([draft], author=author)[0]
+
+    def write_many(self, drafts: Sequence[Draft], *, author: str, message: str = "") -> list[Page]:
+        """One commit. If any draft is refused, none is written."""
+        for draft in drafts:
+            writing.check_size(draft.path, len(draft.body))
+        drafts = [
+            replace(draft, body=writing.redacted(draft.body), meta=writing.redacted(draft.meta))
+            for draft in drafts
+        ]
+        before: dict[str, bytes | None] = {}
+        after: dict[str, bytes] = {}
+        with self._lock:
+            for draft in drafts:
+                path = self._path_to_write(draft.project, draft.path)
+                address = address_of(draft.project, path)
+                if names.folded(address) in map(names.folded, before):
+                    raise UserError(f"{path} is given twice.", remedy="Write each page once.")
+                old = before[address] = self._vault.content(address)
+                writing.check_version(
+                    path, old, draft.expected_version, create_only=draft.create_only
+                )
+                page = Page.parse(draft.project, path, old or b"")
+                after[address] = editing.rewritten(page, draft.body, draft.meta)
+                writing.check_size(path, len(after[address]))
+            pages = self._save(before, after, author, message)
+        self._announce(after)
+        return pages
+
+    def patch(
+        self,
+        project: Project,
+        path: str,
+        edits: Sequence[editing.Edit],
+        *,
+        author: str,
+        expected_version: str | None = None,
+    ) -> Page:
+        writing.check_size(path, sum(len(edit.text) for edit in edits))
+        edits = [
+            replace(edit, text=writing.redacted(edit.text), heading=writing.redacted(edit.heading))
+            for edit in edits
+        ]
+        with self._lock:
+            old = self.read(project, self.spelling(project, path))
+            writing.check_version(old.path, old.content, expected_version)
+            address, content = address_of(project, old.path), editing.patched(old, edits)
+            writing.check_size(old.path, len(content))
+            (page,) = self._save({address: old.content}, {address: content}, author, "")
+        self._announce([address])
+        return page
+
+    def delete(
+        self, project: Project, path: str, *, author: str, expected_version: str | None = None
+    ) -> Page:
+        """Return the page as it was. It stays in the history."""
+        with self._lock:
+            old = self.read(project, self.spelling(project, path))
+            writing.check_version(old.path, old.content, expected_version)
+            address = address_of(project, old.path)
+            self._save({address: old.content}, {address: None}, author, "")
+        self._announce([address])
+        return old
+
+    def put(
+        self, project: Project, path: str, content: bytes, *, author: str, message: str
+    ) -> Page:
+        """Write a whole file byte for byte, as a restore or an import needs to."""
+        writing.check_size(path, len(content))
+        with self._lock:
+            address = address_of(project, self.spelling(project, path))
+            self._vault.status(address)
+            before = {address: self._vault.content(address)}
+            (page,) = self._save(before, {address: content}, author, message)
+        self._announce([address])
+        return page
+
+    def write_generated(
+        self, project: Project, path: str, meta: dict[str, object], body: str, *, author: str
+    ) -> bool:
+        """False, with nothing written, if someone has edited the page since it was generated."""
+        address = address_of(project, names.page_path(path))
+        content = editing.generated(meta, body)
+        writing.check_size(path, len(content))
+        with self._lock:
+            self._vault.status(address)
+            old = self._vault.content(address)
+            if old == content:
+                return True
+            if old is not None and not editing.is_as_generated(old):
+                return False
+            self._place(address, content)
+            self._committer.touch(address, author, _GENERATED_COMMIT_SECONDS)
+        self._announce([address])
+        return True
+
+    def _path_to_write(self, project: Project, given: str) -> str:
+        path = self.spelling(project, given)
+        address = address_of(project, path)
+        if not self._vault.status(address):
+            writing.check_new_path(path)
+        elif not self._vault.file_status(address) or path == names.HOME:
+            raise UserError(f"{path} is not a page.", remedy="Choose another path.")
+        elif path.rpartition("/")[2] != names.page_path(given).rpartition("/")[2]:
+            raise ConflictError(
+                f"{given} and the page {path} would be one file on Windows and macOS.",
+                remedy=f"Write to {path}, or choose another name.",
+            )
+        return path
+
+    def _save(self, before: Files, after: Files, author: str, message: str) -> list[Page]:
+        pages = []
+        try:
+            self._committer.enqueue(before, after, author=author, message=message)
+            for address, content in after.items():
+                mtime_ns = self._place(address, content)
+                if content is not None and (place := page_at(address)):
+                    pages.append(Page.parse(*place, content, mtime_ns or 0))
+        except OSError as error:
+            for address, content in before.items():
+                with contextlib.suppress(OSError):
+                    if self._vault.content(address) != content:
+                        self._place(address, content)
+                self._committer.touch(address, author)
+            raise UnavailableError(
+                f"{error.filename or self._vault.root} cannot be written: {error.strerror}.",
+                remedy="Check the path, its permissions and the free space, then try again.",
+            ) from error
+        return pages
+
+    def _place(self, address: str, content: bytes | None) -> int | None:
+        file = self._vault.root / address
+        if content is None:
+            file.unlink(missing_ok=True)
+            sync_folder(file.parent)
+        else:
+            write_atomically(file, content)
+        self._written[address] = None if content is None else version_of(content)
+        return self._list(address)
+
+    def _list(self, address: str) -> int | None:
+        found = self._vault.file_status(address)
+        mtime_ns = found.st_mtime_ns if found else None
+        if place := page_at(address):
+            self._catalog.note(*place, mtime_ns)
+        return mtime_ns
+
+    def _announce(self, addresses: Iterable[str]) -> None:
+        for project, path in filter(None, map(page_at, addresses)):
+            for listener in self._listeners:
+                try:
+                    listener(project, path)
+                except Exception:
+                    # The page is saved, so its writer must not be told that the write failed.
+                    log.exception("A listener failed on %s/%s", project, path)
+            self._broadcast.publish(
+                "page", workspace=project.workspace, project=project.name, path=path
+            )
+            with self._lock:
+                self._stale_homes.add(project)
+            self._home_job.run_within(_HOME_SECONDS)
+
+    def _catch_up(self) -> None:
+        self._watcher.start()
+        self.count()
+        self._take_in(filter(names.is_markdown, self._committer.left_uncommitted()))
+
+    def _take_in(self, addresses: Iterable[str]) -> None:
+        for address in addresses:
+            if address.split("/")[2:] == [names.HOME]:
+                continue
+            with self._lock:
+                self._list(address)
+                if self._is_echo(address):
+                    continue
+                self._written.pop(address, None)
+                self._committer.touch(address, OUTSIDE)
+            self._announce([address])
+            self._flaws.inspect(address)
+        self._flaws.save()
+
+    def _is_echo(self, address: str) -> bool:
+        if address not in self._written:
+            return False
+        try:
+            content = self._vault.content(address)
+        except OSError:
+            return False
+        return self._written[address] == (None if content is None else version_of(content))
+
+    def _refresh_homes(self) -> None:
+        with self._lock:
+            projects, self._stale_homes = self._stale_homes, set()
+        for project in projects:
+            with contextlib.suppress(UserError, OSError):
+                self._refresh_home(project)
+
+    def _refresh_home(self, project: Project) -> None:
+        def title(path: str) -> str:
+            page = self.find(project, path)
+            return page.title if page else path
+
+        mtimes = self._catalog.mtimes(project)
+        content = editing.generated({"type": "Home"}, home_body(project, mtimes, title))
+        file = self.file(project, names.HOME)
+        old = self._vault.content(address_of(project, names.HOME))
+        if old is not None and not editing.is_as_generated(old):
+            return
+        if not mtimes:
+            file.unlink(missing_ok=True)
+        elif content != old and file.parent.is_dir():
+            write_atomically(file, content)

@@ -1,0 +1,113 @@
+"""The wiki's folder on disk. Every path passes through here, and none leads outside.
+
+An *address* is a path from the wiki's root: `<workspace>/<project>/<page path>`.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_memory.project import Project
+from ai_memory.wiki import names
+from ai_memory_hooks.errors import ForbiddenError, UserError
+
+_JUNCTION = 0xA0000003
+
+
+def address_of(project: Project, path: str = "") -> str:
+    folder = str(project)
+    if folder.count("/") != 1 or not names.is_plain(folder):
+        raise UserError(
+            f"{folder[:200]!r} is not a workspace and a project.",
+            remedy="Give names that hold no slash and do not start with a dot.",
+        )
+    return f"{folder}/{path}" if path else folder
+
+
+def page_at(address: str) -> tuple[Project, str] | None:
+    parts = address.split("/", 2)
+    if len(parts) < 3 or parts[2] == names.HOME or not names.is_markdown(address):
+        return None
+    return Project(parts[0], parts[1]), parts[2]
+
+
+class Vault:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._prefix = f"{root}{os.sep}"
+
+    def status(self, address: str) -> os.stat_result | None:
+        """None if nothing is there. Refuses a link at any step of the way."""
+        found = None
+        step = self._prefix
+        for name in address.split("/"):
+            try:
+                found = os.lstat(step + name)
+            except OSError:
+                return None
+            if _is_link(found):
+                raise ForbiddenError(
+                    f"{step}{name} is a link, and links are not followed in the wiki.",
+                    remedy="Put the file or folder itself there.",
+                )
+            step += name + os.sep
+        return found
+
+    def file_status(self, address: str) -> os.stat_result | None:
+        """None unless an ordinary file is there, reached through no link."""
+        try:
+            found = self.status(address)
+        except ForbiddenError:
+            return None
+        return found if found and stat.S_ISREG(found.st_mode) else None
+
+    def content(self, address: str) -> bytes | None:
+        return self.read(address) if self.file_status(address) else None
+
+    def read(self, address: str) -> bytes | None:
+        """For an address whose status has just been checked."""
+        try:
+            with open(self._prefix + address, "rb", buffering=0) as file:
+                return file.readall()
+        except FileNotFoundError:
+            return None
+
+    def projects(self) -> list[Project]:
+        return sorted(
+            Project(workspace, name)
+            for workspace in self._folders("")
+            for name in self._folders(workspace)
+        )
+
+    def walk(self, folder: str = "") -> Iterator[tuple[str, os.stat_result]]:
+        """The address and status of each Markdown file in or under a folder."""
+        prefix = f"{folder}/" if folder else ""
+        for entry, found in self._entries(folder):
+            if stat.S_ISDIR(found.st_mode):
+                yield from self.walk(prefix + entry)
+            elif stat.S_ISREG(found.st_mode) and entry[-3:].lower() == names.SUFFIX:
+                yield prefix + entry, found
+
+    def _folders(self, folder: str) -> list[str]:
+        return [name for name, found in self._entries(folder) if stat.S_ISDIR(found.st_mode)]
+
+    def _entries(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
+        try:
+            if folder and not self.status(folder):
+                return
+            entries = os.scandir(self._prefix + folder)
+        except (OSError, ForbiddenError):
+            return
+        with entries:
+            for entry in entries:
+                try:
+                    found = entry.stat(follow_symlinks=False)
+                except OSError:
+                    continue
+                if names.is_plain(entry.name) and not _is_link(found):
+                    yield entry.name, found
+
+
+def _is_link(found: os.stat_result) -> bool:
+    return stat.S_ISLNK(found.st_mode) or getattr(found, "st_reparse_tag", 0) == _JUNCTION
