@@ -87,7 +87,8 @@ def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
     if not changes:
         return parts.yaml
 
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     yaml = YAML()
     yaml.preserve_quotes = True

@@ -12,6 +12,8 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?[0-9]{1,9}\.[0-9]{1,6}")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# To YAML `tags: #a #b` is a comment, but not to whoever typed it.
+_HASHTAGS = re.compile(r"^(tags): +(#\w.*)", re.M | re.I)
 
 _LINE = re.compile(r"( *)(?:(-)|([A-Za-z_][\w-]{0,99}):)(?: +(.*))?")
 _SCALAR = re.compile(r"""'([^']*)'|"([^"\\]*)"|(\w(?:[^:#]|:(?=[^ ])|(?<! )#)*)""")
@@ -47,6 +49,8 @@ def split(text: str) -> Parts:
             meta = _read_any(yaml)
         except _InvalidError as error:
             return Parts("", {}, text, f"its front matter {error}")
+    if "#" in yaml and (hashtags := _HASHTAGS.search(yaml)) and meta.get(hashtags[1]) is None:
+        meta[hashtags[1]] = hashtags[2]
     return Parts(yaml, meta, text[closing.end() :].lstrip("\n"))
 
 
@@ -102,7 +106,8 @@ def _simple_value(text: str | None) -> object:
 
 
 def _read_any(yaml: str) -> dict[str, Any]:
-    from ruamel.yaml import YAML, MappingNode, SequenceNode, YAMLError
+    from ruamel.yaml import YAML, MappingNode, SequenceNode
+    from ruamel.yaml.error import YAMLError
 
     budget = iter(range(_MAX_VALUES))
 

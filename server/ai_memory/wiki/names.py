@@ -75,6 +75,8 @@ def check_portable(path: str) -> None:
         cause = "uses a name that Windows keeps for a device"
     elif any(name != name.strip().rstrip(".") for name in names):
         cause = "has a name with a space at its edge or a dot at its end"
+    elif any(name.lower().endswith(SUFFIX) for name in names[:-1]):
+        cause = "has a folder that is named like a page"
     elif folded(path) == HOME:
         cause = "is kept for the project's generated home page"
     else:

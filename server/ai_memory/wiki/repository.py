@@ -170,7 +170,7 @@ class Repository:
         with tempfile.TemporaryFile(dir=self.git_dir) as input_file:
             input_file.writelines(stdin)
             input_file.seek(0)
-            status, output, errors = Git(self._root).execute(  # type: ignore[call-overload]
+            status, output, errors = Git(self._root).execute(
                 [Git.GIT_PYTHON_GIT_EXECUTABLE, *settings, *args],
                 istream=input_file,
                 env=environment,

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
@@ -31,6 +32,13 @@ log = logging.getLogger(__name__)
 # A live session's page changes at every turn; this folds a burst into one commit.
 _GENERATED_COMMIT_SECONDS = 10.0
 _HOME_SECONDS = 1.0
+
+
+class Stamp(NamedTuple):
+    project: Project
+    path: str
+    mtime_ns: int
+    size: int
 
 
 class Wiki:
@@ -86,13 +94,13 @@ class Wiki:
     def projects(self) -> list[Project]:
         return self._vault.projects()
 
-    def scan(self) -> Iterator[tuple[Project, str, int, int]]:
-        """The project, path, `mtime_ns` and size of every page, fresh from the disk."""
+    def scan(self) -> Iterator[Stamp]:
+        """Every page, fresh from the disk."""
         for project in self.projects():
             start = len(str(project)) + 1
             for address, found in self._vault.walk(str(project)):
                 if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
-                    yield project, address[start:], found.st_mtime_ns, found.st_size
+                    yield Stamp(project, address[start:], found.st_mtime_ns, found.st_size)
 
     def paths(self, project: Project) -> list[str]:
         return sorted(self._catalog.mtimes(project))

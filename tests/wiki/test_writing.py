@@ -1,0 +1,188 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ai_memory.project import Project
+from ai_memory.wiki import history
+from ai_memory.wiki.editing import Edit
+from ai_memory.wiki.page import MAX_PAGE_BYTES
+from ai_memory.wiki.writing import Draft
+from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
+from tests.support.wiki import SHOP, save, started_wiki
+
+SECTIONS = "# Title\n\n## One\n\nfirst\n\n### Deep\n\n```\n## Two\n```\n\n## Two\n\nsecond\n"
+
+
+def test_a_write_is_on_disk_and_announced_before_it_returns(wiki, git):
+    page = wiki.write(SHOP, "gotchas/größe", "# Size", author="codex", meta={"tags": ["db"]})
+    assert wiki.changes == ["shop/gotchas/größe.md"]
+    text = wiki.file(SHOP, page.path).read_text("utf-8")
+    assert text == "---\ntype: Gotcha\ntags:\n  - db\n---\n\n# Size\n"
+    wiki.flush()
+    assert git("log", "--format=%an %s") == "codex Update default/shop/gotchas/größe.md\n"
+    assert git("status", "--porcelain") == ""
+
+
+def test_unknown_keys_comments_and_line_endings_are_kept(wiki, sandbox):
+    mine = "---\n# why\ntype: Note\nTitle: Old\nmine: 'x'  # keep\ngone: 1\n---\n\nold\n"
+    save(sandbox.folder, "a.md", mine.replace("\n", "\r\n"))
+    page = wiki.write(SHOP, "a.md", "new", author="me", meta={"title": "New", "gone": None})
+    expected = "---\n# why\ntype: Note\nTitle: New\nmine: 'x'  # keep\n---\n\nnew\n"
+    assert page.content.decode() == expected.replace("\n", "\r\n")
+
+
+def test_front_matter_in_the_body_is_not_doubled(wiki):
+    page = wiki.write(SHOP, "a.md", "---\ntitle: Mine # kept\n---\ntext", author="me")
+    assert (page.title, page.body) == ("Mine", "text\n")
+    assert b"# kept" in page.content
+
+
+def test_of_racing_writers_with_one_expected_version_one_wins(wiki):
+    version = wiki.write(SHOP, "a.md", "start", author="me").version
+
+    def attempt(number):
+        try:
+            return wiki.write(SHOP, "a.md", f"{number}", author="me", expected_version=version)
+        except ConflictError:
+            return None
+
+    with ThreadPoolExecutor(8) as pool:
+        (winner,) = filter(None, pool.map(attempt, range(8)))
+    assert wiki.read(SHOP, "a.md").version == winner.version
+
+
+def test_a_refused_batch_writes_nothing(wiki):
+    wiki.write(SHOP, "taken.md", "x", author="me")
+    drafts = [Draft(SHOP, "new.md", "x"), Draft(SHOP, "taken.md", "y", create_only=True)]
+    with pytest.raises(ConflictError, match="already exists"):
+        wiki.write_many(drafts, author="me")
+    assert wiki.paths(SHOP) == ["taken.md"]
+
+
+def test_a_batch_that_the_disk_refuses_is_undone(wiki, sandbox, git):
+    save(sandbox.folder, "file", "in the way of a folder")
+    with pytest.raises(UserError, match="cannot be written"):
+        wiki.write_many([Draft(SHOP, "a.md", "x"), Draft(SHOP, "file/b.md", "y")], author="me")
+    assert wiki.paths(SHOP) == []
+    wiki.flush()
+    assert git("status", "--porcelain") == ""
+
+
+def test_paths_that_escape_or_are_not_portable_are_refused(wiki):
+    escaping = ["../x", "/tmp/x", "a/../../x", "..\\x", "C:\\x", ".git/config", "a//b", "", "a\0"]
+    not_portable = [
+        "con.md",
+        "a/LPT1/b",
+        "a:b",
+        "what?",
+        "a./b",
+        "a.md/b",
+        "x" * 300,
+        "_home.md",
+        "a#b",
+    ]
+    for path in escaping + not_portable:
+        with pytest.raises(UserError):
+            wiki.write(SHOP, path, "x", author="me")
+    with pytest.raises(UserError):
+        wiki.write(Project("..", "shop"), "a.md", "x", author="me")
+    assert list(wiki.scan()) == []
+
+
+def test_links_on_the_disk_are_never_followed(wiki, sandbox):
+    outside = sandbox.root / "outside"
+    outside.mkdir()
+    (outside / "private.md").write_text("private")
+    project = save(sandbox.folder, "a.md", "x").parent
+    (project / "door").symlink_to(outside)
+    (project / "b.md").symlink_to(outside / "private.md")
+    for path in ("door/private.md", "door/new.md", "b.md"):
+        with pytest.raises(NotFoundError):
+            wiki.read(SHOP, path)
+        with pytest.raises(UserError, match="is a link"):
+            wiki.write(SHOP, path, "x", author="me")
+    assert [path for _, path, _, _ in wiki.scan()] == ["a.md"]
+    assert [file.read_text() for file in outside.iterdir()] == ["private"]
+
+
+def test_names_never_differ_by_case_alone(wiki):
+    wiki.write(SHOP, "Notes/Café.md", "x", author="me")
+    for twin in ("notes/café.md", "Notes/Cafe\u0301.md"):
+        with pytest.raises(ConflictError, match="one file"):
+            wiki.write(SHOP, twin, "y", author="me")
+    assert wiki.write(SHOP, "NOTES/b.md", "y", author="me").path == "Notes/b.md"
+    assert wiki.spelling(SHOP, "notes/CAFÉ") == "Notes/Café.md"
+
+
+@pytest.mark.parametrize("body", ["x" * (MAX_PAGE_BYTES + 1), "字" * 400_000], ids=["ascii", "cjk"])
+def test_a_page_over_the_limit_is_refused(wiki, body):
+    with pytest.raises(TooLargeError, match="1 MiB"):
+        wiki.write(SHOP, "big.md", body, author="me")
+    assert wiki.count() == 0
+
+
+def test_secrets_reach_no_file(wiki, sandbox, git):
+    token = "ghp_" + "a1B2" * 9
+    wiki.write(SHOP, "a.md", f"use {token}", author="me", meta={"tags": [token]})
+    wiki.patch(SHOP, "a.md", [Edit("add_section", token, heading=token)], author="me")
+    with pytest.raises(UserError, match="secret"):
+        wiki.write(SHOP, f"{token}.md", "x", author="me")
+    assert token.encode() not in sandbox.stored_bytes()
+    wiki.flush()
+    assert token not in git("log", "-p")
+
+
+def test_patches_change_only_what_they_name(wiki, sandbox):
+    save(sandbox.folder, "a.md", "---\nodd:   spacing\n---\n" + SECTIONS)
+    edits = [
+        Edit("append", "more", heading="one"),
+        Edit("replace_section", "2nd", heading="## Two"),
+        Edit("add_section", "third", heading="Three"),
+        Edit("replace_text", "1st", old="first"),
+        Edit("append", "end"),
+    ]
+    assert wiki.patch(SHOP, "a.md", edits, author="me").content.decode() == (
+        "---\nodd:   spacing\n---\n# Title\n\n## One\n\n1st\n\n### Deep\n\n```\n## Two\n```\n\n"
+        "more\n\n## Two\n\n2nd\n\n## Three\n\nthird\n\nend\n"
+    )
+
+
+def test_a_patch_that_does_not_fit_changes_nothing(wiki):
+    version = wiki.write(SHOP, "a.md", SECTIONS, author="me").version
+    with pytest.raises(NotFoundError, match="'One', 'Deep', 'Two'"):
+        wiki.patch(SHOP, "a.md", [Edit("append", "x"), Edit("append", "x", "Six")], author="me")
+    with pytest.raises(ConflictError, match="2 times"):
+        wiki.patch(SHOP, "a.md", [Edit("replace_text", "x", old="Two")], author="me")
+    assert wiki.read(SHOP, "a.md").version == version
+
+
+def test_a_generated_page_yields_to_a_persons_edit(wiki, sandbox):
+    def generate(wiki, body):
+        return wiki.write_generated(SHOP, "sessions/a.md", {"title": "A"}, body, author="codex")
+
+    assert generate(wiki, "one") and generate(wiki, "two") and generate(wiki, "two")
+    assert wiki.changes == ["shop/sessions/a.md"] * 2
+    assert history.revisions(wiki, SHOP, "sessions/a.md")[0].author == "codex"
+    wiki.close()
+    file = wiki.file(SHOP, "sessions/a.md")
+    file.write_text(file.read_text() + "my note\n")
+    shutil.rmtree(sandbox.folder.index, ignore_errors=True)
+    again = started_wiki(sandbox.folder)
+    assert not generate(again, "three")
+    again.close()
+    assert file.read_text().endswith("two\nmy note\n")
+
+
+def test_the_home_page_lists_pages_but_is_not_one(wiki):
+    wiki.write(SHOP, "decisions/db.md", "# Use [Postgres]", author="me")
+    wiki.flush()
+    home = wiki.file(SHOP, "_home.md")
+    assert "[[default/shop/decisions/db|Use Postgres]]" in home.read_text()
+    assert [page.path for page in wiki.recent([SHOP], 10)] == ["decisions/db.md"]
+    assert wiki.count() == len(list(wiki.scan())) == 1
+    home.write_text("mine")
+    wiki.write(SHOP, "b.md", "x", author="me")
+    wiki.flush()
+    assert home.read_text() == "mine"
+    assert "shop/_home.md" not in wiki.changes
