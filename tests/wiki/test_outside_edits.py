@@ -125,7 +125,7 @@ def test_an_idle_wiki_writes_nothing_and_wakes_for_nothing(wiki, project, expect
     (project / "untracked.txt").write_text("x")
     (project / "b.md").write_text("x")
     expect(["b.md"], ["b.md", "notes/a.md"])
-    jobs = (wiki._watcher._job, wiki._committer._job, wiki._home_job)
+    jobs = (wiki._watcher._job, wiki._committer._job, wiki._homes._job)
     wait_for(lambda: all(job._due is None for job in jobs))
 
     def stamps():

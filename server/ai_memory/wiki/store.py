@@ -1,13 +1,10 @@
 """The wiki: reads and writes pages, and keeps up with what other programs do to them."""
 
 import contextlib
-import heapq
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
@@ -15,61 +12,46 @@ from ai_memory.files import sync_folder, write_atomically
 from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.wiki import editing, names, writing
-from ai_memory.wiki.background import DelayedJob
-from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
-from ai_memory.wiki.flaws import Flaws
-from ai_memory.wiki.home import home_body
-from ai_memory.wiki.page import MAX_PAGE_BYTES, Page, version_of
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import Vault, address_of, page_at
+from ai_memory.wiki.home import HomePages
+from ai_memory.wiki.page import Page, version_of
+from ai_memory.wiki.reader import Reader
+from ai_memory.wiki.vault import address_of, page_at
 from ai_memory.wiki.watcher import Watcher
 from ai_memory.wiki.writing import Draft
-from ai_memory_hooks.errors import ConflictError, NotFoundError, UnavailableError, UserError
+from ai_memory_hooks.errors import ConflictError, UnavailableError, UserError
 
 log = logging.getLogger(__name__)
 
 # A live session's page changes at every turn; this folds a burst into one commit.
 _GENERATED_COMMIT_SECONDS = 10.0
-_HOME_SECONDS = 1.0
 
 
-class Stamp(NamedTuple):
-    project: Project
-    path: str
-    mtime_ns: int
-    size: int
-
-
-class Wiki:
+class Wiki(Reader):
     """Safe to call from any thread. Listeners are called with no lock held."""
 
     def __init__(self, folder: DataFolder, broadcast: Broadcast) -> None:
-        self.repository = Repository(folder.wiki)
-        self._vault = Vault(folder.wiki)
+        super().__init__(folder.wiki)
         self._broadcast = broadcast
         self._listeners: list[Callable[[Project, str], None]] = []
         self._lock = threading.RLock()
-        self._catalog = Catalog(self._vault)
         self._committer = Committer(self._vault, self.repository, self._lock)
         self._watcher = Watcher(self._vault, self._catalog, self._take_in)
-        self._flaws = Flaws(self._vault, self.repository.git_dir / "ai-memory" / "flaws.json")
         # What we last put at an address, to tell the echo of our own write from an outside edit.
         self._written: dict[str, str | None] = {}
-        self._stale_homes: set[Project] = set()
-        self._home_job = DelayedJob("wiki-home", self._refresh_homes)
+        self._homes = HomePages(self._vault, self._catalog, self.find)
         self._starting = threading.Thread(target=self._catch_up, name="wiki-start", daemon=True)
 
     def start(self) -> None:
         self._vault.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._committer.start()
-        self._home_job.start()
+        self._homes.start()
         self._starting.start()
 
     def close(self) -> None:
         self.flush()
         self._watcher.close()
-        self._home_job.stop()
+        self._homes.close()
         self._committer.close()
 
     def flush(self) -> None:
@@ -77,7 +59,7 @@ class Wiki:
         if self._starting.is_alive():
             self._starting.join()
         self._watcher.flush()
-        self._refresh_homes()
+        self._homes.flush()
         self._committer.flush()
         self._flaws.save()
 
@@ -90,81 +72,6 @@ class Wiki:
             problem = f"{self._vault.root} is on no git branch, so new commits are easy to lose."
             problems.append(Problem(problem, "Run `git switch` there."))
         return problems + self._flaws.problems()
-
-    def projects(self) -> list[Project]:
-        return self._vault.projects()
-
-    def scan(self) -> Iterator[Stamp]:
-        """Every page, fresh from the disk."""
-        for project in self.projects():
-            start = len(str(project)) + 1
-            for address, found in self._vault.walk(str(project)):
-                if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
-                    yield Stamp(project, address[start:], found.st_mtime_ns, found.st_size)
-
-    def paths(self, project: Project) -> list[str]:
-        return sorted(self._catalog.mtimes(project))
-
-    def count(self, project: Project | None = None) -> int:
-        return sum(map(self._catalog.count, [project] if project else self.projects()))
-
-    def recent(self, projects: Iterable[Project], limit: int, *, under: str = "") -> list[Page]:
-        """Newest first. `under` is a prefix of the path, such as `sessions/`."""
-        stamps = (
-            (mtime_ns, path, project)
-            for project in projects
-            for path, mtime_ns in self._catalog.mtimes(project).items()
-            if path.startswith(under)
-        )
-        pages = (self.find(project, path) for _, path, project in heapq.nlargest(limit, stamps))
-        return [page for page in pages if page]
-
-    def exists(self, project: Project, path: str) -> bool:
-        """Whether a page has this path, in any letter case."""
-        return (
-            self._vault.file_status(address_of(project, self.spelling(project, path))) is not None
-        )
-
-    def spelling(self, project: Project, path: str) -> str:
-        """The path as the wiki has it: with `.md`, and in the letter case that is on the disk."""
-        return self._catalog.spelling(project, names.page_path(path))
-
-    def file(self, project: Project, path: str) -> Path:
-        address = address_of(project, names.page_path(path))
-        self._vault.status(address)
-        return self._vault.root / address
-
-    def read(self, project: Project, path: str) -> Page:
-        """By exact letter case; pass what a person typed through `spelling` first."""
-        path = names.page_path(path)
-        address = address_of(project, path)
-        found = self._vault.file_status(address) if path != names.HOME else None
-        cause = "does not exist"
-        content = None
-        if found and found.st_size > MAX_PAGE_BYTES:
-            cause = "is over the limit of 1 MiB"
-        elif found:
-            try:
-                content = self._vault.read(address)
-            except OSError as error:
-                cause = f"cannot be read ({error.strerror})"
-        if not found or content is None:
-            if found:
-                self._flaws.suspect(address)
-            raise NotFoundError(
-                f"The page {path[:200]} {cause} in {project}.",
-                remedy="Search for it, or see whether it has a history to restore.",
-            )
-        page = Page.parse(project, path, content, found.st_mtime_ns)
-        if page.warning:
-            self._flaws.suspect(address)
-        return page
-
-    def find(self, project: Project, path: str) -> Page | None:
-        try:
-            return self.read(project, path)
-        except NotFoundError:
-            return None
 
     def write(
         self,
@@ -337,9 +244,7 @@ class Wiki:
             self._broadcast.publish(
                 "page", workspace=project.workspace, project=project.name, path=path
             )
-            with self._lock:
-                self._stale_homes.add(project)
-            self._home_job.run_within(_HOME_SECONDS)
+            self._homes.touch(project)
 
     def _catch_up(self) -> None:
         self._watcher.start()
@@ -368,26 +273,3 @@ class Wiki:
         except OSError:
             return False
         return self._written[address] == (None if content is None else version_of(content))
-
-    def _refresh_homes(self) -> None:
-        with self._lock:
-            projects, self._stale_homes = self._stale_homes, set()
-        for project in projects:
-            with contextlib.suppress(UserError, OSError):
-                self._refresh_home(project)
-
-    def _refresh_home(self, project: Project) -> None:
-        def title(path: str) -> str:
-            page = self.find(project, path)
-            return page.title if page else path
-
-        mtimes = self._catalog.mtimes(project)
-        content = editing.generated({"type": "Home"}, home_body(project, mtimes, title))
-        file = self.file(project, names.HOME)
-        old = self._vault.content(address_of(project, names.HOME))
-        if old is not None and not editing.is_as_generated(old):
-            return
-        if not mtimes:
-            file.unlink(missing_ok=True)
-        elif content != old and file.parent.is_dir():
-            write_atomically(file, content)

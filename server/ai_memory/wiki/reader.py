@@ -1,0 +1,105 @@
+"""The half of the wiki that finds and reads pages, and never writes to one."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ai_memory.project import Project
+from ai_memory.wiki import names
+from ai_memory.wiki.catalog import Catalog
+from ai_memory.wiki.flaws import Flaws
+from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
+from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.vault import Vault, address_of
+from ai_memory_hooks.errors import NotFoundError
+
+
+class Stamp(NamedTuple):
+    project: Project
+    path: str
+    mtime_ns: int
+    size: int
+
+
+class Reader:
+    def __init__(self, root: Path) -> None:
+        self.repository = Repository(root)
+        self._vault = Vault(root)
+        self._catalog = Catalog(self._vault)
+        self._flaws = Flaws(self._vault, self.repository.git_dir / "ai-memory" / "flaws.json")
+
+    def projects(self) -> list[Project]:
+        return self._vault.projects()
+
+    def scan(self) -> Iterator[Stamp]:
+        """Every page, fresh from the disk."""
+        for project in self.projects():
+            start = len(str(project)) + 1
+            for address, found in self._vault.walk(str(project)):
+                if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
+                    yield Stamp(project, address[start:], found.st_mtime_ns, found.st_size)
+
+    def paths(self, project: Project) -> list[str]:
+        return sorted(self._catalog.mtimes(project))
+
+    def count(self, project: Project | None = None) -> int:
+        return sum(map(self._catalog.count, [project] if project else self.projects()))
+
+    def recent(self, projects: Iterable[Project], limit: int, *, under: str = "") -> list[Page]:
+        """Newest first. `under` is a prefix of the path, such as `sessions/`."""
+        stamps = (
+            (mtime_ns, path, project)
+            for project in projects
+            for path, mtime_ns in self._catalog.mtimes(project).items()
+            if path.startswith(under)
+        )
+        pages = (self.find(project, path) for _, path, project in heapq.nlargest(limit, stamps))
+        return [page for page in pages if page]
+
+    def exists(self, project: Project, path: str) -> bool:
+        """Whether a page has this path, in any letter case."""
+        return (
+            self._vault.file_status(address_of(project, self.spelling(project, path))) is not None
+        )
+
+    def spelling(self, project: Project, path: str) -> str:
+        """The path as the wiki has it: with `.md`, and in the letter case that is on the disk."""
+        return self._catalog.spelling(project, names.page_path(path))
+
+    def file(self, project: Project, path: str) -> Path:
+        address = address_of(project, names.page_path(path))
+        self._vault.status(address)
+        return self._vault.root / address
+
+    def read(self, project: Project, path: str) -> Page:
+        """By exact letter case; pass what a person typed through `spelling` first."""
+        path = names.page_path(path)
+        address = address_of(project, path)
+        found = self._vault.file_status(address) if path != names.HOME else None
+        cause = "does not exist"
+        content = None
+        if found and found.st_size > MAX_PAGE_BYTES:
+            cause = "is over the limit of 1 MiB"
+        elif found:
+            try:
+                content = self._vault.read(address)
+            except OSError as error:
+                cause = f"cannot be read ({error.strerror})"
+        if not found or content is None:
+            if found:
+                self._flaws.suspect(address)
+            raise NotFoundError(
+                f"The page {path[:200]} {cause} in {project}.",
+                remedy="Search for it, or see whether it has a history to restore.",
+            )
+        page = Page.parse(project, path, content, found.st_mtime_ns)
+        if page.warning:
+            self._flaws.suspect(address)
+        return page
+
+    def find(self, project: Project, path: str) -> Page | None:
+        try:
+            return self.read(project, path)
+        except NotFoundError:
+            return None
