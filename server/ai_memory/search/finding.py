@@ -1,0 +1,82 @@
+"""One search, from a query to its hits."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from ai_memory.search import filters
+from ai_memory.search.documents import Section, facet
+from ai_memory.search.hit import Hit
+from ai_memory.search.query import Query
+from ai_memory.search.question import read_question
+from ai_memory.search.ranking import Ranked, Ranking, Weigher
+from ai_memory.search.semantic.nearness import Nearness
+from ai_memory.search.snapshot import Snapshot
+from ai_memory.search.snippets import snippet
+
+# Ranking reads this many more pages than were asked for.
+_SPARE_PAGES = 15
+
+
+def find(
+    query: Query, snapshot: Snapshot, nearness: Nearness, weighers: Sequence[Weigher]
+) -> list[Hit]:
+    question, statistics = snapshot.measure(read_question(query.text, date.today()), query.projects)
+    clauses = [*snapshot.scope(query.projects), *filters.clauses(query)]
+    pinned = [*clauses, filters.required(filters.having(facet("pinned", True)))]
+    is_listing = not query.text.strip()
+    # The same pages are ranked for any small limit, so a short list is the top of a longer one.
+    depth = max(query.limit, 10) + _SPARE_PAGES
+    sections: dict[tuple[str, int], Section] = {}
+    for each in [clauses, pinned] if query.pin_first else [clauses]:
+        found = (
+            snapshot.newest(each, depth)
+            if is_listing
+            else snapshot.matching(question, statistics, each, depth)
+        )
+        sections |= {(section.id, section.number): section for section in found}
+    sections |= {(s.id, s.number): s for s in _near(nearness, snapshot, clauses, depth)}
+    ranking = Ranking(question, statistics, list(sections.values()))
+    pages = ranking.ranked(nearness.signal, weighers)
+    if is_listing:
+        pages.sort(key=lambda page: page.section.facts.moment, reverse=True)
+    if query.pin_first:
+        pages.sort(key=lambda page: not page.section.facts.pinned)
+
+    def hit(page: Ranked) -> Hit:
+        section, facts = page.section, page.section.facts
+        focus = ranking.focus(page)
+        first_word = nearness.first_word(section) if focus is None else focus
+        text, highlights = snippet(section.text, first_word, page.matches.counts)
+        return Hit(
+            workspace=facts.workspace,
+            project=facts.project_name,
+            path=facts.path,
+            title=facts.title,
+            snippet=text,
+            highlights=highlights,
+            kind=facts.kind,
+            tier=facts.tier,
+            agent=facts.agent,
+            tags=facts.tags,
+            pinned=facts.pinned,
+            date=facts.date,
+            score=page.score,
+            explanation=ranking.explain(page) if query.explain else None,
+        )
+
+    return [hit(page) for page in pages[: query.limit]]
+
+
+def _near(
+    nearness: Nearness, snapshot: Snapshot, clauses: list[filters.Clause], depth: int
+) -> list[Section]:
+    """The sections nearest in meaning that pass the filters."""
+    found: list[Section] = []
+    nearest = nearness.nearest()
+    for start in range(0, len(nearest), depth):
+        places = nearest[start : start + depth]
+        sections = snapshot.sections_of([identity for identity, _ in places], clauses)
+        found += (section for section in sections if (section.id, section.number) in places)
+        if len(found) >= depth:
+            break
+    return found

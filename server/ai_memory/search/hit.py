@@ -1,0 +1,50 @@
+"""What a search answers."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One reason for a rank, and what it added to the score."""
+
+    name: str
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A factor on a page's score that does not depend on the question."""
+
+    factor: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The score is the sum of the signals, times each weight."""
+
+    signals: list[Signal]
+    weights: list[Weight]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    workspace: str
+    project: str
+    path: str
+    title: str
+    snippet: str
+    highlights: list[tuple[int, int]]  # Start and end in the snippet, in characters.
+    kind: str
+    tier: str
+    agent: str | None
+    tags: list[str]
+    pinned: bool
+    date: str  # ISO 8601.
+    score: float
+    explanation: Explanation | None
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) if self.explanation else dict(vars(self))

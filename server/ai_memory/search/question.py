@@ -1,0 +1,52 @@
+"""Reads the text of a query. No character has a meaning that could make it invalid."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from ai_memory.search.english import FRAMING_WORDS, STOP_WORDS
+from ai_memory.search.periods import Period, periods_in
+from ai_memory.search.terms import compose, is_unspaced, runs, stem, terms_of
+
+_MOST_TERMS = 64
+_FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
+_FRAMING_WEIGHT = 0.4
+# Nearly every page in Chinese has any one character; a pair is most often a word.
+_LONE_CHARACTER_WEIGHT = 0.25
+_QUOTED = re.compile(r'["“`]([^"“”`]+)["”`]')
+
+
+@dataclass(frozen=True)
+class Question:
+    weights: dict[str, float]  # By term. The terms of one word add up to 1 at most.
+    words: dict[str, str]  # By term: the word that it came from, for explanations.
+    phrases: list[list[str]]  # Terms that are worth more in this order.
+    periods: list[Period]
+
+
+def read_question(text: str, today: date) -> Question:
+    text = compose(text)
+    found = [(word[start:end], terms) for word in text.split() for start, end, terms in runs(word)]
+    spelled = [(word, terms) for word, terms in found if any(map(str.isalnum, word))]
+    telling = [(word, terms) for word, terms in spelled if not _is_stop_word(word)]
+    periods = periods_in(text, today)
+    weights: dict[str, float] = {}
+    words: dict[str, str] = {}
+    for word, terms in telling or spelled or found:
+        for term in terms:
+            if term in weights or len(weights) < _MOST_TERMS:
+                weights[term] = max(weights.get(term, 0), _weight(term) / len(terms))
+                words.setdefault(term, word)
+    phrases = [terms_of(phrase) for phrase in dict.fromkeys(_QUOTED.findall(text) or [text])]
+    return Question(weights, words, [p for p in phrases if 1 < len(p) <= _MOST_TERMS], periods)
+
+
+def _is_stop_word(word: str) -> bool:
+    # "IT" and "US" are names.
+    return word.lower().removesuffix("'s") in STOP_WORDS and not (len(word) > 1 and word.isupper())
+
+
+def _weight(term: str) -> float:
+    if term in _FRAMING_TERMS:
+        return _FRAMING_WEIGHT
+    return _LONE_CHARACTER_WEIGHT if len(term) == 1 and is_unspaced(term) else 1

@@ -1,0 +1,169 @@
+"""Scores pages. Every signal runs from 0 to 1, and its share says how much it can add."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ai_memory.search.documents import Section
+from ai_memory.search.facts import PageFacts
+from ai_memory.search.hit import Explanation, Signal, Weight
+from ai_memory.search.matches import Matches
+from ai_memory.search.question import Question
+from ai_memory.search.snapshot import Statistics, rarity
+
+Weigher = Callable[[PageFacts], Weight | None]
+
+_SHARES = {
+    "page": 0.4,
+    "passage": 0.3,
+    "sentence": 0.3,
+    "labels": 0.15,
+    "phrase": 0.3,
+    "date": 0.6,
+    "link": 0.08,
+    "meaning": 0.7,
+}
+_REASONS = {
+    "page": "holds {words}",
+    "passage": "how many of them one passage holds",
+    "sentence": "how many of them stand close together",
+    "labels": "its title, name, summary, tags or entities hold {labels}",
+    "phrase": "holds the words in the order given",
+    "date": "dated {day}, in or near the time asked about",
+    "link": "linked with one of the best hits",
+    "meaning": "a passage is close in meaning",
+}
+# In characters of terms: about 100 words and 35.
+_WIDTHS = {"passage": 700, "sentence": 250}
+_SATURATION, _LENGTH_EFFECT = 1.5, 0.75  # BM25's k1 and b.
+_BURST_EFFECT = 0.4
+_LINKING_HITS = 3
+
+
+@dataclass
+class Ranked:
+    matches: Matches
+    signals: dict[str, float] = field(default_factory=dict)
+    weights: list[Weight] = field(default_factory=list)
+
+    @property
+    def section(self) -> Section:
+        return self.matches.section
+
+    @property
+    def score(self) -> float:
+        total = sum(_SHARES[name] * value for name, value in self.signals.items())
+        return round(total * math.prod(weight.factor for weight in self.weights), 6)
+
+
+class Ranking:
+    def __init__(self, question: Question, statistics: Statistics, sections: list[Section]) -> None:
+        self._question, self._statistics = question, statistics
+        terms = [term for term, count in statistics.holding.items() if count]
+        self._candidates = [Ranked(Matches(section, terms)) for section in sections]
+        self._page_worth = {
+            term: question.weights[term] * rarity(statistics.holding[term], statistics.sections)
+            for term in terms
+        }
+        self._passage_worth = self._worth_in_passages()
+
+    def ranked(
+        self, meaning: Callable[[Section], float], weighers: Sequence[Weigher]
+    ) -> list[Ranked]:
+        """The best section of each page, best first."""
+        for candidate in self._candidates:
+            candidate.signals = self._signals(candidate.matches)
+            candidate.signals["meaning"] = meaning(candidate.section)
+        for name in ("page", *_WIDTHS):
+            best = max((candidate.signals[name] for candidate in self._candidates), default=0)
+            for candidate in self._candidates:
+                candidate.signals[name] /= best or 1
+        pages: dict[str, Ranked] = {}
+        for candidate in _in_order(self._candidates):
+            pages.setdefault(candidate.section.id, candidate)
+        _follow_links(list(pages.values()))
+        for page in pages.values():
+            page.weights = [weight for weigh in weighers if (weight := weigh(page.section.facts))]
+        return _in_order(pages.values())
+
+    def focus(self, page: Ranked) -> int | None:
+        """The number of the word at which the snippet should start, if the body has a match."""
+        matches, body = page.matches, page.section.ends[0]
+        for phrase in self._question.phrases if page.signals["phrase"] else ():
+            if (found := matches.find_phrase(phrase, body)) is not None:
+                return page.section.words_before(found)
+        worth, offset = matches.best_window(self._passage_worth, _WIDTHS["sentence"], body)
+        is_in_text = worth and offset < page.section.ends[-1]
+        return page.section.words_before(offset) if is_in_text else None
+
+    def explain(self, page: Ranked) -> Explanation:
+        details = {
+            "words": self._words(page.matches.counts),
+            "labels": self._words(page.matches.in_labels),
+            "day": page.section.facts.moment.date(),
+        }
+        signals = [
+            Signal(name, score, _REASONS[name].format(**details))
+            for name, value in page.signals.items()
+            if (score := round(_SHARES[name] * value, 6))
+        ]
+        return Explanation(signals, page.weights)
+
+    def _words(self, terms: Iterable[str]) -> str:
+        return ", ".join(dict.fromkeys(self._question.words[term] for term in terms))
+
+    def _worth_in_passages(self) -> dict[str, float]:
+        """A term that its pages repeat tells less about which passage is meant."""
+        times: Counter[str] = Counter()
+        holders: Counter[str] = Counter()
+        for candidate in self._candidates:
+            times.update(candidate.matches.counts)
+            holders.update(candidate.matches.counts.keys())
+        statistics = self._statistics
+        passages = statistics.sections * max(1, statistics.mean_length / _WIDTHS["passage"])
+        worth = {}
+        for term in times:
+            uses = statistics.holding[term] * times[term] / holders[term]
+            in_passages = self._question.weights[term] * math.log(1 + passages / (uses + 0.5))
+            worth[term] = self._page_worth[term] ** (1 - _BURST_EFFECT) * in_passages**_BURST_EFFECT
+        return worth
+
+    def _signals(self, matches: Matches) -> dict[str, float]:
+        question, worth, section = self._question, self._page_worth, matches.section
+        length = section.ends[-1] / self._statistics.mean_length
+        half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
+        signals = {"page": sum(worth[t] * n / (n + half) for t, n in matches.counts.items())}
+        for name, width in _WIDTHS.items():
+            signals[name] = matches.best_window(self._passage_worth, width)[0]
+        signals["labels"] = sum(map(worth.__getitem__, matches.in_labels)) / (
+            sum(worth.values()) or 1
+        )
+        found = sum(matches.find_phrase(phrase) is not None for phrase in question.phrases)
+        signals["phrase"] = found and found / len(question.phrases)
+        if question.periods:
+            day = section.facts.moment.date()
+            signals["date"] = max(period.closeness(day) for period in question.periods)
+        return signals
+
+
+def _in_order(pages: Iterable[Ranked]) -> list[Ranked]:
+    by_place = sorted(pages, key=lambda page: (page.section.id, page.section.number))
+    return sorted(by_place, key=lambda page: (page.score, page.section.facts.date), reverse=True)
+
+
+def _follow_links(pages: list[Ranked]) -> None:
+    for best in pages[:_LINKING_HITS]:
+        for page in pages:
+            one, other = best.section.facts, page.section.facts
+            if page is not best and (_links_to(one, other) or _links_to(other, one)):
+                page.signals["link"] = max(page.signals.get("link", 0), best.signals["page"])
+
+
+def _links_to(source: PageFacts, target: PageFacts) -> bool:
+    """By the end of the path, which holds for wikilinks and relative links alike."""
+    if not source.links or source.project != target.project:
+        return False
+    path = f"/{target.project}/{target.path[:-3]}".casefold()
+    links = (link.casefold().removesuffix(".md").lstrip("./") for link in source.links)
+    return any(path.endswith("/" + link) for link in links)

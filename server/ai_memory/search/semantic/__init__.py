@@ -1,0 +1,1 @@
+"""Search by meaning. Only `model` and `vectors` import the optional libraries."""

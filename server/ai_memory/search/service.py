@@ -1,0 +1,110 @@
+"""Search as the rest of the product sees it. Safe to call from any thread."""
+
+import logging
+from dataclasses import asdict
+from typing import Any
+
+from ai_memory.broadcast import Broadcast
+from ai_memory.data_folder import DataFolder
+from ai_memory.problem import Problem
+from ai_memory.project import Project
+from ai_memory.search.finding import find
+from ai_memory.search.follower import Follower
+from ai_memory.search.hit import Hit
+from ai_memory.search.query import Query
+from ai_memory.search.ranking import Weigher
+from ai_memory.search.semantic.service import Semantic
+from ai_memory.search.snapshot import Snapshot
+from ai_memory.search.text_index import TextIndex
+from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 20.0
+
+
+class Search:
+    def __init__(self, folder: DataFolder, wiki: Wiki, broadcast: Broadcast) -> None:
+        self._wiki, self._broadcast = wiki, broadcast
+        self._index = TextIndex(folder.index / "text")
+        self._follower = Follower(wiki, self._index, self._report)
+        self._weighers: list[Weigher] = []
+        self.semantic = Semantic(folder, wiki, self._report)
+        wiki.on_change(self._follower.changed)
+        wiki.on_change(self.semantic.changed)
+
+    def start(self) -> None:
+        self._follower.start()
+        self.semantic.start()
+
+    def close(self) -> None:
+        self.semantic.close()
+        self._follower.close()
+
+    def weigh_with(self, weigher: Weigher) -> None:
+        """Scale scores by something other than the question. It is called for each candidate."""
+        self._weighers.append(weigher)
+
+    def search(self, query: Query) -> list[Hit]:
+        """Sees every change that the wiki has reported, and waits a while for a rebuild."""
+        if not self._follower.progress and not self._index.exists():
+            self._follower.catch_up()
+            self.semantic.catch_up()
+        nearness = self.semantic.nearness(query)
+        try:
+            return find(query, self._snapshot(), nearness, self._weighers)
+        except UnavailableError:
+            raise
+        except BaseException as error:
+            # tantivy meets a damaged file with ValueError, or a panic, which is no Exception.
+            if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+                raise
+            log.warning("The search failed, so the index is being checked: %s", error)
+        self._follower.catch_up()
+        return find(query, self._snapshot(), nearness, self._weighers)
+
+    def reindex(self) -> None:
+        """Start to build the index anew. Vectors are kept for the pages that did not change."""
+        self._follower.catch_up(wipe=True)
+        self.semantic.catch_up()
+
+    def wait(self, seconds: float) -> bool:
+        """Whether the index caught up with the wiki within that time."""
+        with self._follower.settled(seconds) as settled:
+            return settled
+
+    def count(self, project: Project | None = None) -> int:
+        return self._wiki.count(project)
+
+    def status(self) -> dict[str, Any]:
+        progress = self._follower.progress
+        return {
+            "state": "indexing" if progress else "failed" if self._follower.failure else "ready",
+            "progress": progress and asdict(progress),
+            "semantic": self.semantic.status(),
+        }
+
+    def problems(self) -> list[Problem]:
+        return [*self._index_problems(), *self.semantic.problems()]
+
+    def _index_problems(self) -> list[Problem]:
+        if not (failure := self._follower.failure):
+            return []
+        remedy = "Check the data folder's free space and permissions, then run `ai-memory reindex`."
+        return [Problem(f"The search index could not be written: {failure}.", remedy)]
+
+    def _snapshot(self) -> Snapshot:
+        with self._follower.settled(_WAIT_SECONDS) as settled:
+            if settled:
+                return self._index.snapshot()
+        for problem in self._index_problems():
+            raise UnavailableError(problem.problem, remedy=problem.remedy)
+        progress = self._follower.progress
+        how_far = f" ({progress.done:,} of {progress.total:,} pages)" if progress else ""
+        raise UnavailableError(
+            f"The search index is being built{how_far}.", remedy="Try again in a moment."
+        )
+
+    def _report(self) -> None:
+        self._broadcast.publish("index", **self.status())
