@@ -92,8 +92,8 @@ def test_links_leave_out_code_and_the_web():
     assert page.links == ("one", "two", "three", "../my page.md", "bug", "notes/other.md")
 
 
-KEYS = ["a:", "b:", "c:", "  x:", "  y:", "    z:", "-", "  -", "", " "]
-WORDS = [*"aé1 :#,'\"[]-.{&", "true", "null", "0", "\t", "a: ", "[a, b]", "\u2028", "\xa0"]
+KEYS = ["a:", "b:", "c:", "  x:", "  y:", "    z:", "-", "  -", "- x:", "  - y:", ""]
+WORDS = [*"aé1 :#,'\"[]-./({&", "true", "null", "0", "\t", "a: ", "[a, b]", "\u2028", "\xa0"]
 LINES = st.tuples(st.sampled_from(KEYS), st.lists(st.sampled_from(WORDS), max_size=3))
 
 

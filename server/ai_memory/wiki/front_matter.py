@@ -15,9 +15,14 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # To YAML `tags: #a #b` is a comment, but not to whoever typed it.
 _HASHTAGS = re.compile(r"^(tags): +(#\w.*)", re.M | re.I)
 
-_LINE = re.compile(r"( *)(?:(-)|([A-Za-z_][\w-]{0,99}):)(?: +(.*))?")
-_SCALAR = re.compile(r"""'([^']*)'|"([^"\\]*)"|(\w(?:[^:#]|:(?=[^ ])|(?<! )#)*)""")
+_LINE = re.compile(r"( {0,40})(- )?(?:([A-Za-z_][\w-]{0,99}):(?: +|$))?(.*)")
+_SCALAR = re.compile(
+    r"""'((?:[^']|'')*)'|"[^"\\]*"|((?:[\w/(+]|\.[\w/])(?:[^:#]|:(?=[^ ])|(?<! )#)*)"""
+)
 _FLOW_LIST = re.compile(r"\[([\w ,./-]*)\]")
+
+
+_Row = tuple[int, str | None, str]  # Depth, key (None for a list's item) and value.
 
 
 class Parts(NamedTuple):
@@ -66,38 +71,46 @@ def _typed(plain: str) -> object:
 
 
 def _read_simple(yaml: str) -> dict[str, Any]:
-    """Scalars, and lists or maps of them. A full parser would take most of a reindex's time."""
-    meta: dict[str, Any] = {}
-    parent, depth = "", None
+    """Block lists and maps of one-line values. A full parser is a hundred times slower."""
+    rows: list[_Row] = []
     for line in yaml.split("\n")[:-1]:
         match = _LINE.fullmatch(line.rstrip(" "))
-        if not match or not line.isprintable():
+        if not match or not line.isprintable() or not (match[2] or match[3]):
             raise _InvalidError
-        indent, dash, key, text = match.groups()
-        value = _simple_value(text)
-        if key and not indent and key not in meta:
-            meta[key] = value
-            parent, depth = "" if text else key, None
-            continue
-        if not parent or not text or not (dash or indent) or depth not in (None, indent):
-            raise _InvalidError
-        if depth is None:
-            meta[parent], depth = [] if dash else {}, indent
-        children = meta[parent]
-        if dash and isinstance(children, list):
-            children.append(value)
-        elif key and isinstance(children, dict) and key not in children:
-            children[key] = value
-        else:
-            raise _InvalidError
+        spaces, dash, key, text = match.groups()
+        if dash:
+            rows.append((len(spaces), None, "" if key else text))
+        if key:
+            rows.append((len(spaces) + (2 if dash else 0), key, text))
+    rows.reverse()
+    meta = _read_block(rows) if rows else {}
+    if rows or not isinstance(meta, dict):
+        raise _InvalidError
     return meta
 
 
-def _simple_value(text: str | None) -> object:
+def _read_block(rows: list[_Row]) -> object:
+    """Take one list or map off the end of `rows`."""
+    depth, is_list = rows[-1][0], rows[-1][1] is None
+    keys, values = [], []
+    while rows and rows[-1][0] == depth and (rows[-1][1] is None) == is_list:
+        _, key, text = rows.pop()
+        keys.append(key)
+        # A list may stand at the depth of its key.
+        nests = rows and (rows[-1][0] > depth or (key and rows[-1][:2] == (depth, None)))
+        values.append(_read_block(rows) if nests and not text else _simple_value(text))
+    if not is_list and len(set(keys)) < len(keys):
+        raise _InvalidError
+    return values if is_list else dict(zip(keys, values, strict=True))
+
+
+def _simple_value(text: str) -> object:
     if not text:
         return None
     if scalar := _SCALAR.fullmatch(text):
-        return _typed(text) if scalar[3] else text[1:-1]
+        if scalar[1]:
+            return scalar[1].replace("''", "'")
+        return _typed(text) if scalar[2] else text[1:-1]
     if flow := _FLOW_LIST.fullmatch(text):
         items = [item.strip() for item in flow[1].split(",")] if flow[1] else []
         if all(item[:1].isalnum() for item in items):
