@@ -1,4 +1,5 @@
 from ai_memory_hooks.agents.profile import HOOK_SPECIFIC_OUTPUT, Agent, Moment, Reply
+from ai_memory_hooks.agents.wiring import HTTP, Hooks, Mcp
 
 AGENT = Agent(
     id="gemini-cli",
@@ -17,4 +18,10 @@ AGENT = Agent(
     ),
     exit_code=r"(?m)^Exit Code: (\d+)$",
     headless_arguments=("-p", "--prompt"),
+    folder="$GEMINI_CLI_HOME/.gemini|~/.gemini",
+    program="gemini",
+    hooks=Hooks("settings.json", windows_shell="powershell"),
+    mcp=Mcp("settings.json", remote_entry=HTTP),
+    next_step="Gemini CLI runs hooks and MCP servers only in folders that you have trusted.",
+    tested_with="0.72.0",
 )

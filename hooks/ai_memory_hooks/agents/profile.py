@@ -4,6 +4,13 @@ The hook imports this on every event, so these are plain classes: dataclasses, e
 would together triple its start-up time.
 """
 
+from ai_memory_hooks.agents.wiring import Hooks, HookScripts, Mcp, Plugin
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
 
 class Moment:
     """What an agent's event means. These are the values of `hook --event`."""
@@ -53,6 +60,27 @@ class Reply:
 
 
 HOOK_SPECIFIC_OUTPUT = '{"hookSpecificOutput":{"hookEventName":$EVENT,"additionalContext":$TEXT}}'
+
+# Most agents took over Claude Code's names for these.
+CORE_EVENTS = {
+    "SessionStart": Moment.START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PostToolUse": Moment.TOOL,
+    "Stop": Moment.STOP,
+}
+FAILURE_EVENT = {"PostToolUseFailure": Moment.TOOL_FAILED}
+END_EVENT = {"SessionEnd": Moment.END}
+
+# Our plugins report in our own words, and take bare text.
+PLUGIN_EVENTS = {
+    moment: moment
+    for moment in (
+        *(Moment.START, Moment.PROMPT, Moment.TOOL, Moment.TOOL_FAILED),
+        *(Moment.STOP, Moment.API_ERROR, Moment.INTERRUPT, Moment.END),
+    )
+}
+PLUGIN_REPLY = Reply(template=None, moments=(Moment.START, Moment.PROMPT), empty="")
+NO_REPLY = Reply(template=None, moments=())
 
 # Where a payload keeps each value: dotted paths, tried in order.
 COMMON_FIELDS: dict[str, tuple[str, ...]] = {
@@ -106,6 +134,18 @@ class Agent:
         exit_code: str | None = None,
         exit_code_in_transcript: bool = False,
         headless_arguments: tuple[str, ...] = (),
+        refine: "Callable[[str, dict[str, Any]], str | None] | None" = None,
+        guest: "Callable[[dict[str, Any]], str | None] | None" = None,
+        from_transcript: dict[str, tuple[str, str]] | None = None,
+        variant_of: str | None = None,
+        named_only: bool = False,
+        folder: str | None = None,
+        program: str | None = None,
+        hooks: Hooks | HookScripts | Plugin | None = None,
+        mcp: Mcp | None = None,
+        skills: str | None = "~/.agents/skills",
+        next_step: str | None = None,
+        tested_with: str | None = None,
     ) -> None:
         self.id = id
         self.name = name
@@ -120,3 +160,23 @@ class Agent:
         self.exit_code = exit_code
         self.exit_code_in_transcript = exit_code_in_transcript
         self.headless_arguments = headless_arguments
+        # Where one event has several meanings: the moment that a payload shows, or None to skip it.
+        self.refine = refine
+        # Where other agents run these hooks too: the id of the one that sent a payload.
+        self.guest = guest
+        # Fields that payloads lack: the `type` of the transcript's record, and the path in it.
+        self.from_transcript = from_transcript or {}
+        # Another way to install that agent. Its events are recorded under that id.
+        self.variant_of = variant_of
+        # A plain `setup` passes it by, because it cannot be told apart or is not only for code.
+        self.named_only = named_only
+        # The agent counts as present if this place exists, or this program is on the path.
+        self.folder = folder
+        self.program = program
+        self.hooks = hooks
+        self.mcp = mcp
+        self.skills = skills
+        # What the user must still do once our entries are written.
+        self.next_step = next_step
+        # The version that the end-to-end tests run, on Linux. None: known from documents only.
+        self.tested_with = tested_with

@@ -1,0 +1,37 @@
+from ai_memory_hooks.agents.profile import Agent, Family, Moment, Reply
+from ai_memory_hooks.agents.wiring import Hooks, Mcp
+
+AGENT = Agent(
+    id="antigravity-cli",
+    name="Antigravity CLI",
+    events={
+        "SessionStart": Moment.START,
+        "PreInvocation": Moment.PROMPT,
+        "PostToolUse": Moment.TOOL,
+        "Stop": Moment.STOP,
+    },
+    reply=Reply(
+        template='{"injectSteps":[{"systemMessage":{"systemMessage":$TEXT}}]}',
+        moments=(Moment.PROMPT,),
+    ),
+    fields={"tool": ("toolCall.name",), "input": ("toolCall.args",)},
+    tools={
+        "runcommand": Family.SHELL,
+        "viewfile": Family.READ,
+        "writetofile": Family.EDIT,
+        "replacefilecontent": Family.EDIT,
+        "multireplacefilecontent": Family.EDIT,
+        "listdir": Family.SEARCH,
+        "findbyname": Family.SEARCH,
+    },
+    # PreInvocation fires before each model request, and only a turn's first follows a prompt.
+    refine=lambda moment, payload: (
+        None if payload.get("invocationNum") and moment == Moment.PROMPT else moment
+    ),
+    from_transcript={"prompt": ("USER_INPUT", "content"), "reply": ("PLANNER_RESPONSE", "content")},
+    folder="~/.gemini/antigravity-cli",
+    program="agy",
+    hooks=Hooks("~/.gemini/config/hooks.json", at=("ai-memory",), grouped=("PostToolUse",)),
+    mcp=Mcp("~/.gemini/config/mcp_config.json"),
+    skills="~/.gemini/config/skills",
+)

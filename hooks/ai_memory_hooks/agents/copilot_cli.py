@@ -1,0 +1,41 @@
+from ai_memory_hooks.agents.profile import Agent, Moment, Reply
+from ai_memory_hooks.agents.wiring import HTTP, TYPED_STDIO, Hooks, Mcp
+
+AGENT = Agent(
+    id="copilot-cli",
+    name="Copilot CLI",
+    events={
+        "sessionStart": Moment.START,
+        "userPromptSubmitted": Moment.PROMPT,
+        "postToolUse": Moment.TOOL,
+        "postToolUseFailure": Moment.TOOL_FAILED,
+        "agentStop": Moment.STOP,
+        "errorOccurred": Moment.API_ERROR,
+        "sessionEnd": Moment.END,
+    },
+    reply=Reply(template='{"additionalContext":$TEXT}', moments=(Moment.START, Moment.PROMPT)),
+    fields={"output": ("toolResult", "tool_result")},
+    output_frame=r"\n?<shellId: \S+ completed with exit code \d+>\Z",
+    exit_code=r"completed with exit code (\d+)>\Z",
+    headless_arguments=("-p", "--prompt"),
+    refine=lambda moment, payload: (
+        moment if payload.get("errorContext", "model_call") == "model_call" else None
+    ),
+    from_transcript={"reply": ("assistant.message", "data.content")},
+    folder="$COPILOT_HOME|~/.copilot",
+    program="copilot",
+    hooks=Hooks(
+        "hooks/ai-memory.json",
+        grouped=False,
+        handler={"type": "command", "bash": "$COMMAND"},
+        windows_handler={"type": "command", "exec": "$PROGRAM", "args": "$ARGS"},
+        requires={"version": 1},
+    ),
+    mcp=Mcp(
+        "mcp-config.json",
+        entry={**TYPED_STDIO, "tools": ["*"]},
+        remote_entry={**HTTP, "tools": ["*"]},
+    ),
+    skills="skills",
+    tested_with="1.0.102",
+)

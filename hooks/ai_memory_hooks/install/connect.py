@@ -1,0 +1,177 @@
+"""Connect agents and disconnect them. The CLI and the app both go through these functions.
+
+plan = plan_connect([find_agent("codex")], data_dir)
+print(plan.diff(), plan.notes, plan.problems)
+apply(plan)
+"""
+
+import compileall
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ai_memory_hooks.agents import all_agents, find_agent
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.install import cautions, places
+from ai_memory_hooks.install.choices import Choices, named_form
+from ai_memory_hooks.install.launcher import PACKAGE_FOLDER, Launcher, is_frozen
+from ai_memory_hooks.install.parts import HOOKS, KINDS, MCP, SKILL, parts_of, place_of
+from ai_memory_hooks.install.parts.own_files import fallback_scripts
+from ai_memory_hooks.install.parts.part import Part
+from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.receipts import Receipts, Site
+
+
+@dataclass(frozen=True)
+class Connection:
+    agent: Agent
+    detected: bool
+    # Our hooks are in place or, for an agent that has none, our MCP entry.
+    connected: bool
+    # The files that connecting it writes.
+    files: list[Path]
+    # Why its settings could not be read.
+    problem: UserError | None = None
+
+
+def connections(data_dir: Path) -> list[Connection]:
+    """How each known agent stands."""
+    receipts = Receipts.load(data_dir)
+    return [_connection(agent, receipts) for agent in all_agents()]
+
+
+def is_detected(agent: Agent) -> bool:
+    """Whether the agent is on this machine, and can be connected without writing to a project."""
+    wiring = agent.hooks or agent.mcp
+    if wiring is None or agent.named_only or places.in_project(wiring.place):
+        return False
+    signs = [place for place in (agent.folder, place_of(agent, MCP)) if place]
+    return any(path.exists() for place in signs for path in places.locate(agent, place)) or bool(
+        agent.program and shutil.which(agent.program)
+    )
+
+
+def plan_connect(
+    agents: Iterable[Agent],
+    data_dir: Path,
+    *,
+    kinds: tuple[str, ...] = KINDS,
+    choices: Choices | None = None,
+    config_file: Path | None = None,
+    project: bool = False,
+    replace_rust: bool = False,
+) -> Plan:
+    """Without `choices`, each file keeps those that it was last written with."""
+    plan = Plan(Receipts.load(data_dir), replace_rust)
+    for agent in agents:
+        for kind in kinds:
+            if config_file:
+                sites = [Site(agent.id, kind, str(places.absolute(config_file)))]
+            else:
+                sites = _usual_sites(agent, kind, project=project)
+            for site in sites:
+                _add(plan, site, choices or _remembered(plan.receipts, site))
+        if agent.next_step and (HOOKS in kinds or not agent.hooks):
+            plan.note(agent.next_step)
+    return plan
+
+
+def plan_repair(agents: Iterable[Agent], data_dir: Path) -> Plan:
+    """Bring up to date what is installed, wherever that is, and add nothing else."""
+    plan = Plan(Receipts.load(data_dir))
+    for agent in agents:
+        for site in _known_sites(agent, plan.receipts):
+            if any(part.is_installed() for part in _parts(site, plan.receipts)):
+                _add(plan, site, _remembered(plan.receipts, site))
+    return plan
+
+
+def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> Plan:
+    plan = Plan(Receipts.load(data_dir))
+    leaving = {agent.id: agent for agent in agents}
+    still_used = {site.place for site in plan.receipts.sites if site.agent not in leaving}
+    for agent in leaving.values():
+        scripts = fallback_scripts(Launcher(agent, data_dir, Choices()))
+        _each(plan, scripts, lambda part: part.remove(plan))
+        for site in _known_sites(agent, plan.receipts):
+            # Several agents read one folder of skills.
+            is_shared = site.kind == SKILL and site.place in still_used
+            parts = [] if is_shared else _parts(site, plan.receipts)
+            if _each(plan, parts, lambda part: part.remove(plan)):
+                plan.sites[site] = None
+    return plan
+
+
+def apply(plan: Plan) -> None:
+    plan.apply()
+    if any(plan.sites.values()) and not is_frozen():
+        # Some installers skip this, and a hook that cannot write here would compile at each event.
+        compileall.compile_dir(PACKAGE_FOLDER, quiet=2)
+
+
+def installed_parts(agent: Agent, kind: str, data_dir: Path) -> list[Part]:
+    return _installed_parts(agent, kind, Receipts.load(data_dir))
+
+
+def _connection(agent: Agent, receipts: Receipts) -> Connection:
+    sites = [site for kind in KINDS for site in _usual_sites(agent, kind)]
+    files = list(dict.fromkeys(part.path for site in sites for part in _parts(site, receipts)))
+    try:
+        connected = bool(_installed_parts(agent, HOOKS if agent.hooks else MCP, receipts))
+    except UserError as problem:
+        return Connection(agent, is_detected(agent), False, files, problem)
+    return Connection(agent, is_detected(agent), connected, files)
+
+
+def _installed_parts(agent: Agent, kind: str, receipts: Receipts) -> list[Part]:
+    sites = [site for site in _known_sites(agent, receipts) if site.kind == kind]
+    return [part for site in sites for part in _parts(site, receipts) if part.is_installed()]
+
+
+def _add(plan: Plan, site: Site, choices: Choices) -> None:
+    launcher = Launcher(find_agent(site.agent), plan.receipts.data_dir, choices)
+    if _each(plan, parts_of(site, launcher), lambda part: part.add(plan)):
+        plan.sites[site] = choices
+        if site.kind == HOOKS:
+            _each(plan, fallback_scripts(launcher), lambda part: part.add(plan))
+            for caution in cautions.about_hooks(Path(site.place), launcher):
+                plan.note(caution)
+
+
+def _each(plan: Plan, parts: list[Part], edit: Callable[[Part], None]) -> bool:
+    """Edit the parts that can be edited, and say whether that was all of them."""
+    problems = []
+    for part in parts:
+        try:
+            edit(part)
+        except UserError as problem:
+            problems.append(problem)
+    known = set(map(str, plan.problems))
+    plan.problems += [problem for problem in problems if str(problem) not in known]
+    return not problems
+
+
+def _parts(site: Site, receipts: Receipts) -> list[Part]:
+    choices = receipts.sites.get(site) or Choices()
+    return parts_of(site, Launcher(find_agent(site.agent), receipts.data_dir, choices))
+
+
+def _remembered(receipts: Receipts, site: Site) -> Choices:
+    choices = receipts.sites.get(site) or Choices()
+    return replace(choices, form=named_form() or choices.form)
+
+
+def _usual_sites(agent: Agent, kind: str, *, project: bool = False) -> list[Site]:
+    place = place_of(agent, kind, project=project)
+    return (
+        [Site(agent.id, kind, str(path)) for path in places.locate(agent, place)] if place else []
+    )
+
+
+def _known_sites(agent: Agent, receipts: Receipts) -> list[Site]:
+    """The usual places, and those that a flag or a variable once named."""
+    usual = [site for kind in KINDS for site in _usual_sites(agent, kind)]
+    recorded = [site for site in receipts.sites if site.agent == agent.id]
+    return list(dict.fromkeys(usual + recorded))

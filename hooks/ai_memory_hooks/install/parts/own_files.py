@@ -1,0 +1,126 @@
+"""Files that are wholly ours: the skill, plugins and scripts."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_memory_hooks.agents.wiring import Plugin
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.install import marks, shells
+from ai_memory_hooks.install.choices import Form
+from ai_memory_hooks.install.launcher import Launcher
+from ai_memory_hooks.install.parts.part import Part
+from ai_memory_hooks.install.plan import Plan, read_if_present
+from ai_memory_hooks.install.templates import render
+
+
+@dataclass(frozen=True)
+class OwnFile(Part):
+    # None: the present choices want no such file.
+    content: str | None
+    executable: bool = False
+
+    def add(self, plan: Plan) -> None:
+        if self.content is None:
+            self.remove(plan)
+            return
+        present = plan.read(self.path)
+        if present is not None and not _is_marked(present):
+            if b"ai-memory" not in present:
+                raise UserError(
+                    f"{self.path} is not ours, so it was left untouched.",
+                    remedy="Move it away, then try again.",
+                )
+            if not plan.may_replace_rust(self.path):
+                return
+        # Windows PowerShell reads a script without a byte order mark in the local code page.
+        encoding = "utf-8-sig" if self.path.suffix == ".ps1" else "utf-8"
+        plan.write(self.path, self.content.encode(encoding), executable=self.executable)
+
+    def remove(self, plan: Plan) -> None:
+        if _is_marked(plan.read(self.path)):
+            plan.write(self.path, None)
+
+    def is_installed(self) -> bool:
+        return _is_marked(read_if_present(self.path))
+
+    def installed_commands(self) -> list[marks.Command]:
+        return []
+
+
+class EventScript(OwnFile):
+    def installed_commands(self) -> list[marks.Command]:
+        if not self.is_installed():
+            return []
+        powershell = ["powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]
+        return [[*(powershell if self.path.suffix == ".ps1" else []), str(self.path)]]
+
+
+@dataclass(frozen=True)
+class PluginFile(OwnFile):
+    rust_names: tuple[str, ...] = ()
+
+    def add(self, plan: Plan) -> None:
+        for rust in map(self.path.with_name, self.rust_names):
+            if rust != self.path and rust.exists() and plan.may_replace_rust(rust):
+                plan.write(rust, None)
+        super().add(plan)
+
+    def installed_commands(self) -> list[marks.Command]:
+        found = re.search(rb"(?m)^const HOOKS = (\{.*\});", read_if_present(self.path) or b"")
+        return list(json.loads(found[1]).values()) if found else []
+
+
+def skill_files(folder: Path) -> list[Part]:
+    return [OwnFile(folder / "ai-memory" / "SKILL.md", render("skills/ai-memory/SKILL.md"))]
+
+
+def plugin_files(path: Path, plugin: Plugin, launcher: Launcher) -> list[Part]:
+    hooks = {moment: launcher.hook(moment) for moment in launcher.events.values()}
+    bridge = None if launcher.agent.mcp else launcher.bridge()
+    source = render("plugins/hook.js", hooks=json.dumps(hooks))
+    source += "\n" + render(f"plugins/{plugin.source}", bridge=json.dumps(bridge))
+    manifests = [
+        OwnFile(path.with_name(Path(name).name), render(f"plugins/{name}"))
+        for name in plugin.manifests
+    ]
+    return [PluginFile(path, source, rust_names=plugin.rust_names), *manifests]
+
+
+def event_scripts(folder: Path, launcher: Launcher) -> list[Part]:
+    suffix, shell = (".ps1", "powershell") if launcher.choices.form.is_windows else ("", "sh")
+    scripts: list[Part] = []
+    for event, moment in launcher.agent.events.items():
+        source = render(
+            f"scripts/event{suffix or '.sh'}", command=launcher.hook_line(moment, shell)
+        )
+        content = source if event in launcher.events else None
+        scripts.append(EventScript(folder / f"{event}{suffix}", content, executable=True))
+    return scripts
+
+
+def fallback_scripts(launcher: Launcher) -> list[Part]:
+    """The script of the chosen form, if it has one, and no other."""
+    choices, agent = launcher.choices, launcher.agent
+    unused = [OwnFile(launcher.script.with_suffix(suffix), None) for suffix in (".sh", ".ps1")]
+    if not choices.form.is_script:
+        return [*unused]
+    quote = shells.powershell_string if choices.form is Form.WINDOWS else _sh_string
+    values = {
+        "agent": launcher.agent_id,
+        "server": choices.server_url or "",
+        "empty": agent.reply.empty,
+    }
+    name = f"scripts/hook{launcher.script.suffix}"
+    source = render(name, **{key: quote(value) for key, value in values.items()})
+    others = [part for part in unused if part.path != launcher.script]
+    return [OwnFile(launcher.script, source, executable=True), *others]
+
+
+def _sh_string(text: str) -> str:
+    return shells.command_line([text], "sh")
+
+
+def _is_marked(content: bytes | None) -> bool:
+    return content is not None and marks.FILE_MARK.encode() in content

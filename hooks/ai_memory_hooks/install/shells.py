@@ -1,0 +1,51 @@
+"""One list of arguments, spelled for each shell."""
+
+import base64
+import re
+import shlex
+
+# These need no quotes in any shell.
+_PLAIN = re.compile(r"[\w./:-]+", re.ASCII)
+_ENCODED = re.compile(r"(?i)-EncodedCommand\W+([A-Za-z0-9+/]{4,}=*)")
+
+
+def command_line(argv: list[str], shell: str) -> str:
+    """`shell` is "sh", "powershell" or "cmd"."""
+    if shell == "powershell":
+        return "& " + " ".join(word if _is_bare(word) else powershell_string(word) for word in argv)
+    if shell == "cmd":
+        # Agents that are said to use cmd.exe often use Git Bash or PowerShell. Forward slashes
+        # and double quotes suit all three, as long as the program itself needs no quotes.
+        words = [re.sub(r"(?<=.)\\", "/", word) if word[1:2] == ":" else word for word in argv]
+        return " ".join(word if _PLAIN.fullmatch(word) else f'"{word}"' for word in words)
+    return shlex.join(argv)
+
+
+def powershell_string(text: str) -> str:
+    # PowerShell takes typographic quotes for plain ones.
+    return "'" + re.sub("(['‘’‚‛])", r"\1\1", text) + "'"
+
+
+def encoded_powershell(argv: list[str]) -> list[str]:
+    """Run a PowerShell script through a command that no outer shell can misread."""
+    source = f"$ProgressPreference='SilentlyContinue'; {command_line(argv, 'powershell')}"
+    return [
+        *("powershell.exe", "-NoLogo", "-NoProfile", "-NonInteractive"),
+        *("-ExecutionPolicy", "Bypass", "-OutputFormat", "Text"),
+        *("-EncodedCommand", base64.b64encode(source.encode("utf-16-le")).decode()),
+    ]
+
+
+def decoded(command: str) -> str:
+    """The command with any `-EncodedCommand` made readable."""
+
+    def source(match: re.Match[str]) -> str:
+        whole = match[1].rstrip("=")
+        data = base64.b64decode(whole[: len(whole) - (len(whole) % 4 == 1)] + "==")
+        return data.decode("utf-16-le", "replace")
+
+    return _ENCODED.sub(source, command)
+
+
+def _is_bare(word: str) -> bool:
+    return re.fullmatch(r"[A-Za-z-][A-Za-z0-9-]*", word) is not None

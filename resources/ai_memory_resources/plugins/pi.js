@@ -1,0 +1,85 @@
+// Null where the agent has an MCP client of its own.
+const BRIDGE = __BRIDGE__;
+const MCP_PATIENCE_MS = 30_000;
+const TURN_ENDINGS = { error: "stop-failure", aborted: "interrupt" };
+
+export default function (pi) {
+  let greeting = "";
+  const report = (moment, context, fields) =>
+    send(moment, {
+      session_id: context.sessionManager.getSessionId(),
+      transcript_path: context.sessionManager.getSessionFile(),
+      cwd: context.cwd,
+      ...fields,
+    });
+
+  pi.on("session_start", async ({ reason }, context) => {
+    // The reason is `startup` on a resume too.
+    const hasHistory = context.sessionManager.getEntries().some(({ type }) => type === "message");
+    const source = hasHistory ? "resume" : reason === "new" ? "clear" : "startup";
+    greeting = await report("session-start", context, { source });
+    if (BRIDGE) await registerTools(pi).catch(() => {});
+  });
+
+  pi.on("before_agent_start", async ({ prompt }, context) => {
+    const content = joined(greeting, await report("user-prompt-submit", context, { prompt }));
+    greeting = "";
+    return content ? { message: { customType: "ai-memory", content, display: false } } : undefined;
+  });
+
+  pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, context) => {
+    const call = { tool: toolName, callID: toolCallId, args: input, output: textOf(content) };
+    await report(isError ? "post-tool-use-failure" : "post-tool-use", context, call);
+  });
+
+  pi.on("agent_end", async ({ messages }, context) => {
+    const last = messages.findLast(({ role }) => role === "assistant");
+    const fields = { last_assistant_message: last?.errorMessage ?? textOf(last?.content) };
+    await report(TURN_ENDINGS[last?.stopReason] ?? "stop", context, fields);
+  });
+
+  pi.on("session_shutdown", async ({ reason }, context) => {
+    if (reason === "reload") return;
+    await report("session-end", context, { reason: reason === "new" ? "clear" : reason });
+  });
+}
+
+async function registerTools(pi) {
+  const { tools } = await ask("tools/list", {});
+  for (const { name, title, description, inputSchema } of tools) {
+    pi.registerTool({
+      name,
+      label: title ?? name,
+      description,
+      parameters: inputSchema,
+      async execute(_id, values) {
+        const { content, isError } = await ask("tools/call", { name, arguments: values });
+        if (isError) throw new Error(textOf(content));
+        return { content, details: {} };
+      },
+    });
+  }
+}
+
+// One MCP request, through a bridge that lives no longer than it.
+function ask(method, params) {
+  return new Promise((resolve, reject) => {
+    const bridge = start(BRIDGE).on("error", reject);
+    const timer = setTimeout(() => bridge.kill(), MCP_PATIENCE_MS);
+    let received = "";
+    bridge.stdout.on("data", (chunk) => {
+      received += chunk;
+      if (received.includes("\n")) bridge.stdin.end();
+    });
+    bridge.on("close", () => {
+      clearTimeout(timer);
+      try {
+        const { result, error } = JSON.parse(received.split("\n")[0]);
+        error ? reject(new Error(error.message)) : resolve(result);
+      } catch {
+        reject(new Error("ai-memory did not answer. Run `ai-memory doctor`."));
+      }
+    });
+    bridge.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`);
+  });
+}

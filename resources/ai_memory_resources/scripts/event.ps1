@@ -1,0 +1,2 @@
+# Written by ai-memory setup, which overwrites it.
+__COMMAND__ @args

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Written by ai-memory setup, which overwrites it.
+exec __COMMAND__ "$@"
