@@ -8,7 +8,7 @@ from ai_memory.search.documents import Section
 
 # What the user said, and what a page is called, count as if they were said twice.
 _STRESSED = 2
-_PASSAGE_SATURATION = 0.6
+_PASSAGE_SATURATION = 0.5
 
 
 class Matches:

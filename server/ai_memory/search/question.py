@@ -13,6 +13,9 @@ _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
 _FRAMING_WEIGHT = 0.4
 # Nearly every page in Chinese has any one character; a pair is most often a word.
 _LONE_CHARACTER_WEIGHT = 0.25
+_LATEST = re.compile(
+    r"\b(?:latest|newest|current(?:ly)?|right now|most recent(?:ly)?|last (?:session|time))\b", re.I
+)
 _QUOTED = re.compile(r'["“`]([^"“”`]+)["”`]')
 
 
@@ -22,6 +25,7 @@ class Question:
     words: dict[str, str]  # By term: the word that it came from, for explanations.
     phrases: list[list[str]]  # Terms that are worth more in this order.
     periods: list[Period]
+    wants_latest: bool
 
 
 def read_question(text: str, today: date) -> Question:
@@ -29,7 +33,6 @@ def read_question(text: str, today: date) -> Question:
     found = [(word[start:end], terms) for word in text.split() for start, end, terms in runs(word)]
     spelled = [(word, terms) for word, terms in found if any(map(str.isalnum, word))]
     telling = [(word, terms) for word, terms in spelled if not _is_stop_word(word)]
-    periods = periods_in(text, today)
     weights: dict[str, float] = {}
     words: dict[str, str] = {}
     for word, terms in telling or spelled or found:
@@ -38,7 +41,8 @@ def read_question(text: str, today: date) -> Question:
                 weights[term] = max(weights.get(term, 0), _weight(term) / len(terms))
                 words.setdefault(term, word)
     phrases = [terms_of(phrase) for phrase in dict.fromkeys(_QUOTED.findall(text) or [text])]
-    return Question(weights, words, [p for p in phrases if 1 < len(p) <= _MOST_TERMS], periods)
+    phrases = [phrase for phrase in phrases if 1 < len(phrase) <= _MOST_TERMS]
+    return Question(weights, words, phrases, periods_in(text, today), bool(_LATEST.search(text)))
 
 
 def _is_stop_word(word: str) -> bool:

@@ -20,9 +20,10 @@ _SHARES = {
     "sentence": 0.3,
     "labels": 0.15,
     "phrase": 0.3,
-    "date": 0.6,
+    "date": 1.0,
+    "recency": 0.1,
     "link": 0.08,
-    "meaning": 0.7,
+    "meaning": 1.5,
 }
 _REASONS = {
     "page": "holds {words}",
@@ -31,14 +32,16 @@ _REASONS = {
     "labels": "its title, name, summary, tags or entities hold {labels}",
     "phrase": "holds the words in the order given",
     "date": "dated {day}, in or near the time asked about",
+    "recency": "among the newest of the best hits, as the question asks",
     "link": "linked with one of the best hits",
     "meaning": "a passage is close in meaning",
 }
 # In characters of terms: about 100 words and 35.
 _WIDTHS = {"passage": 700, "sentence": 250}
 _SATURATION, _LENGTH_EFFECT = 1.5, 0.75  # BM25's k1 and b.
-_BURST_EFFECT = 0.4
+_BURST_EFFECT = 0.6
 _LINKING_HITS = 3
+_RECENT_HITS = 8
 
 
 @dataclass
@@ -83,6 +86,8 @@ class Ranking:
         for candidate in _in_order(self._candidates):
             pages.setdefault(candidate.section.id, candidate)
         _follow_links(list(pages.values()))
+        if self._question.wants_latest:
+            _favour_newest(list(pages.values())[:_RECENT_HITS])
         for page in pages.values():
             page.weights = [weight for weigh in weighers if (weight := weigh(page.section.facts))]
         return _in_order(pages.values())
@@ -143,13 +148,20 @@ class Ranking:
         signals["phrase"] = found and found / len(question.phrases)
         if question.periods:
             day = section.facts.moment.date()
-            signals["date"] = max(period.closeness(day) for period in question.periods)
+            closeness = max(period.closeness(day) for period in question.periods)
+            # A date alone finds a page, but does not lift it over a good match of the words.
+            signals["date"] = closeness if matches.counts else closeness / 2
         return signals
 
 
 def _in_order(pages: Iterable[Ranked]) -> list[Ranked]:
     by_place = sorted(pages, key=lambda page: (page.section.id, page.section.number))
     return sorted(by_place, key=lambda page: (page.score, page.section.facts.date), reverse=True)
+
+
+def _favour_newest(pages: list[Ranked]) -> None:
+    for place, page in enumerate(sorted(pages, key=lambda page: page.section.facts.moment), 1):
+        page.signals["recency"] = place / len(pages)
 
 
 def _follow_links(pages: list[Ranked]) -> None:

@@ -52,8 +52,8 @@ class Snapshot:
         holding = {term: self._count(term, scope) for term in question.weights}
         weights, words = dict(question.weights), dict(question.words)
         # Only whole words: a piece of an identifier that is absent is not a slip of the finger.
-        unknown = [t for t, count in holding.items() if not count and words[t].isalpha()]
-        for term in [term for term in unknown if weights[term] == 1][:_MOST_GUESSED_TERMS]:
+        unknown = [t for t, count in holding.items() if not count and weights[t] == 1]
+        for term in unknown[:_MOST_GUESSED_TERMS]:
             for guess in self._guesses(term):
                 if guess not in holding and (count := self._count(guess, scope)):
                     holding[guess], weights[guess] = count, _GUESS_WEIGHT
@@ -138,14 +138,14 @@ class Snapshot:
         return max(0.01, rarity(self._searcher.doc_freq("terms", term), self._searcher.num_docs))
 
     def _guesses(self, term: str) -> list[str]:
-        """Terms that complete it (`postgres`, `postgresql`), then terms one slip away."""
-        if len(term) < 4:
+        """Terms that complete it (`postgres`, a short commit id), then terms one slip away."""
+        if len(term) < 4 or term.isdecimal():
             return []
         longer = self._searcher.terms_with_prefix("terms", term, limit=50)
         guesses = sorted(
-            (found for found, _ in longer if found.isalpha()), key=lambda t: (len(t), t)
+            (found for found, _ in longer if found.isalnum()), key=lambda t: (len(t), t)
         )
-        if len(term) > 5:
+        if len(term) > 5 and term.isalpha():
             alike = self._searcher.terms_with_prefix("terms", term[:2], limit=5_000)
             near = [found for found, _ in alike if abs(len(found) - len(term)) <= 1]
             guesses += difflib.get_close_matches(term, near, cutoff=0.85)

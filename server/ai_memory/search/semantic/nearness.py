@@ -1,6 +1,8 @@
 """How close each section is to one question in meaning."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median_low
 
 from ai_memory.search.documents import Section
 
@@ -9,7 +11,6 @@ Place = tuple[str, int]  # A page's id, and the number of one of its sections.
 # Cosines. Unrelated texts reach about this, so a page that shares no word needs more to be a hit.
 _UNRELATED = 0.25
 _MOST_NEAREST = 500
-_FLOOR = 0.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,13 @@ class Nearness:
         return places[:_MOST_NEAREST]
 
     def signal(self, section: Section) -> float:
-        return max(0, self.by_place.get((section.id, section.number), (0.0, 0))[0])
+        """A section that is not embedded yet is taken to be ordinary, so it is not buried."""
+        found = self.by_place.get((section.id, section.number))
+        return max(0, found[0] if found else self._ordinary)
 
     def first_word(self, section: Section) -> int:
         return self.by_place.get((section.id, section.number), (0.0, 0))[1]
+
+    @cached_property
+    def _ordinary(self) -> float:
+        return median_low([cosine for cosine, _ in self.by_place.values()] or [0])

@@ -15,7 +15,7 @@ from ai_memory.project import Project
 from ai_memory.search.follower import Key, Stamp, key_of, page_id
 from ai_memory.search.passages import passages, sections
 from ai_memory.search.semantic.model import DIMENSIONS
-from ai_memory.search.semantic.nearness import Nearness
+from ai_memory.search.semantic.nearness import Nearness, Place
 from ai_memory.wiki.page import Page
 
 # Raise this with any change to the model, the passages or the record: vectors then rebuild.
@@ -24,7 +24,9 @@ _RECORD = np.dtype(
     [("digest", "<u8"), ("section", "<u2"), ("word", "<u2"), ("vector", "i1", DIMENSIONS)]
 )
 _SCALE = 300  # Components of a unit vector stay well under 127 / 300.
-_MOST_SECTIONS = 2_000
+_TITLE = 2**16 - 1  # In place of a word's number.
+_MOST_SECTIONS = 1_000
+_SECOND_SHARE = 0.35  # A second near passage shows that the first was no accident.
 
 Records = NDArray[np.void]
 
@@ -37,9 +39,6 @@ class Vectors:
         self._loaded: dict[Project, dict[str, Records]] = {}
         self._joined: dict[Project, _Joined] = {}
         self.stopping = False
-
-    def exists(self) -> bool:
-        return self._file.exists()
 
     def nearness(self, text: str, projects: Iterable[Project]) -> Nearness:
         question = self._embed(text) / np.float32(_SCALE)
@@ -129,26 +128,32 @@ class _Joined:
         self._ids = list(pages)
         self._records = np.frombuffer(b"".join(map(bytes, pages.values())), _RECORD)
         self._owners = np.repeat(np.arange(len(pages)), [len(each) for each in pages.values()])
-        changes = np.diff(self._owners * 2**16 + self._records["section"], prepend=-1)
-        self._bounds = np.append(np.flatnonzero(changes), len(self._records))
+        changes = np.diff(self._owners * 2**16 + self._records["section"], prepend=-1) != 0
+        self._groups = np.cumsum(changes)
+        self._starts = np.flatnonzero(changes)
+        self._lasts = np.append(self._starts[1:], len(self._records)) - 1
 
-    def nearest(
-        self, question: NDArray[np.float32]
-    ) -> Iterator[tuple[tuple[str, int], tuple[float, int]]]:
+    def nearest(self, question: NDArray[np.float32]) -> Iterator[tuple[Place, tuple[float, int]]]:
         if not self._ids:
             return
         # einsum widens the bytes as it goes, where `@` would first copy them all as floats.
         cosines = np.einsum("ij,j->i", self._records["vector"], question)
-        best = np.maximum.reduceat(cosines, self._bounds[:-1])
-        for group in np.argsort(-best)[:_MOST_SECTIONS]:
-            start, end = self._bounds[group : group + 2]
-            row = start + cosines[start:end].argmax()
-            _, section, word, _ = self._records[row]
-            yield (self._ids[self._owners[row]], int(section)), (float(best[group]), int(word))
+        rows = np.argsort(self._groups * 4.0 - cosines)  # By section, and nearest first in each.
+        best = rows[self._starts]
+        second = rows[np.minimum(self._starts + 1, self._lasts)]
+        scores = (1 - _SECOND_SHARE) * cosines[best] + _SECOND_SHARE * cosines[second]
+        order = np.argsort(-scores)[:_MOST_SECTIONS]
+        records, owners = self._records[best[order]], self._owners[best[order]].tolist()
+        places = zip((self._ids[n] for n in owners), records["section"].tolist(), strict=True)
+        # A snippet cannot start in the title, so the next passage stands in for that.
+        words = self._records["word"]
+        shown = np.where(words[best] == _TITLE, words[second], words[best]) % _TITLE
+        found = zip(scores[order].tolist(), shown[order].tolist(), strict=True)
+        yield from zip(places, found, strict=True)
 
 
 def _texts(page: Page) -> Iterator[tuple[int, int, str]]:
-    yield 0, 0, f"{page.title} {page.summary}".strip().encode(errors="replace").decode()
+    yield 0, _TITLE, f"{page.title} {page.summary}".strip().encode(errors="replace").decode()
     for number, section in enumerate(sections(page.body)):
         for word, text in passages(section):
             yield number, word, text

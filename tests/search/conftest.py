@@ -1,0 +1,40 @@
+import pytest
+
+from ai_memory.broadcast import Broadcast
+from ai_memory.project import Project
+from ai_memory.search.query import Query
+from ai_memory.search.service import Search
+from ai_memory.wiki.store import Wiki
+
+SHOP = Project("default", "shop")
+
+
+class Library:
+    """A real wiki and its search, without a server."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.broadcast = Broadcast()
+        folder.prepare()
+        self.open()
+
+    def open(self):
+        self.wiki = Wiki(self.folder, self.broadcast)
+        self.search = Search(self.folder, self.wiki, self.broadcast)
+        self.search.start()
+
+    def write(self, path, body, project=SHOP, **meta):
+        assert self.wiki.write(project, path, body, author="test", meta=meta)
+
+    def hits(self, text="", **options):
+        return self.search.search(Query(text=text, **{"projects": (SHOP,), **options}))
+
+    def paths(self, text="", **options):
+        return [hit.path for hit in self.hits(text, **options)]
+
+
+@pytest.fixture
+def library(sandbox):
+    library = Library(sandbox.folder)
+    yield library
+    library.search.close()
