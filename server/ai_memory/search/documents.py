@@ -38,6 +38,7 @@ SCHEMA = (
 class Section:
     """A document as it comes back from the index."""
 
+    id: str  # Of its page.
     facts: PageFacts
     number: int
     terms: str
@@ -47,12 +48,9 @@ class Section:
 
     @classmethod
     def of(cls, document: Document) -> "Section":
-        facts, number, ends = json.loads(document["details"][0])
-        return cls(PageFacts(**facts), number, document.get_first("terms") or "", ends, document)
-
-    @property
-    def id(self) -> str:
-        return f"{self.facts.workspace}/{self.facts.project_name}/{self.facts.path}"
+        identity, facts, number, ends = json.loads(document["details"][0].decode())
+        terms = document.get_first("terms") or ""
+        return cls(identity, PageFacts(**facts), number, terms, ends, document)
 
     @property
     def text(self) -> str:
@@ -82,7 +80,7 @@ def documents(page: Page) -> Iterator[Document]:
         for facet in _facets(facts, first=not number):
             document.add_text("facet", _valid(facet))
         document.add_bytes("text", text.encode())
-        document.add_bytes("details", json.dumps([vars(facts), number, ends]).encode())
+        document.add_bytes("details", json.dumps([identity, vars(facts), number, ends]).encode())
         document.add_integer("page", checksum)
         document.add_integer("length", ends[-1])
         document.add_float("moment", moment)

@@ -14,7 +14,7 @@ from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.snippets import snippet
 
 # Ranking reads this many more pages than were asked for.
-_SPARE_PAGES = 15
+_SPARE_PAGES = 10
 
 
 def find(

@@ -5,10 +5,12 @@ from bisect import bisect
 from collections.abc import Iterable
 
 from ai_memory.search.documents import Section
+from ai_memory.search.terms import offsets_of
 
 # What the user said, and what a page is called, count as if they were said twice.
 _STRESSED = 2
-_PASSAGE_SATURATION = 0.5
+# What a term adds to a window that holds it so many times. A window holds at most `width` terms.
+_SATURATED = [times / (times + 0.5) for times in range(2_000)]
 
 
 class Matches:
@@ -17,20 +19,21 @@ class Matches:
         self.places: list[tuple[int, str, int]] = []  # Offset, term and how many times it counts.
         self.counts: dict[str, int] = {}
         self.in_labels: list[str] = []
-        find, ends = section.terms.find, section.ends
+        self._absent: set[str] = set()
+        ends = section.ends
         for term in terms:
-            needle, count = f" {term} ", 0
-            offset = find(needle)
-            if 0 <= offset < ends[0]:
+            offsets, count = offsets_of(term, section.terms), 0
+            if offsets and offsets[0] < ends[0]:
                 self.in_labels.append(term)
-            while offset >= 0:
+            for offset in offsets:
                 stretch = bisect(ends, offset)
                 times = 1 if stretch % 2 or stretch == len(ends) else _STRESSED
                 self.places.append((offset, term, times))
                 count += times
-                offset = find(needle, offset + 1)
             if count:
                 self.counts[term] = count
+            else:
+                self._absent.add(term)
         self.places.sort()
 
     def best_window(self, worth: dict[str, float], width: int, start: int = 0) -> tuple[float, int]:
@@ -38,24 +41,26 @@ class Matches:
         places = [place for place in self.places if place[0] >= start] if start else self.places
         inside = dict.fromkeys(self.counts, 0)
         best, best_offset, score, tail = 0.0, start, 0.0, 0
-        half = _PASSAGE_SATURATION
+        first = places[0][0] if places else start
         for offset, term, times in places:
             before = inside[term]
-            after = inside[term] = before + times
-            score += worth[term] * (after / (after + half) - before / (before + half))
-            while places[tail][0] < offset - width:
+            inside[term] = before + times
+            score += worth[term] * (_SATURATED[before + times] - _SATURATED[before])
+            while first < offset - width:
                 _, term, times = places[tail]
                 before = inside[term]
-                after = inside[term] = before - times
-                score += worth[term] * (after / (after + half) - before / (before + half))
+                inside[term] = before - times
+                score -= worth[term] * (_SATURATED[before] - _SATURATED[before - times])
                 tail += 1
+                first = places[tail][0]
             if score > best + 1e-9:
-                best, best_offset = score, places[tail][0]
+                best, best_offset = score, first
         return best, best_offset
 
     def find_phrase(self, phrase: list[str], start: int = 0) -> int | None:
         text = self.section.terms
-        if not all(f" {term} " in text for term in phrase):
+        # The question's own terms were looked for already, and rule out most sections at once.
+        if not self._absent.isdisjoint(phrase) or not all(f" {term} " in text for term in phrase):
             return None
         found = re.compile(" " + r"\s+".join(map(re.escape, phrase)) + " ").search(text, start)
         return found.start() if found else None

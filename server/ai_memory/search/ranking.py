@@ -46,25 +46,22 @@ _RECENT_HITS = 8
 
 @dataclass
 class Ranked:
+    section: Section
     matches: Matches
     signals: dict[str, float] = field(default_factory=dict)
     weights: list[Weight] = field(default_factory=list)
+    score: float = 0
 
-    @property
-    def section(self) -> Section:
-        return self.matches.section
-
-    @property
-    def score(self) -> float:
-        total = sum(_SHARES[name] * value for name, value in self.signals.items())
-        return round(total * math.prod(weight.factor for weight in self.weights), 6)
+    def add_up(self) -> None:
+        total = sum([_SHARES[name] * value for name, value in self.signals.items()])
+        self.score = round(total * math.prod([weight.factor for weight in self.weights]), 6)
 
 
 class Ranking:
     def __init__(self, question: Question, statistics: Statistics, sections: list[Section]) -> None:
         self._question, self._statistics = question, statistics
         terms = [term for term, count in statistics.holding.items() if count]
-        self._candidates = [Ranked(Matches(section, terms)) for section in sections]
+        self._candidates = [Ranked(section, Matches(section, terms)) for section in sections]
         self._page_worth = {
             term: question.weights[term] * rarity(statistics.holding[term], statistics.sections)
             for term in terms
@@ -83,14 +80,14 @@ class Ranking:
             for candidate in self._candidates:
                 candidate.signals[name] /= best or 1
         pages: dict[str, Ranked] = {}
-        for candidate in _in_order(self._candidates):
+        for candidate in _scored(self._candidates):
             pages.setdefault(candidate.section.id, candidate)
         _follow_links(list(pages.values()))
         if self._question.wants_latest:
             _favour_newest(list(pages.values())[:_RECENT_HITS])
         for page in pages.values():
             page.weights = [weight for weigh in weighers if (weight := weigh(page.section.facts))]
-        return _in_order(pages.values())
+        return _scored(pages.values())
 
     def focus(self, page: Ranked) -> int | None:
         """The number of the word at which the snippet should start, if the body has a match."""
@@ -144,7 +141,7 @@ class Ranking:
         signals["labels"] = sum(map(worth.__getitem__, matches.in_labels)) / (
             sum(worth.values()) or 1
         )
-        found = sum(matches.find_phrase(phrase) is not None for phrase in question.phrases)
+        found = sum([matches.find_phrase(phrase) is not None for phrase in question.phrases])
         signals["phrase"] = found and found / len(question.phrases)
         if question.periods:
             day = section.facts.moment.date()
@@ -154,8 +151,10 @@ class Ranking:
         return signals
 
 
-def _in_order(pages: Iterable[Ranked]) -> list[Ranked]:
+def _scored(pages: Iterable[Ranked]) -> list[Ranked]:
     by_place = sorted(pages, key=lambda page: (page.section.id, page.section.number))
+    for page in by_place:
+        page.add_up()
     return sorted(by_place, key=lambda page: (page.score, page.section.facts.date), reverse=True)
 
 

@@ -8,6 +8,7 @@ which is several times faster than tantivy's regex tokenizer.
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
@@ -40,6 +41,9 @@ _STEMMER = _FOLDER.filter(Filter.stemmer("english")).build()
 
 def runs(word: str) -> Iterator[tuple[int, int, list[str]]]:
     """Each stretch of a word that gives terms: its start, its end and the terms."""
+    if word.isascii() and (bare := word.rstrip(",.:;!?")).isalpha():  # Most words are this simple.
+        yield 0, len(bare), _path_terms(bare)
+        return
     found = list(_RUN.finditer(word))
     if not found and (symbols := word.strip("`")):  # An operator or an emoji stands for itself.
         yield 0, len(word), [symbols[:_LONGEST_TERM]]
@@ -63,6 +67,7 @@ def compose(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("’", "'")
 
 
+@lru_cache(maxsize=4096)
 def stem(part: str) -> str:
     part = part.casefold()
     if not part.isascii():
@@ -112,6 +117,18 @@ def term_text(text: str) -> str:
 
 def terms_of(text: str) -> list[str]:
     return term_text(text).split()
+
+
+def offsets_of(term: str, term_text: str) -> list[int]:
+    # `find` skips ahead by the needle's last character, so a closing space would halve its speed.
+    needle, offsets = " " + term, []
+    offset = term_text.find(needle)
+    while offset >= 0:
+        end = offset + len(needle)
+        if term_text[end] == " ":
+            offsets.append(offset)
+        offset = term_text.find(needle, end)
+    return offsets
 
 
 def forget_words() -> None:
