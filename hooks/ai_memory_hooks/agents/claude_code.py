@@ -45,6 +45,7 @@ AGENT = Agent(
     hooks=Hooks(
         "settings.json",
         project_place="./.claude/settings.local.json",
+        off_when={"disableAllHooks": True},
         windows_handler={"type": "command", **STDIO},
         # By default an end hook is cut off after 1.5 seconds.
         extras={"SessionEnd": {"timeout": 10}},

@@ -20,7 +20,9 @@ AGENT = Agent(
     headless_arguments=("-p", "--prompt"),
     folder="$GEMINI_CLI_HOME/.gemini|~/.gemini",
     program="gemini",
-    hooks=Hooks("settings.json", windows_shell="powershell"),
+    hooks=Hooks(
+        "settings.json", windows_shell="powershell", off_when={"hooksConfig.enabled": False}
+    ),
     mcp=Mcp("settings.json", remote_entry=HTTP),
     next_step="Gemini CLI runs hooks and MCP servers only in folders that you have trusted.",
     tested_with="0.72.0",

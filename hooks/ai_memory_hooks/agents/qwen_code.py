@@ -27,7 +27,7 @@ AGENT = Agent(
     ),
     folder="$QWEN_HOME|~/.qwen",
     program="qwen",
-    hooks=Hooks("settings.json"),
+    hooks=Hooks("settings.json", off_when={"disableAllHooks": True}),
     mcp=Mcp("settings.json", remote_entry={"httpUrl": "$URL", **BEARER}),
     tested_with="0.24.4",
 )

@@ -35,6 +35,7 @@ class Hooks:
         windows_shell: str = "cmd",
         extras: dict[str, Entry] | None = None,
         requires: dict[str, object] | None = None,
+        off_when: dict[str, object] | None = None,
         displaces: str | None = None,
     ) -> None:
         self.place = place
@@ -52,6 +53,8 @@ class Hooks:
         self.extras = extras or {}
         # Dotted keys without which the agent ignores the hooks.
         self.requires = requires or {}
+        # Dotted keys, each with the value by which a user turns all hooks off.
+        self.off_when = off_when or {}
         # A file whose `hooks` the agent stops reading once ours exists.
         self.displaces = displaces
 

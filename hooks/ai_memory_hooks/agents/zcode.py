@@ -18,6 +18,7 @@ AGENT = Agent(
         "cli/config.json",
         at=("hooks", "events"),
         handler={"type": "process", **STDIO, "enabled": True, "timeoutMs": 10000},
+        off_when={"hooks.enabled": False},
         requires={"hooks.enabled": True, "hooks.maxOutputBytes": 65536},
     ),
     mcp=Mcp("cli/config.json", at=("mcp", "servers"), entry=TYPED_STDIO),

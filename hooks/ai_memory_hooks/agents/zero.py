@@ -19,6 +19,7 @@ AGENT = Agent(
             **STDIO,
             "enabled": True,
         },
+        off_when={"enabled": False},
         requires={"enabled": True},
     ),
     mcp=Mcp("config.json", at=("mcp", "servers"), entry=TYPED_STDIO),

@@ -95,7 +95,8 @@ def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> Plan:
     for agent in leaving.values():
         scripts = fallback_scripts(Launcher(agent, data_dir, Choices()))
         _each(plan, scripts, lambda part: part.remove(plan))
-        for site in _known_sites(agent, plan.receipts):
+        # Last in, first out: only so does a file that holds two parts end up as it began.
+        for site in reversed(_known_sites(agent, plan.receipts)):
             # Several agents read one folder of skills.
             is_shared = site.kind == SKILL and site.place in still_used
             parts = [] if is_shared else _parts(site, plan.receipts)
@@ -118,8 +119,11 @@ def installed_parts(agent: Agent, kind: str, data_dir: Path) -> list[Part]:
 def _connection(agent: Agent, receipts: Receipts) -> Connection:
     sites = [site for kind in KINDS for site in _usual_sites(agent, kind)]
     files = list(dict.fromkeys(part.path for site in sites for part in _parts(site, receipts)))
+    # A variant may share its hooks with its agent, so they alone do not show that it was chosen.
+    is_chosen = not agent.variant_of or any(site.agent == agent.id for site in receipts.sites)
     try:
-        connected = bool(_installed_parts(agent, HOOKS if agent.hooks else MCP, receipts))
+        kind = HOOKS if agent.hooks else MCP
+        connected = is_chosen and bool(_installed_parts(agent, kind, receipts))
     except UserError as problem:
         return Connection(agent, is_detected(agent), False, files, problem)
     return Connection(agent, is_detected(agent), connected, files)

@@ -1,4 +1,4 @@
-"""Run installed hooks the way their agent does, without recording anything."""
+"""Run installed commands the way their agent does, without recording anything."""
 
 import json
 import os
@@ -8,34 +8,65 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ai_memory_hooks.agents.profile import Agent
-from ai_memory_hooks.install import marks
 from ai_memory_hooks.install.connect import installed_parts
-from ai_memory_hooks.install.parts import HOOKS
+from ai_memory_hooks.install.marks import Command
+from ai_memory_hooks.install.parts import HOOKS, MCP
 
 _PATIENCE_SECONDS = 60
 
 
+class _FailedError(Exception):
+    pass
+
+
 def try_hooks(agent: Agent, data_dir: Path) -> list[str | None]:
     """For each installed hook, why it fails, or None."""
-    parts = installed_parts(agent, HOOKS, data_dir)
-    commands = [command for part in parts for command in part.installed_commands()]
     with ThreadPoolExecutor(max_workers=4) as pool:
-        return list(pool.map(lambda command: _try(agent, command), commands))
+        commands = _commands(agent, HOOKS, data_dir)
+        return list(pool.map(lambda command: _try_hook(agent, command), commands))
 
 
-def _try(agent: Agent, command: marks.Command) -> str | None:
+def try_bridges(agent: Agent, data_dir: Path) -> list[str | None]:
+    """For each installed MCP entry that runs a command, why it fails, or None."""
+    return [_try_bridge(command) for command in _commands(agent, MCP, data_dir)]
+
+
+def _commands(agent: Agent, kind: str, data_dir: Path) -> list[Command]:
+    parts = installed_parts(agent, kind, data_dir)
+    return [command for part in parts for command in part.installed_commands()]
+
+
+def _try_hook(agent: Agent, command: Command) -> str | None:
+    # An encoded command takes no more arguments, so scripts read a variable instead.
     if "-EncodedCommand" not in command:
-        # An encoded command takes no more arguments, so its script reads the variable instead.
         command = (
             f"{command} --self-test" if isinstance(command, str) else [*command, "--self-test"]
         )
+    try:
+        printed = _run(command, {"session_id": "self-test", "cwd": os.getcwd()})
+    except _FailedError as failure:
+        return str(failure)
+    return None if printed == agent.reply.empty else f"it printed {printed[:80]!r}"
+
+
+def _try_bridge(command: Command) -> str | None:
+    try:
+        answer = json.loads(_run(command, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}))
+    except _FailedError as failure:
+        return str(failure)
+    except ValueError:
+        return "it gave no answer"
+    return str(answer["error"]["message"]) if "error" in answer else None
+
+
+def _run(command: Command, message: dict[str, object]) -> str:
     if isinstance(command, str) and command.startswith("& "):
         command = [shutil.which("pwsh") or "powershell.exe", "-NoProfile", "-Command", command]
     try:
         done = subprocess.run(
             command,
             shell=isinstance(command, str),
-            input=json.dumps({"session_id": "self-test", "cwd": os.getcwd()}),
+            input=json.dumps(message) + "\n",
             env=os.environ | {"AI_MEMORY_SELF_TEST": "1"},
             capture_output=True,
             encoding="utf-8",
@@ -44,13 +75,11 @@ def _try(agent: Agent, command: marks.Command) -> str | None:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError as error:
-        return f"{command[0]} cannot be started: {error.strerror}"
-    except subprocess.TimeoutExpired:
-        return f"it did not end within {_PATIENCE_SECONDS} seconds"
+        raise _FailedError(f"{command[0]} cannot be started: {error.strerror}") from error
+    except subprocess.TimeoutExpired as error:
+        raise _FailedError(f"it did not end within {_PATIENCE_SECONDS} seconds") from error
     if complaint := done.stderr.strip():
-        return complaint.splitlines()[-1]
+        raise _FailedError(complaint.splitlines()[-1])
     if done.returncode:
-        return f"it exited with {done.returncode}"
-    if done.stdout.strip() != agent.reply.empty:
-        return f"it printed {done.stdout[:80]!r}, where {agent.reply.empty!r} was expected"
-    return None
+        raise _FailedError(f"it exited with {done.returncode}")
+    return done.stdout.strip()

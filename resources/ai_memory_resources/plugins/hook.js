@@ -8,27 +8,19 @@ let lastSent = Promise.resolve("");
 
 // Resolves to the text that the hook has for the model. Keeps events in order, and never rejects.
 function send(moment, payload) {
-  lastSent = lastSent.then(() => runHook(HOOKS[moment], payload)).catch(() => "");
+  lastSent = lastSent.then(() => (HOOKS[moment] ? run(HOOKS[moment], payload) : "")).catch(() => "");
   return lastSent;
 }
 
-function runHook(command, payload) {
-  if (!command) return "";
-  const input = JSON.stringify(payload);
+function run([program, ...args], message) {
+  const input = `${JSON.stringify(message)}\n`;
   return new Promise((resolve, reject) => {
-    const hook = start(command).on("error", reject);
-    let text = "";
-    hook.stdout.on("data", (chunk) => (text += chunk));
-    hook.on("close", () => resolve(text.trim()));
-    hook.stdin.end(input);
+    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    let printed = "";
+    child.on("error", reject).on("close", () => resolve(printed.trim()));
+    child.stdout.setEncoding("utf8").on("data", (chunk) => (printed += chunk));
+    child.stdin.on("error", reject).end(input);
   });
-}
-
-function start([program, ...args]) {
-  const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
-  child.stdin?.on("error", () => {});
-  child.stdout?.setEncoding("utf8");
-  return child;
 }
 
 function textOf(content) {

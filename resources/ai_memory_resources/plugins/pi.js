@@ -1,6 +1,5 @@
 // Null where the agent has an MCP client of its own.
 const BRIDGE = __BRIDGE__;
-const MCP_PATIENCE_MS = 30_000;
 const TURN_ENDINGS = { error: "stop-failure", aborted: "interrupt" };
 
 export default function (pi) {
@@ -62,24 +61,9 @@ async function registerTools(pi) {
 }
 
 // One MCP request, through a bridge that lives no longer than it.
-function ask(method, params) {
-  return new Promise((resolve, reject) => {
-    const bridge = start(BRIDGE).on("error", reject);
-    const timer = setTimeout(() => bridge.kill(), MCP_PATIENCE_MS);
-    let received = "";
-    bridge.stdout.on("data", (chunk) => {
-      received += chunk;
-      if (received.includes("\n")) bridge.stdin.end();
-    });
-    bridge.on("close", () => {
-      clearTimeout(timer);
-      try {
-        const { result, error } = JSON.parse(received.split("\n")[0]);
-        error ? reject(new Error(error.message)) : resolve(result);
-      } catch {
-        reject(new Error("ai-memory did not answer. Run `ai-memory doctor`."));
-      }
-    });
-    bridge.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`);
-  });
+async function ask(method, params) {
+  const answer = await run(BRIDGE, { jsonrpc: "2.0", id: 1, method, params });
+  const { result, error } = JSON.parse(answer);
+  if (error) throw new Error(error.message);
+  return result;
 }

@@ -44,6 +44,8 @@ class HookEntries(SettingsPart):
             is_grouped = grouped if isinstance(grouped, bool) else event in grouped
             document.append(self._list_of(event), {"hooks": [handler]} if is_grouped else handler)
         plan.write(self.path, document.to_bytes())
+        if obstacle := self.obstacle():
+            plan.note(obstacle)
 
     def remove(self, plan: Plan) -> None:
         document = self._planned(plan)
@@ -59,6 +61,13 @@ class HookEntries(SettingsPart):
         document = self._on_disk()
         found = (document.get(keys) for keys in self._find(document, marks.is_ours))
         return [command for entry in found if (command := marks.command_in(entry))]
+
+    def obstacle(self) -> str | None:
+        document = self._on_disk()
+        for name, value in self.hooks.off_when.items():
+            if document.get(tuple(name.split("."))) == value:
+                return f"`{name}` in {self.path} turns all hooks off, so nothing is recorded."
+        return None
 
     def _handler(self, event: str, moment: str) -> Any:
         form = self.launcher.choices.form

@@ -29,6 +29,10 @@ class Part(ABC):
     def installed_commands(self) -> list[Command]:
         """What the agent runs today, which may not be what we would write now."""
 
+    def obstacle(self) -> str | None:
+        """A setting of the user's that keeps this part from working."""
+        return None
+
 
 class SettingsPart(Part):
     """Entries among others in a settings file."""

@@ -1,0 +1,73 @@
+"""Whether each connected agent's entries still work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.install import connect, places, trial, trust
+from ai_memory_hooks.install.parts import HOOKS
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    message: str
+    # None: all is well.
+    remedy: str | None = None
+
+
+def check_agents(data_dir: Path) -> Iterator[Finding]:
+    for connection in connect.connections(data_dir):
+        agent = connection.agent
+        try:
+            if connection.problem and connection.detected:
+                raise connection.problem
+            if connection.connected:
+                yield from _check(agent, data_dir)
+            elif connection.detected:
+                how = f"`ai-memory setup --agent {agent.id}` connects it"
+                yield Finding(agent.name, f"Not connected; {how}.")
+        except UserError as error:
+            yield Finding(agent.name, error.problem, error.remedy)
+
+
+def check_hooks(agent: Agent, data_dir: Path) -> Finding:
+    results = trial.try_hooks(agent, data_dir)
+    if failures := [failure for failure in results if failure]:
+        return Finding(
+            agent.name,
+            f"{len(failures)} of {len(results)} hooks failed: {failures[0]}",
+            "Run `ai-memory doctor --fix`, and check that the data folder can be written to.",
+        )
+    return Finding(agent.name, f"{len(results)} hooks ran.")
+
+
+def _check(agent: Agent, data_dir: Path) -> Iterator[Finding]:
+    if outdated := connect.plan_repair([agent], data_dir).changes:
+        files = ", ".join(places.shown(change.path) for change in outdated)
+        cause = "name another interpreter or data folder, or come from another version"
+        yield Finding(
+            agent.name, f"Our entries in {files} {cause}.", "Run `ai-memory doctor --fix`."
+        )
+    if agent.hooks:
+        yield check_hooks(agent, data_dir)
+    for part in connect.installed_parts(agent, HOOKS, data_dir):
+        if obstacle := part.obstacle():
+            yield Finding(agent.name, obstacle, "Remove that setting.")
+    for failure in trial.try_bridges(agent, data_dir):
+        if failure:
+            yield Finding(
+                agent.name, f"The MCP bridge failed: {failure}", "Run `ai-memory doctor --fix`."
+            )
+        else:
+            yield Finding(agent.name, "The MCP bridge answered.")
+    if agent.id == "codex" and (skipped := trust.untrusted_codex_hooks(Path.cwd())):
+        yield Finding(agent.name, f"{len(skipped)} hooks are not trusted yet.", agent.next_step)
+    if agent.id == "gemini-cli" and not trust.gemini_trusts(Path.cwd()):
+        yield Finding(
+            agent.name,
+            f"It does not trust {Path.cwd()}, so it runs no hooks there.",
+            "Start `gemini` there and trust the folder, or use /permissions.",
+        )

@@ -1,0 +1,45 @@
+"""The support table of docs/agents.md. `python -m tests.agents.support_table` rewrites it."""
+
+import re
+from pathlib import Path
+
+from ai_memory_hooks.agents import all_agents
+from ai_memory_hooks.agents.profile import Moment
+from ai_memory_hooks.agents.wiring import Plugin
+
+PAGE = Path(__file__).parents[2] / "docs" / "agents.md"
+ARRIVALS = {Moment.START: "At start", Moment.PROMPT: "First prompt", Moment.TOOL: "First tool call"}
+
+
+def row(agent):
+    wiring = agent.hooks or agent.mcp
+    is_named = wiring and (agent.named_only or wiring.place.startswith("./"))
+    capture = "Plugin" if isinstance(agent.hooks, Plugin) else "Hooks" if agent.hooks else "None"
+    has_tools = agent.mcp or isinstance(agent.hooks, Plugin)
+    arrivals = [text for moment, text in ARRIVALS.items() if moment in agent.reply.moments]
+    if agent.hooks and Moment.PROMPT not in agent.events.values():
+        capture += ", no prompts"
+    return [
+        agent.name,
+        f"`{agent.id}`" + (" †" if is_named else ""),
+        capture if wiring else "Posts by itself",
+        arrivals[0] if agent.hooks and arrivals else "On request" if has_tools else "No",
+        "Yes" if has_tools else "No",
+        f"**Ran** {agent.tested_with}" if agent.tested_with else "Docs",
+        "Docs",
+        "Docs",
+    ]
+
+
+def current_page():
+    head = ["Agent", "Id", "Capture", "Gets a handoff", "Tools", "Linux", "macOS", "Windows"]
+    agents = sorted(all_agents(), key=lambda a: (not a.tested_with, not a.hooks, a.name.lower()))
+    rows = [head, ["---"] * len(head), *map(row, agents)]
+    table = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    page, count = re.subn(r"(?m)^\| Agent \| Id \|.*\n(\|.*\n)*", table, PAGE.read_text("utf-8"))
+    assert count == 1
+    return page
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page(), "utf-8")

@@ -1,0 +1,15 @@
+from ai_memory_hooks.agents import all_agents
+from tests.agents.support_table import PAGE, current_page
+from tests.end_to_end.test_every_agent import RING
+from tests.support.tools import RIGS
+
+
+def test_the_table_is_current():
+    assert PAGE.read_text("utf-8") == current_page(), "run python -m tests.agents.support_table"
+
+
+def test_only_the_agents_that_the_tests_run_are_said_to_have_run():
+    tested = {agent.id: agent.tested_with for agent in all_agents() if agent.tested_with}
+    assert tested.keys() == set(RING.values())
+    pinned = (RIGS / "package.json").read_text()
+    assert all(f'"{version}"' in pinned for version in tested.values())

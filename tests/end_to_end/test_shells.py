@@ -1,0 +1,160 @@
+"""The rendered commands, run by real shells from a path that breaks careless quoting."""
+
+import json
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ai_memory.data_folder import DataFolder
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.install import connect, launcher
+from ai_memory_hooks.install.choices import Choices, Form
+from ai_memory_hooks.install.trial import try_hooks
+from tests.support.homes import install
+from tests.support.hook_events import spooled
+from tests.support.tools import CHECKOUT, RIGS, need
+
+AWKWARD = "a b/it's (x) ‘y’ 项目"
+PROMPT = "größe 缓存 ✓"
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="drives POSIX shells and Wine")
+
+
+def shell_argv(name):
+    return [need("pwsh"), "-NoProfile", "-Command"] if name == "pwsh" else [name, "-c"]
+
+
+def command_for(sandbox, agent_id, event):
+    agent = find_agent(agent_id)
+    [part] = connect.installed_parts(agent, "hooks", sandbox.folder.root)
+    return dict(zip(agent.events, part.installed_commands(), strict=True))[event]
+
+
+def run(shell, command, payload, **options):
+    argv = [*shell_argv(shell), command]
+    text = json.dumps(payload, ensure_ascii=False)
+    return subprocess.run(argv, input=text, capture_output=True, encoding="utf-8", **options)
+
+
+@pytest.fixture
+def awkward(sandbox, monkeypatch):
+    """The interpreter, the package and the data folder, all below one awkward path."""
+    folder = sandbox.root / AWKWARD
+    folder.mkdir(parents=True)
+    (folder / "python").symlink_to(sys.executable)
+    (folder / "ai_memory_hooks").symlink_to(launcher.PACKAGE_FOLDER)
+    monkeypatch.setattr(sys, "executable", str(folder / "python"))
+    monkeypatch.setattr(launcher, "PACKAGE_FOLDER", folder / "ai_memory_hooks")
+    monkeypatch.setenv("AI_MEMORY_NO_AUTOSTART", "1")
+    sandbox.folder = DataFolder(folder / "data")
+    sandbox.env["AI_MEMORY_DATA_DIR"] = str(sandbox.folder.root)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("shell", "form", "agent_id"),
+    [
+        ("sh", Form.POSIX_NATIVE, "codex"),
+        ("bash", Form.POSIX_NATIVE, "codex"),
+        ("pwsh", Form.WINDOWS_NATIVE, "codex"),
+        ("bash", Form.WINDOWS_NATIVE, "droid"),
+    ],
+)
+def test_a_native_command_runs(sandbox, awkward, shell, form, agent_id):
+    install(sandbox, agent_id, choices=Choices(form=form))
+    command = command_for(sandbox, agent_id, "UserPromptSubmit")
+    done = run(shell, command, {"session_id": "s", "cwd": str(sandbox.repo()), "prompt": PROMPT})
+    assert (done.returncode, done.stdout, done.stderr) == (0, "{}\n", "")
+    assert [record["text"] for record in spooled(sandbox)] == [PROMPT]
+
+
+@pytest.mark.parametrize("missing", ["python", "ai_memory_hooks"])
+def test_a_removed_installation_never_blocks_the_prompt(sandbox, awkward, missing):
+    install(sandbox, "codex")
+    (awkward / missing).unlink()
+    assert run("sh", command_for(sandbox, "codex", "UserPromptSubmit"), {}).returncode != 2
+    assert all(try_hooks(find_agent("codex"), sandbox.folder.root))
+
+
+@pytest.mark.parametrize("form", [Form.POSIX, Form.WINDOWS_BASH, Form.WINDOWS])
+def test_a_script_carries_a_handoff_through_the_server(sandbox, awkward, monkeypatch, form):
+    if form is Form.WINDOWS:
+        (awkward / "powershell.exe").symlink_to(need("pwsh"))
+        monkeypatch.setenv("PATH", str(awkward), prepend=":")
+    repo = sandbox.repo(remote="https://me:hunter2pw@example.invalid/acme/shop.git")
+    install(sandbox, "droid", choices=Choices(form=form))
+
+    def fire(event, session, **fields):
+        payload = {"session_id": session, "cwd": str(repo), **fields}
+        done = run("bash", command_for(sandbox, "droid", event), payload, cwd=repo)
+        assert done.returncode == 0
+        return done
+
+    while_down = fire("UserPromptSubmit", "a", prompt="lost")
+    assert while_down.stdout == "{}\n" and "not recorded" in while_down.stderr
+
+    sandbox.serve()
+    secret = "ghp_" + "a1B2" * 9
+    assert fire("UserPromptSubmit", "a", prompt=f"{PROMPT} {secret}").stderr == ""
+    fire("SessionEnd", "a")
+    context = json.loads(fire("SessionStart", "b").stdout)["hookSpecificOutput"]
+    assert PROMPT in context["additionalContext"]
+    assert secret.encode() not in sandbox.stored_bytes()
+    assert b"hunter2pw" not in sandbox.stored_bytes()
+
+
+def test_the_shell_scripts_pass_shellcheck(sandbox):
+    install(sandbox, "cline", choices=Choices(form=Form.POSIX))
+    scripts = [*sandbox.folder.root.glob("hooks/*.sh"), sandbox.home / ".cline/hooks/TaskStart"]
+    assert len(scripts) == 2
+    subprocess.run([need("shellcheck"), *scripts], check=True)
+
+
+WINDOWS_DRIVER = """
+import json, os, subprocess, sys
+from pathlib import Path
+here = Path(__file__).parent
+if sys.prefix == sys.base_prefix:
+    import venv
+    venv.create(here / "env")
+    sys.exit(subprocess.run([here / "env/Scripts/python.exe", __file__]).returncode)
+os.environ |= {"AI_MEMORY_HOME": str(here / "home"), "AI_MEMORY_NO_AUTOSTART": "1"}
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.install import connect
+from ai_memory_hooks.install.trial import try_hooks
+agents, data, report = [find_agent("claude"), find_agent("droid")], here / "data", {}
+connect.apply(connect.plan_connect(agents, data))
+for agent in agents:
+    command = connect.installed_parts(agent, "hooks", data)[0].installed_commands()[1]
+    payload = {"session_id": "s", "cwd": str(here), "prompt": "größe 缓存 ✓"}
+    done = subprocess.run(command, shell=isinstance(command, str), capture_output=True,
+                          input=json.dumps(payload, ensure_ascii=False).encode())
+    report[agent.id] = [command, done.stdout.decode().strip(), try_hooks(agent, data)]
+connect.apply(connect.plan_disconnect(agents, data))
+(here / "report.json").write_text(json.dumps(report))
+"""
+
+
+def test_windows_python_runs_its_commands_with_no_shell_and_through_cmd(sandbox, awkward):
+    (awkward / "ai_memory_hooks").unlink()
+    for package in ("hooks/ai_memory_hooks", "resources/ai_memory_resources"):
+        shutil.copytree(CHECKOUT / package, awkward / Path(package).name)
+    (awkward / "driver.py").write_text(WINDOWS_DRIVER, "utf-8")
+    wine = [RIGS / "with-windows", need("wine"), "python", "driver.py"]
+    subprocess.run(wine, cwd=awkward, stdin=subprocess.DEVNULL, check=True)
+
+    report = json.loads((awkward / "report.json").read_text())
+    for _, reply, failures in report.values():
+        assert reply == "{}" and set(failures) == {None}
+    assert [record["text"] for record in spooled(sandbox)] == [PROMPT, PROMPT]
+    assert not (awkward / "home").exists()
+
+    # Windows opens a console only for a program whose header asks for one.
+    assert report["claude-code"][0][0].endswith(r"\env\Scripts\pythonw.exe")
+    program = (awkward / "env/Scripts/pythonw.exe").read_bytes()
+    [header] = struct.unpack_from("<I", program, 0x3C)
+    graphical_subsystem = 2
+    assert struct.unpack_from("<H", program, header + 92) == (graphical_subsystem,)

@@ -1,0 +1,111 @@
+"""The generated plugins under Node, with stand-ins for hosts and events that the rig lacks."""
+
+import json
+import subprocess
+
+import pytest
+
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.install import connect
+from tests.support.homes import install, put
+from tests.support.hook_events import spooled
+from tests.support.tools import need
+
+SECRET = "ghp_" + "a1B2" * 9
+PRELUDE = f"""
+const on = {{}};
+const register = (name, handler) => (on[name] = handler);
+const cwd = process.cwd();
+const prompt = "Fix it with {SECRET}";
+const content = [{{ type: "text", text: "boom" }}];
+"""
+HOSTS = {
+    "open-code": """
+        const hooks = await plugin.server({ directory: cwd });
+        const emit = (type, properties) => hooks.event({ event: { type, properties } });
+        await emit("session.created", { info: { id: "child", parentID: "s" } });
+        for (const sessionID of ["child", "s"]) {
+          await hooks["chat.message"]({ sessionID }, { parts: [{ type: "text", text: prompt }] });
+          for (const command of ["cat .env", "make"]) {
+            const call = { sessionID, tool: "bash", args: { command } };
+            await hooks["tool.execute.after"](call, { output: "boom", metadata: { exit: 2 } });
+          }
+          await emit("session.error", { sessionID, error: { data: { message: "Limit" } } });
+          await emit("session.idle", { sessionID });
+        }
+        await hooks.dispose();
+    """,
+    "opencode2": """
+        let emit;
+        const failure = new Promise((resolve) => (emit = resolve));
+        const unload = await plugin.setup({
+          session: { hook: register, get: async () => ({ location: { directory: cwd } }) },
+          tool: { hook: register },
+          event: { async *subscribe() { yield await failure; } },
+        });
+        await on.prompt({ sessionID: "s", prompt: { text: prompt } });
+        for (const command of ["cat .env", "make"]) {
+          const call = { sessionID: "s", tool: "shell", input: { command }, status: "completed" };
+          await on["execute.after"]({ ...call, result: { content, metadata: { exit: 2 } } });
+        }
+        const data = { sessionID: "s", error: { message: "Limit" } };
+        emit({ type: "session.execution.failed", data });
+        await new Promise(setImmediate);
+        await unload();
+    """,
+    "omp": """
+        plugin({ on: register });
+        const session = { getSessionId: () => "s", getSessionFile() {}, getEntries: () => [] };
+        const context = { cwd, sessionManager: session };
+        await on.session_start({}, context);
+        await on.before_agent_start({ prompt }, context);
+        for (const command of ["cat .env", "make"]) {
+          await on.tool_result({ toolName: "bash", input: { command }, content }, context);
+        }
+        const messages = [{ role: "assistant", stopReason: "error", errorMessage: "Limit" }];
+        await on.agent_end({ messages }, context);
+        await on.session_shutdown({}, context);
+    """,
+    "openclaw": """
+        plugin.register({ on: register });
+        const context = { sessionId: "s", workspaceDir: cwd };
+        await on.before_prompt_build({ prompt, messages: [] }, context);
+        for (const command of ["cat .env", "make"]) {
+          const call = { toolName: "exec", params: { command }, result: { content } };
+          await on.after_tool_call(call, context);
+        }
+        await on.agent_end({ error: "Limit" }, context);
+        await on.session_end({ sessionId: "s" });
+    """,
+}
+
+
+def play(sandbox, agent_id):
+    repo = sandbox.repo()
+    put(repo / ".ai-memory.toml", '[capture]\nignore_paths = ["**/.env"]\n')
+    install(sandbox, agent_id)
+    plugin = connect.installed_parts(find_agent(agent_id), "hooks", sandbox.folder.root)[0].path
+    script = f"import plugin from {json.dumps(plugin.as_uri())};{PRELUDE}{HOSTS[agent_id]}"
+    subprocess.run(
+        [need("node") / "node", "--input-type=module", "--eval", script],
+        cwd=repo,
+        env=sandbox.env | {"AI_MEMORY_NO_AUTOSTART": "1"},
+        check=True,
+    )
+
+
+@pytest.mark.parametrize("agent_id", HOSTS)
+def test_events_pass_policy_and_redaction(sandbox, agent_id):
+    play(sandbox, agent_id)
+    start, prompt, tool, failure, end = records = spooled(sandbox)
+    assert {record["session"] for record in records} == {"s"}
+    assert (start["moment"], end["moment"]) == ("session-start", "session-end")
+    assert prompt["text"].startswith("Fix it with") and SECRET not in prompt["text"]
+    assert (tool["command"], tool["output"]) == ("make", "boom")
+    assert (failure["moment"], failure["text"]) == ("stop-failure", "Limit")
+
+
+def test_a_missing_interpreter_does_not_hurt_the_host(sandbox, monkeypatch):
+    monkeypatch.setattr("sys.executable", "/gone/python")
+    play(sandbox, "open-code")
+    assert spooled(sandbox) == []
