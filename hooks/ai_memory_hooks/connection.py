@@ -12,6 +12,11 @@ import time
 from ai_memory_hooks.capture import quick_json, small_files
 from ai_memory_hooks.errors import UnavailableError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
 # Each answer names the run that gave it, so a stranger on a stale port is never believed.
 RUN_HEADER = "x-ai-memory-run"
 _STARTING_GRACE_SECONDS = 10
@@ -85,12 +90,6 @@ class Connection:
             start_server(self._data_dir)
             time.sleep(0.02)
         return found
-
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 def read_address(data_dir: str) -> "dict[str, Any] | None":

@@ -13,11 +13,10 @@ from ai_memory_hooks.capture.preferences import ALLOWLIST
 from ai_memory_hooks.capture.process import agent_process
 from ai_memory_hooks.capture.record import decide, make_record
 from ai_memory_hooks.capture.reply import render_reply
-from ai_memory_hooks.capture.spool import Spool, session_key
+from ai_memory_hooks.capture.spool import DELIVERED, Spool, session_key
 from ai_memory_hooks.errors import UnavailableError
 
 WARNING = "ai-memory: this event was not recorded. Run `ai-memory status` to check."
-DELIVERED = "delivered"
 MAX_STDIN_BYTES = 128 * 1024 * 1024
 
 _VALUE_FLAGS = ("agent", "event", "data-dir", "capture-mode")

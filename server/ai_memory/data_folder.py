@@ -31,6 +31,11 @@ class DataFolder:
         return self.root / "spool"
 
     @property
+    def set_aside(self) -> Path:
+        """Spool files that could not be read."""
+        return self.root / "set-aside"
+
+    @property
     def index(self) -> Path:
         return self.root / "index"
 

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from ai_memory_hooks.capture.small_files import owner_only
+
 TEMPORARY_PREFIX = ".ai-memory-tmp."
 
 
@@ -20,10 +22,6 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
-
-
-def owner_only(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def sync_folder(folder: Path) -> None:

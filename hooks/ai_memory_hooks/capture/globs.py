@@ -5,6 +5,10 @@ import sys
 
 from ai_memory_hooks import locations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MAX_PATTERNS = 128
 MAX_LENGTH = 1024
 _UNSUPPORTED = "!{}[]()|^$%"
@@ -44,11 +48,6 @@ def _parts(path: str) -> list[str]:
 
 def _name_fits(pattern: str, name: str) -> bool:
     return _fits(list(pattern), list(name), "*", lambda wanted, found: wanted in ("?", found))
-
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 def _fits(

@@ -11,7 +11,7 @@ _NOTICE = (
 
 
 def delimit(text: str) -> str:
-    """The closing line holds a number drawn after the text was made, so the text cannot close it."""
+    """The closing line holds a number drawn after the text was made, so no text can close it."""
     number = os.urandom(6).hex()
     text = text.replace(_FENCE, "ai-memory history ").replace("</hook_context>", "(/hook_context)")
     return f"{_FENCE}{number} begins ===\n{_NOTICE}\n\n{text}\n{_FENCE}{number} ends ==="

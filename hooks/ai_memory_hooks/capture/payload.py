@@ -53,7 +53,7 @@ class Payload:
 
     def moment(self, event: str) -> str | None:
         """What `--event` means, in our words or the agent's. None if it is of no use."""
-        known = {_plain(name): name for name in vars(Moment).values() if isinstance(name, str)}
+        known = {_plain(value): value for name, value in vars(Moment).items() if name.isupper()}
         known |= _OTHER_SPELLINGS | {_plain(name): to for name, to in self.agent.events.items()}
         moment = known.get(_plain(event))
         if moment is None:
@@ -132,7 +132,11 @@ class Payload:
             if all(map(shell.is_lookup, shell.simple_commands(command))):
                 return {"command": clean(command)}
             output = "\n".join(filter(None, [self.text("output"), self.text("error")]))
-            return {"command": clean(command), "output": clean(trimming.trim_output(output))}
+            return {
+                "command": clean(command),
+                "output": clean(trimming.trim_output(output)),
+                "background": _first(arguments, "run_in_background", "is_background") is True,
+            }
         if self.family in (Family.READ, Family.EDIT, Family.PATCH):
             return {"paths": [_label(path) for path in self.paths[:_MAX_ITEMS]]}
         if self.family == Family.PLAN:

@@ -8,6 +8,8 @@ from ai_memory_hooks.capture import quick_json, small_files
 
 MAX_WAITING = 10_000
 FULL_FLAG = "spool-was-full"
+# The moment of the record by which a hook confirms that it printed a handoff.
+DELIVERED = "delivered"
 
 
 def session_key(agent_id: str, session_id: str) -> str:

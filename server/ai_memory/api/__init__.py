@@ -1,0 +1,1 @@
+"""The HTTP face: routes, the event stream, MCP and the web view."""

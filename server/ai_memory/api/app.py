@@ -1,0 +1,51 @@
+"""Builds the HTTP app around a running engine."""
+
+import asyncio
+import importlib
+import pkgutil
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from ai_memory.api import routes
+from ai_memory.api.guard import Access, Guard, error_response
+from ai_memory.engine import Engine
+from ai_memory_hooks import __version__
+from ai_memory_hooks.errors import UnavailableError, UserError
+
+
+class InvalidRequestError(UserError):
+    status = 422
+
+
+def create_app(engine: Engine, access: Access) -> FastAPI:
+    """A route module may also have `install(app)`, to add what a router cannot hold."""
+    app = FastAPI(title="ai-memory", version=__version__, docs_url=None, redoc_url=None)
+    app.state.engine, app.state.access = engine, access
+    # Set when the server is to stop, so that streams end and do not hold it up.
+    app.state.stopping = asyncio.Event()
+    app.add_middleware(Guard, access=access)
+    for kind in (UserError, RequestValidationError, OSError):
+        app.add_exception_handler(kind, _answer_error)
+    for found in pkgutil.iter_modules(routes.__path__):
+        module = importlib.import_module(f"{routes.__name__}.{found.name}")
+        app.include_router(module.router)
+        if hasattr(module, "install"):
+            module.install(app)
+    return app
+
+
+async def _answer_error(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:] or first["loc"]))
+        error = InvalidRequestError(
+            f"{place[:100]}: {first['msg']}.", remedy="Correct the request."
+        )
+    if not isinstance(error, UserError):
+        error = UnavailableError(
+            f"The data folder cannot be used: {getattr(error, 'strerror', error)}.",
+            remedy="Check its free space and permissions.",
+        )
+    return error_response(error)

@@ -1,0 +1,98 @@
+"""Capture choices and the folders they apply to."""
+
+import os
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from ai_memory.api.dependencies import EngineDep, checked_folder
+from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
+from ai_memory.memory.greeter import HandoffSettings
+from ai_memory.memory.views import Json, timestamp
+from ai_memory_hooks.capture.preferences import Preferences, set_mode
+
+router = APIRouter(prefix="/api")
+
+
+class CaptureChange(BaseModel):
+    """Whatever is left out stays as it is. `capture` and `ignore_paths` are for `path`."""
+
+    mode: Literal["allowlist", "denylist"] | None = None
+    paused: bool | None = None
+    minutes: Annotated[float | None, Field(gt=0, le=1_000_000)] = None
+    path: str | None = None
+    capture: bool | None = None
+    ignore_paths: list[str] | None = None
+
+
+@router.get("/capture")
+def show_capture(engine: EngineDep, path: str | None = None) -> Json:
+    """With `path`, also whether that folder is captured, and why."""
+    here = folder_state(engine.folder, checked_folder(path)) if path else {}
+    return capture_state(engine.folder) | here
+
+
+@router.post("/capture")
+def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
+    data_dir = str(engine.folder.root)
+    if change.mode:
+        set_mode(data_dir, change.mode)
+    if change.paused is not None:
+        preferences = Preferences(data_dir)
+        preferences.pause(change.minutes) if change.paused else preferences.resume()
+    here = {}
+    if change.path:
+        choices = change.model_dump(include={"capture", "ignore_paths"})
+        here = choose_for_folder(engine.folder, checked_folder(change.path), **choices)
+    return capture_state(engine.folder) | here
+
+
+@router.get("/repositories")
+def list_repositories(engine: EngineDep) -> Json:
+    """Folders that had a session or have a choice, the most recently used first."""
+    last_used = {s.project: s.last_at for s in reversed(engine.memory.sessions())}
+    projects = engine.projects.checkouts()
+    chosen = Preferences(str(engine.folder.root)).folders
+    found = []
+    for path in dict.fromkeys([*filter(os.path.isdir, projects), *chosen]):
+        project = projects.get(path) or engine.projects.resolve(path).project
+        last_at = timestamp(last_used[project]) if project in last_used else None
+        names = {
+            "name": os.path.basename(path),
+            "workspace": project.workspace,
+            "project": project.name,
+        }
+        found.append(folder_state(engine.folder, path) | names | {"last_at": last_at})
+    return {"repositories": sorted(found, key=lambda row: row["last_at"] or "", reverse=True)}
+
+
+@router.get("/project")
+def show_project(engine: EngineDep, cwd: str) -> Json:
+    place = engine.projects.resolve(checked_folder(cwd))
+    settings = HandoffSettings.load(engine.folder)
+    offers = not settings.claim_on_session_start or str(place.project) in settings.offer_in
+    return {
+        **asdict(place),
+        "workspace": place.project.workspace,
+        "project": place.project.name,
+        "unconfirmed": place.unconfirmed and str(place.unconfirmed),
+        "folder": str(engine.folder.wiki / str(place.project)),
+        "at_start": "offer" if offers else "claim",
+    }
+
+
+@router.post("/project")
+def change_project(
+    engine: EngineDep,
+    cwd: str,
+    confirm: bool = False,
+    at_start: Literal["claim", "offer"] | None = None,
+) -> Json:
+    """`confirm` lets this checkout share the project that its marker names."""
+    name = str(engine.projects.resolve(checked_folder(cwd), remember=True, confirm=confirm).project)
+    if at_start:
+        others = [other for other in HandoffSettings.load(engine.folder).offer_in if other != name]
+        HandoffSettings.save(engine.folder, offer_in=others + [name] * (at_start == "offer"))
+    return show_project(engine, cwd)

@@ -1,0 +1,76 @@
+import os
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request
+
+from ai_memory import credentials
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
+from ai_memory.engine import Engine
+from ai_memory.memory.greeter import HandoffSettings
+from ai_memory.memory.views import session_view
+from ai_memory.problem import Problem
+from ai_memory.project import Project
+from ai_memory_hooks import __version__
+from ai_memory_hooks.connection import read_address
+from ai_memory_hooks.errors import UserError
+
+router = APIRouter()
+
+
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@router.get("/api/status")
+def status(
+    request: Request, engine: EngineDep, project: OptionalProjectDep, cwd: str | None = None
+) -> dict[str, Any]:
+    """`counts` are of the whole data folder; the named project's are under `project`."""
+    engine.memory.catch_up()
+    folder = engine.folder
+    address = read_address(str(folder.root)) or {}
+    problems = [*capture_problems(folder, cwd), *engine.problems()]
+    report: dict[str, Any] = {
+        "counts": counts(engine, None),
+        "server": {
+            "url": address.get("url", str(request.base_url).rstrip("/")),
+            "pid": os.getpid(),
+            "version": __version__,
+            "note": address.get("note"),
+        },
+        "data_dir": str(folder.root),
+        "token": credentials.token_storage(folder),
+        "spool": spool_state(folder),
+        "index": engine.search.status(),
+        "live": [session_view(session) for session in engine.memory.sessions() if session.is_live],
+        "project": project and {**asdict(project), "counts": counts(engine, project)},
+    }
+    try:
+        report["capture"] = capture_state(folder) | (folder_state(folder, cwd) if cwd else {})
+        HandoffSettings.load(folder)
+        if cwd and (named := engine.projects.resolve(cwd).unconfirmed):
+            problem = f"The marker here names {named}, which is another checkout's project."
+            problems.append(Problem(problem, "To share it, run `ai-memory project confirm`."))
+    except UserError as error:
+        problems.append(Problem(error.problem, error.remedy))
+    return report | {"problems": [asdict(problem) for problem in dict.fromkeys(problems)]}
+
+
+def counts(engine: Engine, project: Project | None) -> dict[str, int]:
+    sessions = engine.memory.sessions(project)
+    return {
+        "pages": engine.wiki.count(project),
+        "sessions": len(sessions),
+        "observations": sum(session.observations for session in sessions),
+        "handoffs": len(engine.memory.handoffs.find(project)),
+    }
+
+
+@router.post("/api/stop")
+async def stop(request: Request) -> dict[str, int]:
+    """Exit cleanly. Windows has no signal for that."""
+    request.app.state.stopping.set()
+    return {"pid": os.getpid()}

@@ -1,0 +1,99 @@
+"""Says what is captured and why. It reads only files, so it works with no server."""
+
+import os
+from typing import Any
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.problem import Problem
+from ai_memory_hooks.capture.checkout import find_checkout, real_folder
+from ai_memory_hooks.capture.globs import fault_in_patterns
+from ai_memory_hooks.capture.marker import Marker
+from ai_memory_hooks.capture.policy import DROP, Policy
+from ai_memory_hooks.capture.preferences import Preferences
+from ai_memory_hooks.capture.spool import FULL_FLAG, MAX_WAITING
+from ai_memory_hooks.errors import UserError
+
+
+def capture_state(folder: DataFolder) -> dict[str, Any]:
+    preferences = Preferences(str(folder.root))
+    return {
+        "mode": preferences.mode,
+        "paused": preferences.paused,
+        "paused_until": preferences.paused_until,
+    }
+
+
+def folder_state(folder: DataFolder, path: str) -> dict[str, Any]:
+    """`captured` leaves a pause out of account, as a repository's check mark does."""
+    policy = Policy(path, str(folder.root))
+    gate = policy.folder_gate()
+    return {
+        "path": policy.folder,
+        "captured": gate.outcome != DROP,
+        "reason": gate.reason,
+        "ignore_paths": policy.preferences.folders.get(policy.folder, {}).get("ignore_paths", []),
+        "marker_ignore_paths": [p for marker in policy.markers for p in marker.ignore_paths],
+    }
+
+
+def choose_for_folder(
+    folder: DataFolder,
+    path: str,
+    *,
+    capture: bool | None = None,
+    ignore_paths: list[str] | None = None,
+) -> dict[str, Any]:
+    """Store a choice. One made inside a checkout holds for the repository and its worktrees."""
+    preferences = Preferences(str(folder.root))
+    target = real_folder(os.path.expanduser(path))
+    if target not in preferences.folders:
+        if not os.path.isdir(target):
+            raise UserError(f"{path} is not a folder.", remedy="Name a repository or a folder.")
+        target = find_checkout(target).main
+    if ignore_paths is not None and (fault := fault_in_patterns(ignore_paths)):
+        raise UserError(f"Nothing was changed: {fault[1]}.", remedy="Correct the patterns.")
+    choices = {"capture": capture, "ignore_paths": ignore_paths}
+    preferences.set_folder(target, **{k: v for k, v in choices.items() if v is not None})
+    return folder_state(folder, target)
+
+
+def spool_state(folder: DataFolder) -> dict[str, int]:
+    return {
+        "waiting": sum(not file.name.startswith(".") for file in folder.spool.glob("*")),
+        "limit": MAX_WAITING,
+        "set_aside": len(list(folder.set_aside.glob("*"))),
+    }
+
+
+def capture_problems(folder: DataFolder, cwd: str | None) -> list[Problem]:
+    problems = []
+    try:
+        policy = Policy(cwd or str(folder.root), str(folder.root))
+    except UserError as error:
+        return [Problem(error.problem, error.remedy)]
+    markers = {marker.path: marker for marker in policy.markers}
+    for note in (folder.run / "broken-markers").glob("[!.]*"):
+        path = note.read_text("utf-8")
+        if os.path.lexists(path):
+            markers.setdefault(path, Marker(path, str(folder.run / "markers")))
+    for marker in (marker for marker in markers.values() if marker.error):
+        effect = (
+            "tool calls there are kept without details"
+            if marker.values
+            else "nothing is captured there"
+        )
+        problems.append(
+            Problem(f"{marker.path} is not valid, so {effect}: {marker.error}.", "Correct it.")
+        )
+    spool = spool_state(folder)
+    if (folder.run / FULL_FLAG).exists():
+        problems.append(
+            Problem(
+                f"The spool was full ({MAX_WAITING:,} events), so newer events were refused.",
+                "Keep the server running. `ai-memory hook-drain` clears this notice.",
+            )
+        )
+    if spool["set_aside"]:
+        problem = f"Spool files that could not be read: {spool['set_aside']}."
+        problems.append(Problem(problem, f"They are kept in {folder.set_aside}."))
+    return problems

@@ -1,0 +1,89 @@
+import logging
+import logging.handlers
+import shutil
+import sys
+from typing import Annotated
+
+import psutil
+import typer
+from filelock import FileLock, Timeout
+
+from ai_memory.cli.common import Panel, data_folder
+from ai_memory.data_folder import DataFolder
+from ai_memory_hooks.connection import read_address
+from ai_memory_hooks.errors import ConflictError, UserError
+
+PANEL = Panel.SERVER
+app = typer.Typer()
+
+# Long enough for a server that is stopping to let go.
+_LOCK_SECONDS = 5
+_RustFlag = Annotated[bool, typer.Option(hidden=True)]
+
+
+@app.command()
+def serve(
+    bind: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Where to listen.")] = None,
+    transport: Annotated[str, typer.Option(help="Only http. For stdio, use mcp-bridge.")] = "http",
+    on_demand: Annotated[bool, typer.Option("--on-demand", help="Exit when idle.")] = False,
+    supervised_by: Annotated[
+        int | None, typer.Option(metavar="PID", help="Exit when idle once this process is gone.")
+    ] = None,
+    enable_web: _RustFlag = True,
+    enable_api: _RustFlag = True,
+) -> None:
+    """Run the server in the foreground."""
+    if transport != "http":
+        raise UserError(
+            "The server speaks only HTTP.", remedy="For stdio, use `ai-memory mcp-bridge`."
+        )
+    if not shutil.which("git"):
+        raise UserError("git is not on the path, and the wiki needs it.", remedy="Install git.")
+    folder = data_folder()
+    folder.prepare()
+    _log_to(folder)
+    supervisor = (
+        psutil.Process(supervised_by)
+        if supervised_by and psutil.pid_exists(supervised_by)
+        else None
+    )
+
+    def is_wanted() -> bool:
+        if supervised_by:
+            return supervisor is not None and supervisor.is_running()
+        return not on_demand
+
+    try:
+        with FileLock(folder.run / "server.lock", timeout=_LOCK_SECONDS):
+            # Imported only now: a second server should give up before it spends a second on this.
+            from ai_memory.api.binding import ServerSettings, listen
+            from ai_memory.api.server import run_server
+
+            settings = ServerSettings.load(folder)
+            run_server(folder, listen(bind or settings.bind), settings, is_wanted, _announce)
+    except Timeout:
+        address = read_address(str(folder.root))
+        where = f" at {address['url']} (pid {address['pid']})" if address else ""
+        raise ConflictError(
+            f"A server is already running for {folder.root}{where}.",
+            remedy="Use it, or end it with `ai-memory stop`.",
+        ) from None
+    except UserError as error:
+        logging.getLogger(__name__).error("%s", error)
+        raise
+
+
+def _announce(url: str) -> None:
+    logging.getLogger(__name__).info("Serving at %s", url)
+    if sys.stdout:
+        print(f"Serving at {url}", flush=True)
+
+
+def _log_to(folder: DataFolder) -> None:
+    handler = logging.handlers.RotatingFileHandler(
+        folder.log, maxBytes=1_000_000, backupCount=3, encoding="utf-8"
+    )
+    logging.basicConfig(
+        handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s"
+    )
+    logging.getLogger("ai_memory").setLevel(logging.INFO)

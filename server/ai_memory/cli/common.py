@@ -1,0 +1,64 @@
+"""Options and output that commands share."""
+
+import json
+import os
+import re
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from ai_memory.client import Client
+from ai_memory.data_folder import DataFolder
+
+
+class Panel(StrEnum):
+    """The groups of `--help`, in order."""
+
+    START = "Get started"
+    WORK = "Continue work"
+    WIKI = "Wiki"
+    PRIVACY = "Privacy"
+    UPKEEP = "Upkeep"
+    TEAM = "Teams"
+    SERVER = "Server"
+    AGENTS = "Agents"
+
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+WorkspaceOption = Annotated[
+    str | None, typer.Option("--workspace", help="The project's workspace.")
+]
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", help="A project other than this folder's.")
+]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def data_folder() -> DataFolder:
+    folder = DataFolder.locate()
+    folder.check()
+    return folder
+
+
+def client() -> Client:
+    return Client(data_folder().root)
+
+
+def scope(workspace: str | None = None, project: str | None = None) -> dict[str, Any]:
+    """The query parameters that name a project."""
+    return {"cwd": os.getcwd(), "workspace": workspace, "project": project}
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def say(text: str = "") -> None:
+    """Print text that may hold a user's words, with no control codes for the terminal to obey."""
+    print(_CONTROL.sub("", text))
+
+
+def report(as_json: bool, value: object, text: str) -> None:
+    print_json(value) if as_json else say(text)

@@ -1,0 +1,113 @@
+"""Finds commands, and is the one place where an expected failure becomes a line of text."""
+
+import importlib
+import io
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from ai_memory.cli import commands
+from ai_memory.cli.common import Panel
+from ai_memory_hooks import __version__
+from ai_memory_hooks.errors import UserError
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        import pkgutil
+
+        modules = (found.name for found in pkgutil.iter_modules(commands.__path__))
+        names = [name.rstrip("_").replace("_", "-") for name in modules]
+        return sorted(names, key=lambda name: (list(Panel).index(_module(name).PANEL), name))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if not (module := _module(cmd_name)):
+            return None
+        command = typer.main.get_command(module.app)
+        command.name = cmd_name
+        command.params = [p for p in command.params if "completion" not in (p.name or "")]
+        return command
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """A line per group of commands, so that all of them fit one screen."""
+        formatter.write(f"Usage: ai-memory [--data-dir DIR] COMMAND [--help]\n\n{self.help}\n\n")
+        names = self.list_commands(ctx)
+        rows = [
+            (panel.value, ", ".join(n for n in names if panel == _module(n).PANEL))
+            for panel in Panel
+        ]
+        with formatter.indentation():
+            formatter.write_dl([row for row in rows if row[1]])
+        formatter.write("\nNew here? `ai-memory demo` shows the point in ten seconds.\n")
+
+
+def _module(command: str) -> Any:
+    """A command named after a keyword, such as `import`, has a trailing `_` in its module's name."""
+    import keyword
+
+    name = command.replace("-", "_")
+    full_name = f"{commands.__name__}.{name}{'_' * keyword.iskeyword(name)}"
+    if not name.isidentifier() or name.startswith("_"):
+        return None
+    try:
+        return importlib.import_module(full_name)
+    except ModuleNotFoundError as error:
+        if error.name != full_name:
+            raise
+        return None
+
+
+app = typer.Typer(
+    cls=_LazyGroup,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ai-memory {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version)] = False,
+) -> None:
+    """Long-term memory for coding agents: stop one mid-task, open another, and it continues."""
+
+
+def run(arguments: list[str]) -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(_without_data_dir(arguments), prog_name="ai-memory")
+    except UserError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            f"{error.filename or 'A file'} cannot be used: {error.strerror}. Check its path and permissions."
+        )
+
+
+def _without_data_dir(arguments: list[str]) -> list[str]:
+    """`--data-dir` may stand before or after the command, and holds for all that it starts."""
+    kept: list[str] = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, has_value, value = argument.partition("=")
+        if argument == "--":
+            return [*kept, argument, *remaining]
+        if name != "--data-dir":
+            kept.append(argument)
+        elif folder := value if has_value else next(remaining, ""):
+            os.environ["AI_MEMORY_DATA_DIR"] = os.path.abspath(os.path.expanduser(folder))
+        else:
+            raise UserError("--data-dir has no value.", remedy="Give it a folder.")
+    return kept

@@ -1,0 +1,1 @@
+"""Handoffs: their states and rules, their text, and who gets which."""

@@ -1,0 +1,41 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ai_memory.project import Project
+from ai_memory.sessions.events import Change, Owner
+
+
+class State(StrEnum):
+    OPEN = "open"
+    CLAIMED = "claimed"
+    ABANDONED = "abandoned"
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handoff:
+    id: str
+    session: str  # The key of the session that left it.
+    from_agent: str
+    project: Project
+    worktree: str
+    title: str
+    opened_at: float
+    changed_at: float
+    unfinished: tuple[str, ...] = ()  # The reasons; none if the work was finished.
+    branch: str = ""
+    headless: bool = False
+    by_request: bool = False
+    has_page: bool = False
+    state: State = State.OPEN
+    owner: Owner | None = None  # Once abandoned or closed, the last one.
+    delivered: bool = False
+    closed_by: Change | None = None
+
+    @property
+    def is_claimable(self) -> bool:
+        return self.state in (State.OPEN, State.ABANDONED)
+
+    @property
+    def owner_session(self) -> str | None:
+        return self.owner.session if self.owner else None

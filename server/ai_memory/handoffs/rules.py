@@ -1,0 +1,152 @@
+"""Every rule about handoffs. Pure: no clock, disk or process is looked at here."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Change, Event, HandoffChanged
+from ai_memory.sessions.invocation import invocations
+from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Unfinished, Work
+
+MINUTE = 60
+DAY = 24 * 60 * MINUTE
+DELIVERY_LIMIT = 1 * MINUTE
+SILENCE_LIMIT = 30 * MINUTE
+CLAIMABLE_AT_START_FOR = 7 * DAY
+KEPT_OPEN_FOR = 30 * DAY
+
+_CLOSING = (Change.TAKE_UP, Change.TAKE_BACK, Change.DISMISS, Change.EXPIRE)
+
+
+def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
+    """The handoff once changed, or None if its state does not allow the change."""
+    if handoff.state is State.CLOSED:
+        return None
+    changed = replace(handoff, changed_at=event.at)
+    is_claimed = handoff.state is State.CLAIMED
+    match event.change:
+        case Change.CLAIM if event.owner and (not is_claimed or _passes_on(handoff, event)):
+            return replace(changed, state=State.CLAIMED, owner=event.owner, delivered=False)
+        case Change.DELIVER if (
+            is_claimed and event.owner == handoff.owner and not handoff.delivered
+        ):
+            if handoff.unfinished:
+                return replace(changed, delivered=True)
+            return replace(changed, delivered=True, state=State.CLOSED, closed_by=event.change)
+        case Change.RELEASE if is_claimed:
+            return replace(changed, state=State.OPEN, owner=None, delivered=False)
+        case Change.ABANDON if is_claimed:
+            return replace(changed, state=State.ABANDONED)
+        case Change.COMMIT if Unfinished.UNCOMMITTED in handoff.unfinished:
+            left = tuple(why for why in handoff.unfinished if why != Unfinished.UNCOMMITTED)
+            return replace(handoff, unfinished=left)
+        case Change.TAKE_UP if is_claimed and event.owner != handoff.owner:
+            return None
+        case change if change in _CLOSING:
+            return replace(changed, state=State.CLOSED, closed_by=change, owner=event.owner)
+    return None
+
+
+def _passes_on(handoff: Handoff, claim: HandoffChanged) -> bool:
+    """A person's claim passes to the session that they start."""
+    return not handoff.owner_session and bool(claim.owner and claim.owner.session)
+
+
+def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | None:
+    """What time, or the end of its owner, does to a handoff."""
+    if handoff.is_claimable:
+        return Change.EXPIRE if now - handoff.opened_at >= KEPT_OPEN_FOR else None
+    if handoff.state is not State.CLAIMED:
+        return None
+    silence = now - max(handoff.changed_at, owner.last_at if owner else 0)
+    if handoff.owner_session:
+        if not owner or not owner.is_live or owner.is_stalled:
+            return Change.ABANDON
+        if not handoff.delivered and now - handoff.changed_at >= DELIVERY_LIMIT:
+            return Change.ABANDON
+    return Change.ABANDON if silence >= SILENCE_LIMIT else None
+
+
+def takes_up(work: Work, event: Event) -> bool:
+    """Whether this event of its owner carries on the work that a handoff describes."""
+    if takes_over(work, event):
+        return True
+    if isinstance(event, events.Command):
+        mine = invocations(event.command, event.folder)
+        return any(run.is_akin_to(theirs) for run in mine for theirs in work.runs)
+    # Work that was stopped before it touched anything is carried on by any edit.
+    return isinstance(event, events.Edit) and not work.files and not work.runs
+
+
+def takes_over(work: Work, event: Event) -> bool:
+    """Whether this event edits one of the work's files. Less would not take a live session's."""
+    edited = event.paths if isinstance(event, events.Edit | events.Command) else ()
+    return any(path in work.files for path in edited)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrival:
+    """A session that starts."""
+
+    session: str
+    source: str = "startup"
+    branch: str = ""
+    offer_only: bool = False
+
+
+@dataclass(frozen=True)
+class Welcome:
+    """What it gets."""
+
+    claim: Handoff | None = None
+    view: Session | None = None  # A session that looks alive, whose state is shown.
+    mentions: tuple[Handoff, ...] = ()
+    others_at_work: tuple[Session, ...] = ()
+    points_back: bool = False
+
+
+def welcome(
+    arrival: Arrival, handoffs: Collection[Handoff], at_work: Sequence[Session], now: float
+) -> Welcome:
+    """`handoffs` are the worktree's, in any state; `at_work`, its live, unfinished sessions."""
+    if arrival.source == "compact":
+        return Welcome()
+    claimed = [h for h in handoffs if h.state is State.CLAIMED]
+    # A start hook that lost its answer asks again.
+    mine = [h for h in claimed if h.owner_session == arrival.session]
+    if any(h.delivered for h in mine) and arrival.source != "resume":
+        return Welcome()
+    meant_for_it = [h for h in mine if not h.delivered] or [
+        h for h in claimed if not h.owner_session
+    ]
+    claim = max(meant_for_it, key=lambda h: h.changed_at, default=None)
+    if not claim and arrival.source in ("resume", "clear"):
+        return Welcome(points_back=arrival.source == "clear")
+
+    waiting = [h for h in handoffs if h.is_claimable and h.session != arrival.session]
+    waiting.sort(key=lambda h: _rank(h, arrival.branch), reverse=True)
+    if not claim and not arrival.offer_only:
+        claim = next((h for h in waiting if _is_current(h, handoffs, now)), None)
+    live = sorted(at_work, key=lambda session: session.last_at, reverse=True)
+    # A finished handoff is a few lines, and must not hide work that is stuck at a usage limit.
+    has_room = not arrival.offer_only and not (claim and claim.unfinished)
+    view = live.pop(0) if live and has_room else None
+    return Welcome(claim, view, tuple(h for h in waiting if h is not claim), tuple(live))
+
+
+def _rank(handoff: Handoff, branch: str) -> tuple[bool, bool, bool, float]:
+    return (
+        bool(handoff.unfinished),
+        handoff.branch == branch,
+        not handoff.headless,
+        handoff.opened_at,
+    )
+
+
+def _is_current(handoff: Handoff, handoffs: Collection[Handoff], now: float) -> bool:
+    # Delivering a finished handoff overtakes only other finished ones.
+    overtaking = (Change.TAKE_UP,) if handoff.unfinished else (Change.TAKE_UP, Change.DELIVER)
+    overtaken = any(h.closed_by in overtaking and h.opened_at > handoff.opened_at for h in handoffs)
+    return not overtaken and now - handoff.opened_at <= CLAIMABLE_AT_START_FOR

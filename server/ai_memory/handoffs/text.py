@@ -1,0 +1,132 @@
+"""Writes a session's work for the next agent. It states what was seen apart from what was said."""
+
+from ai_memory.handoffs.budget import Item, Section, fit, size
+from ai_memory.sessions import wording
+from ai_memory.sessions.events import GitState
+from ai_memory.sessions.failures import Failure
+from ai_memory.sessions.markdown import code, code_list, one_line, quote, shortened
+from ai_memory.sessions.prompts import is_correction, is_filler
+from ai_memory.sessions.work import Work
+
+_GOAL_BYTES = 1400
+_PROMPT_BYTES = 450
+_REPLY_BYTES = 800
+_OLDER_FAILURE_LINES = 4
+
+
+def describe(work: Work, opening: str, page: str, git_now: GitState | None, budget: int) -> str:
+    """Unfinished work, between an opening sentence and a pointer to the whole story."""
+    closing = f"The whole session, with all that is left out here: {page}"
+    sections = [
+        Section("What the user asked, in their words and in order", _prompts(work)),
+        Section("Commands that still fail", _failures(work)),
+        Section("Still open in its plan", _plan(work)),
+        Section("The agent's own account (its claims, not checked)", _claims(work)),
+        Section("Files and checkout", _files(work, git_now)),
+        Section("Failed, then passed", _fixes(work)),
+    ]
+    body = fit(sections, budget - size(f"{opening}\n\n\n\n{closing}"))
+    return "\n\n".join(filter(None, [opening, body, closing]))
+
+
+def describe_finished(work: Work, opening: str, page: str) -> str:
+    asked = [prompt for prompt in work.all_prompts if not is_filler(prompt)] or work.all_prompts
+    lines = [opening, *(f"Asked: {one_line(prompt, 300)}" for prompt in asked[:1])]
+    # With no word of the corrections, the first prompt might stand as fact.
+    later = [prompt for prompt in asked[1:-1] if is_correction(prompt)][-1:] + asked[1:][-1:]
+    lines += [f"Later: {one_line(prompt, 250)}" for prompt in later]
+    lines += [f"The agent's claim: {one_line(work.reply, 300)}"] if work.reply else []
+    lines += [f"Changed: {code_list(list(work.files), 4)}"] if work.files else []
+    return "\n".join([*lines, f"The whole session: {page}"])
+
+
+def _prompts(work: Work) -> list[Item]:
+    said = list(dict.fromkeys(prompt for prompt in work.all_prompts if not is_filler(prompt)))
+    goal, *later = said or work.all_prompts[:1] or [""]
+    items = [Item("Goal:\n" + quote(shortened(goal, _GOAL_BYTES)))] if goal else []
+    corrections = [prompt for prompt in later if is_correction(prompt)]
+    for age, prompt in zip(range(len(later), 0, -1), later, strict=True):
+        if age == 1 or prompt in corrections[-2:]:
+            rank = 0
+        else:
+            rank = 1 if prompt in corrections[-12:] or age <= 3 else 2 + age
+        label = "Latest" if age == 1 else "Then"
+        limit = _PROMPT_BYTES * 2 if age == 1 else _PROMPT_BYTES
+        items.append(Item(f"{label}:\n{quote(one_line(prompt, limit))}", rank))
+    return items
+
+
+def _failures(work: Work) -> list[Item]:
+    """Checks before other commands, then the newest first."""
+    failures = sorted(reversed(work.failures.open), key=lambda failure: not failure.run.is_check)
+    items, told = [], set()
+    for place, failure in enumerate(failures):
+        is_repeat = failure.command.errors[:-1] in told and len(failure.command.errors) > 1
+        told.add(failure.command.errors[:-1])
+        most_lines = 0 if is_repeat else None if place < 2 else _OLDER_FAILURE_LINES
+        text = wording.still_failing(failure, most_lines)
+        if size(text) > _GOAL_BYTES:
+            text = wording.still_failing(failure, _OLDER_FAILURE_LINES)
+        items.append(Item(text, 0 if place == 0 else 1 if place < 6 else place))
+    return items
+
+
+def _plan(work: Work) -> list[Item]:
+    return [
+        Item(
+            f"- {one_line(item.text, 160)}{' (in progress)' * (item.status == 'in_progress')}",
+            0 if place < 4 else 1,
+        )
+        for place, item in enumerate(work.open_plan)
+    ]
+
+
+def _claims(work: Work) -> list[Item]:
+    items = []
+    if note := work.note:
+        items.append(Item("Handoff note:\n" + quote(shortened(note.summary, 3000))))
+        items += [Item(f"- Next: {one_line(step, 400)}", 1) for step in note.next_steps]
+        items += [Item(f"- Question: {one_line(text, 400)}", 1) for text in note.open_questions]
+    if work.reply:
+        label = "Last message, before the latest prompt" if work.reply_is_old else "Last message"
+        items.append(Item(f"{label}:\n{quote(shortened(work.reply, _REPLY_BYTES))}"))
+    return items
+
+
+def _files(work: Work, git_now: GitState | None) -> list[Item]:
+    files = list(work.files)
+    items = [Item(f"- Changed: {code_list(files[:8], 8)}")] if files else []
+    items += [Item(f"- Also changed: {code_list(files[8:], 30)}", 1)] if files[8:] else []
+    if git := work.git or git_now:
+        items.append(Item(f"- {wording.git_state(git)}", 1))
+    if work.git and git_now:
+        if (git_now.branch, git_now.head) != (work.git.branch, work.git.head):
+            now = f"{code(one_line(git_now.branch, 120))} at {git_now.head[:10]}"
+            items.append(Item(f"- The checkout has moved since: it is now on {now}."))
+        elif work.uncommitted_edits() and not work.uncommitted_edits(git_now):
+            items.append(Item("- Its edits are gone from the checkout: reverted or stashed."))
+        else:
+            items.append(Item("- The checkout is still on that commit.", 1))
+    return items
+
+
+def _fixes(work: Work) -> list[Item]:
+    newest_first = enumerate(reversed(work.failures.fixed))
+    return [Item(_fix(failure), 2 + place) for place, failure in newest_first][::-1]
+
+
+def _fix(failure: Failure) -> str:
+    error = f" with {code(one_line(gist, 160))}" if (gist := _gist(failure)) else ""
+    edits = list(failure.edits)
+    how = f"after edits to {code_list(edits, 5)}" if edits else "with no edit in between"
+    is_same = failure.passed_with == failure.command.command
+    rerun = "it" if is_same else code(one_line(failure.passed_with, 160))
+    return f"- {wording.command_line(failure.command)} failed{error}; {rerun} passed {how}."
+
+
+def _gist(failure: Failure) -> str:
+    errors = failure.command.errors
+    telling = (
+        line for line in errors if line.startswith("FAILED") or "rror" in line.split(": ")[0]
+    )
+    return next(telling, errors[0] if errors else "")

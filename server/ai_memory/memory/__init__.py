@@ -1,0 +1,1 @@
+"""Keeps sessions and handoffs: from the spool, through the journal, to pages."""

@@ -1,0 +1,145 @@
+"""What a starting session is told. A claim is on disk before its text leaves here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.handoffs import rules
+from ai_memory.handoffs.budget import size
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.handoffs.rules import Arrival, Welcome
+from ai_memory.memory.desk import Desk, owner_for
+from ai_memory.memory.ledger import Ledger
+from ai_memory.memory.narrator import MAX_BYTES, Narrator
+from ai_memory.sessions import events, wording
+from ai_memory.sessions.events import Change, GitState
+from ai_memory.sessions.markdown import count, one_line
+from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Unfinished
+from ai_memory.settings import Section
+from ai_memory_hooks.agents import agent_name
+from ai_memory_hooks.capture.injected import delimit
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.capture.spool import new_id
+from ai_memory_hooks.errors import UserError
+
+_MAX_MENTIONS = 5
+
+
+class HandoffSettings(Section):
+    table: ClassVar[str] = "handoff"
+    claim_on_session_start: bool = True
+    # Projects, as `workspace/name`, whose handoffs are offered at start and not claimed.
+    offer_in: list[str] = []  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Greeting:
+    text: str = ""
+    claimed: str | None = None
+
+
+class Greeter:
+    def __init__(
+        self,
+        folder: DataFolder,
+        ledger: Ledger,
+        desk: Desk,
+        narrator: Narrator,
+        clock: Callable[[], float],
+    ) -> None:
+        self._folder, self._ledger, self._desk = folder, ledger, desk
+        self._narrator, self._clock = narrator, clock
+
+    def greet(self, session: Session, *, may_claim: bool = True) -> Greeting:
+        marker = Policy(session.worktree, str(self._folder.root)).naming_marker
+        if marker and not marker.switch("handoff", "deliver_on_session_start", default=True):
+            return Greeting()
+        welcome, git_now = self._welcome(session, offer_only=not may_claim or self._offers(session))
+        lines = self._mentions(session, welcome)
+        room = MAX_BYTES - size(delimit("")) - size(lines) - 4
+        parts = []
+        if claim := welcome.claim:
+            if self._desk.allows(claim, Change.CLAIM, owner_for(session)):
+                self._desk.change(claim, Change.CLAIM, owner_for(session))
+            parts.append(self._narrator.handoff(claim, git_now, room))
+            room -= size(parts[0])
+        if view := welcome.view:
+            shown = events.Shown(
+                id=new_id(), at=self._clock(), session=view.key, last_work_at=view.last_work_at
+            )
+            self._ledger.append(session.key, shown)
+            parts.insert(0, self._narrator.live_session(view, git_now, room))
+        self._ledger.journal.flush()
+        text = "\n\n".join(filter(None, [*parts, lines]))
+        return Greeting(text and delimit(text), claim and claim.id)
+
+    def _offers(self, session: Session) -> bool:
+        try:
+            settings = HandoffSettings.load(self._folder)
+        except UserError:  # `status` reports it; a typo there must not cost a handoff.
+            return False
+        return not settings.claim_on_session_start or str(session.project) in settings.offer_in
+
+    def _welcome(self, session: Session, *, offer_only: bool) -> tuple[Welcome, GitState | None]:
+        ledger = self._ledger
+        waiting = [h for h in ledger.unclosed.values() if _beside(session, h) and h.is_claimable]
+        others = [s for s in ledger.live.values() if _beside(session, s) and s is not session]
+        others = [other for other in others if other.owes_handoff]
+        has_news = waiting or others or any(_beside(session, h) for h in ledger.unclosed.values())
+        keys = [*(h.session for h in waiting[-_MAX_MENTIONS:]), *(other.key for other in others)]
+        edited = {path: None for key in keys for path in ledger.work(key).files}
+        git_now = self._desk.read_git(session.worktree, edited) if has_news else None
+        for handoff in waiting[-_MAX_MENTIONS:]:
+            self._notice_commit(handoff, git_now)
+        arrival = Arrival(
+            session=session.key,
+            source=session.source,
+            branch=git_now.branch if git_now else "",
+            offer_only=offer_only,
+        )
+        handoffs = [h for h in ledger.handoffs.values() if _beside(session, h)]
+        at_work = [other for other in others if ledger.work(other.key).unfinished(git_now)]
+        return rules.welcome(arrival, handoffs, at_work, self._clock()), git_now
+
+    def _notice_commit(self, handoff: Handoff, git_now: GitState | None) -> None:
+        """Edits that the user has committed since leave nothing to hand off."""
+        work = self._ledger.work_of(handoff)
+        if git_now and work.git and Unfinished.UNCOMMITTED in handoff.unfinished:
+            has_new_commit = git_now.branch == work.git.branch and git_now.head != work.git.head
+            if has_new_commit and not work.uncommitted_edits(git_now):
+                self._desk.change(handoff, Change.COMMIT)
+
+    def _mentions(self, session: Session, welcome: Welcome) -> str:
+        if welcome.points_back:
+            earlier = [
+                s for s in self._ledger.sessions.values() if _beside(session, s) and s.last_work_at
+            ]
+            earlier = [s for s in earlier if s is not session]
+            last = max(
+                earlier, key=lambda s: (s.agent == session.agent, s.last_work_at), default=None
+            )
+            return f"The work before /clear is in {self._narrator.page_file(last)}" if last else ""
+        lines = [
+            f"- Handoff {h.id} from {agent_name(h.from_agent)}, {wording.moment(h.opened_at)}, "
+            f"{'unfinished' if h.unfinished else 'finished'}: {one_line(h.title, 120)}"
+            for h in welcome.mentions[:_MAX_MENTIONS]
+        ]
+        if more := len(welcome.mentions[_MAX_MENTIONS:]):
+            lines.append(f"- {count(more, 'more handoff')}: `ai-memory handoffs`")
+        if lines:
+            heading = (
+                "Waiting here, and not claimed for this session. If the user wants one, call "
+                "memory_handoff_accept or read it with `ai-memory handoffs show ID`:"
+            )
+            lines.insert(0, heading)
+        lines += [
+            f"A {agent_name(other.agent)} session is at work here: {one_line(other.title, 120)}"
+            for other in welcome.others_at_work[:2]
+        ]
+        return "\n".join(lines)
+
+
+def _beside(session: Session, other: Session | Handoff) -> bool:
+    return other.worktree == session.worktree and other.project == session.project

@@ -1,0 +1,166 @@
+"""What a person or an MCP tool can do with handoffs."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+
+from ai_memory.handoffs import rules
+from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.memory.desk import Desk, owner_for
+from ai_memory.memory.ledger import Ledger
+from ai_memory.memory.narrator import Narrator
+from ai_memory.memory.recorder import Recorder
+from ai_memory.memory.views import Json, handoff_view
+from ai_memory.project import Project
+from ai_memory.projects import Place
+from ai_memory.sessions import events
+from ai_memory.sessions.error_lines import locations_in
+from ai_memory.sessions.events import Change, Owner
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.capture.injected import delimit
+from ai_memory_hooks.capture.redaction import clean
+from ai_memory_hooks.capture.spool import new_id, session_key
+from ai_memory_hooks.errors import NotFoundError
+
+# The person at this machine.
+USER = Owner(name="user")
+_SHORTEST_ID = 4
+
+
+class Handoffs:
+    def __init__(
+        self,
+        ledger: Ledger,
+        desk: Desk,
+        narrator: Narrator,
+        recorder: Recorder,
+        current: Callable[[], AbstractContextManager[None]],
+        clock: Callable[[], float],
+    ) -> None:
+        self._ledger, self._desk, self._narrator = ledger, desk, narrator
+        self._recorder, self._current, self._clock = recorder, current, clock
+
+    def find(self, project: Project | None = None, *, every_state: bool = False) -> list[Handoff]:
+        """Newest first."""
+        with self._current():
+            handoffs = self._ledger.handoffs if every_state else self._ledger.unclosed
+            found = [h for h in handoffs.values() if project in (None, h.project)]
+        wanted = (handoff for handoff in found if every_state or handoff.is_claimable)
+        return sorted(wanted, key=lambda handoff: handoff.opened_at, reverse=True)
+
+    def get(self, handoff_id: str) -> Handoff:
+        """By its id, or a start of it that no other has."""
+        wanted = handoff_id.lower()
+        with self._current():
+            found = [h for known, h in self._ledger.handoffs.items() if known.startswith(wanted)]
+        if len(found) != 1 or len(wanted) < _SHORTEST_ID:
+            raise NotFoundError(
+                f"There is no handoff {handoff_id[:40]!r}.",
+                remedy="See `ai-memory handoffs --all`.",
+            )
+        return found[0]
+
+    def detail(self, handoff_id: str) -> Json:
+        """`text` is for a person to read, and `prompt` is the same as an agent gets it."""
+        with self._current():
+            handoff = self.get(handoff_id)
+            work = self._ledger.work_of(handoff)
+            git_now = self._desk.read_git(handoff.worktree, work.files)
+            text = self._narrator.handoff(handoff, git_now)
+            locations = [
+                {"file": os.path.join(handoff.worktree, failure.command.folder, file), "line": line}
+                for failure in reversed(work.failures.open)
+                for file, line in locations_in(failure.command.errors)
+            ]
+            return handoff_view(handoff) | {
+                "text": text,
+                "prompt": delimit(text),
+                "files": [os.path.join(handoff.worktree, file) for file in work.files],
+                "locations": locations,
+                "session_page": self._ledger.sessions[handoff.session].page,
+            }
+
+    def change(self, handoff_id: str, change: Change, owner: Owner = USER) -> Handoff:
+        """Claim, release, dismiss or take up. ConflictError names whoever holds it."""
+        with self._current():
+            handoff = self._desk.change(self.get(handoff_id), change, owner)
+            self._ledger.journal.flush()
+        return handoff
+
+    def accept(
+        self, place: Place, taker: Session | None, handoff_id: str | None = None
+    ) -> Handoff | None:
+        """Take up the named handoff, else the one the session holds, else the best one here."""
+        with self._current():
+            handoff = self.get(handoff_id) if handoff_id else self._best(place, taker)
+            if not handoff:
+                return None
+            owner = owner_for(taker) if taker else USER
+            if handoff.state is State.CLOSED and taker and handoff.owner == owner:
+                return handoff
+            if self._desk.allows(handoff, Change.CLAIM, owner):
+                handoff = self._desk.change(handoff, Change.CLAIM, owner)
+            if taker:
+                handoff = self._desk.take_up(handoff, taker)
+            else:
+                handoff = self._desk.change(handoff, Change.TAKE_UP, owner)
+            self._ledger.journal.flush()
+        return handoff
+
+    def write(
+        self,
+        place: Place,
+        author: Session | None,
+        summary: str,
+        *,
+        agent: str = "agent",
+        next_steps: Sequence[str] = (),
+        open_questions: Sequence[str] = (),
+        files: Sequence[str] = (),
+    ) -> Handoff:
+        """Open a handoff in an agent's own words, on top of what its session's hooks saw."""
+        note = events.Note(
+            id=new_id(),
+            at=self._clock(),
+            summary=clean(summary),
+            next_steps=tuple(map(clean, next_steps)),
+            open_questions=tuple(map(clean, open_questions)),
+            files=tuple(clean(file).removeprefix(place.worktree + os.sep) for file in files),
+        )
+        with self._current():
+            session = author or self._session_without_hooks(place, clean(agent))
+            self._desk.take_back(session)
+            self._recorder.journal(session, note)
+            handoff = self._desk.open(session, by_request=True)
+            if not author:
+                self._recorder.end(session)
+            self._ledger.journal.flush()
+        return handoff
+
+    def _best(self, place: Place, taker: Session | None) -> Handoff | None:
+        here = [h for h in self._ledger.handoffs.values() if h.worktree == place.worktree]
+        here = [h for h in here if h.project == place.project]
+        if taker:
+            if held := [
+                h for h in here if h.owner_session == taker.key and h.id in self._ledger.unclosed
+            ]:
+                return held[-1]
+            shown = self._desk.silent_session_shown_to(taker)
+            if shown and (left := self._desk.handoff_of(shown)) and left.is_claimable:
+                return left
+        arrival = rules.Arrival(session=taker.key if taker else "")
+        welcome = rules.welcome(arrival, here, [], self._clock())
+        return welcome.claim or next(iter(welcome.mentions), None)
+
+    def _session_without_hooks(self, place: Place, agent: str) -> Session:
+        header = events.Header(
+            id="session",
+            at=self._clock(),
+            agent=agent,
+            session_id=new_id(),
+            project=place.project,
+            worktree=place.worktree,
+        )
+        key = session_key(agent, header.session_id)
+        self._ledger.append(key, header)
+        return self._ledger.sessions[key]

@@ -1,0 +1,71 @@
+"""Introduces work to its reader: who did it, when, how it ended and where the rest is."""
+
+from collections.abc import Callable
+from datetime import datetime
+from itertools import count
+
+from ai_memory.handoffs.budget import size
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.handoffs.text import describe, describe_finished
+from ai_memory.memory.ledger import Ledger
+from ai_memory.sessions import events, wording
+from ai_memory.sessions.events import GitState
+from ai_memory.sessions.session import Session
+from ai_memory.wiki.names import slug
+from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.agents import agent_name
+from ai_memory_hooks.capture.injected import delimit
+from ai_memory_hooks.capture.spool import new_id
+
+# Claude Code and Codex cut injected text at 10,000.
+MAX_BYTES = 9_000
+_BODY_BYTES = MAX_BYTES - size(delimit(""))
+
+
+class Narrator:
+    def __init__(self, ledger: Ledger, wiki: Wiki, clock: Callable[[], float]) -> None:
+        self._ledger, self._wiki, self._clock = ledger, wiki, clock
+
+    def handoff(
+        self, handoff: Handoff, git_now: GitState | None = None, budget: int = _BODY_BYTES
+    ) -> str:
+        work = self._ledger.work_of(handoff)
+        page = self.page_file(self._ledger.sessions[handoff.session])
+        origin = f"{agent_name(handoff.from_agent)}, {wording.moment(handoff.opened_at)}"
+        ending = "It wrote this handoff itself." if handoff.by_request else wording.ending(work)
+        if not handoff.unfinished:
+            return describe_finished(
+                work, f"Finished work by {origin} (handoff {handoff.id}).", page
+            )
+        opening = f"Unfinished work from {origin} (handoff {handoff.id}). {ending}"
+        return describe(work, opening, page, git_now, budget)
+
+    def live_session(self, session: Session, git_now: GitState | None, budget: int) -> str:
+        work = self._ledger.work(session.key)
+        opening = (
+            f"A {agent_name(session.agent)} session here has unfinished work, and was last active "
+            f"{wording.moment(session.last_at)}. {wording.ending(work)} The work is still its own: "
+            "it may be running, stuck at a usage limit or just closed. Continue it only if the user "
+            "wants that; editing one of its files takes it over."
+        )
+        return describe(work, opening, self.page_file(session), git_now, budget)
+
+    def page_file(self, session: Session) -> str:
+        return str(self._wiki.file(session.project, session.page or self.choose_page(session)))
+
+    def choose_page(self, session: Session) -> str:
+        """Give the session a readable path that nothing else has, and journal it."""
+        sessions = self._ledger.sessions.values()
+        taken = {other.page for other in sessions if other.project == session.project}
+        stem = (
+            f"sessions/{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
+        )
+        paths = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(1))
+        path = next(
+            p for p in paths if p not in taken and not self._wiki.exists(session.project, p)
+        )
+        self._ledger.append(
+            session.key, events.PageChosen(id=new_id(), at=self._clock(), path=path)
+        )
+        self._ledger.journal.flush()
+        return path

@@ -1,0 +1,146 @@
+"""Moves records from the spool to the journal, and notices sessions that have stopped."""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.handoffs.rules import SILENCE_LIMIT
+from ai_memory.memory.desk import Desk, owner_for
+from ai_memory.memory.ledger import Ledger
+from ai_memory.projects import Projects
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Change
+from ai_memory.sessions.liveness import is_running
+from ai_memory.sessions.records import Record, to_event
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.capture.checkout import Checkout
+from ai_memory_hooks.capture.spool import DELIVERED, new_id
+from ai_memory_hooks.errors import UserError
+
+log = logging.getLogger(__name__)
+
+_RECORDS_A_FLUSH = 500
+
+
+class Recorder:
+    def __init__(
+        self,
+        folder: DataFolder,
+        ledger: Ledger,
+        desk: Desk,
+        projects: Projects,
+        clock: Callable[[], float],
+    ) -> None:
+        self._folder, self._ledger, self._desk = folder, ledger, desk
+        self._projects, self._clock = projects, clock
+        self._touched: dict[str, Session] = dict(ledger.sessions)
+        self._turn_ended: set[str] = set()
+
+    def catch_up(self) -> None:
+        # Looked at before draining: an agent's last hooks run before it exits.
+        gone = [(s, s.process) for s in self._ledger.live.values() if _has_died(s)]
+        self._drain()
+        for session, process in gone:
+            if session.is_live and session.process == process:
+                self._declare_dead(session, by_silence=False)
+        for session in list(self._ledger.live.values()):
+            if not session.process and self._clock() - session.last_at >= SILENCE_LIMIT:
+                self._declare_dead(session, by_silence=True)
+        self.settle()
+
+    def settle(self) -> None:
+        """Open the handoffs that are now owed, and put all that was journalled on disk."""
+        for session in sorted(self._touched.values(), key=lambda touched: touched.last_at):
+            if session.owes_handoff and (session.is_stalled or not session.is_live):
+                self._desk.open(session)
+            elif session.key in self._turn_ended and self._ledger.work(session.key).files:
+                self._desk.note_git(session)
+        self._touched.clear()
+        self._turn_ended.clear()
+        self._desk.apply_overdue()
+        self._ledger.journal.flush()
+
+    def store(self, record: Record) -> bool:
+        """Journal one record, and say whether it was new. `settle` must follow."""
+        session = self._ledger.sessions.get(record.key)
+        if not session and (record.subagent or record.moment == DELIVERED):
+            return False  # A subagent with a session of its own leaves nothing.
+        session = session or self._begin(record)
+        if record.moment == DELIVERED:
+            handoff = self._ledger.unclosed.get(record.handoff)
+            if handoff and self._desk.allows(handoff, Change.DELIVER, owner_for(session)):
+                self._desk.change(handoff, Change.DELIVER, owner_for(session))
+            return True
+        if self._ledger.holds(session.key, record.id):
+            return False
+        self.journal(session, to_event(record, session.worktree))
+        return True
+
+    def journal(self, session: Session, event: events.Event) -> None:
+        self._desk.react(session, event)
+        self._ledger.append(session.key, event)
+        self._touched[session.key] = session
+        if isinstance(event, events.Reply):
+            self._turn_ended.add(session.key)
+
+    def end(self, session: Session) -> None:
+        self.journal(session, events.Ended(id=new_id(), at=self._clock(), reason="finalized"))
+        self.settle()
+
+    def _drain(self) -> None:
+        self._folder.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+        names = sorted(name for name in os.listdir(self._folder.spool) if not name.startswith("."))
+        for start in range(0, len(names), _RECORDS_A_FLUSH):
+            files = [self._folder.spool / name for name in names[start : start + _RECORDS_A_FLUSH]]
+            for file in files:
+                self._store_file(file)
+            self._ledger.journal.flush()
+            for file in files:
+                file.unlink(missing_ok=True)
+
+    def _store_file(self, file: Path) -> None:
+        try:
+            content = file.read_bytes()
+        except OSError:
+            content = b""
+        try:
+            record = Record.model_validate_json(content)
+        except ValueError:
+            return self._set_aside(file)
+        try:
+            self.store(record)
+        except (OSError, UserError):
+            raise  # The record is sound, and waits until the disk or the settings are.
+        except Exception as error:
+            log.error("%s could not be stored: %s", file.name, type(error).__name__)
+            self._set_aside(file)
+        return None
+
+    def _set_aside(self, file: Path) -> None:
+        self._folder.set_aside.mkdir(mode=0o700, exist_ok=True)
+        file.replace(self._folder.set_aside / file.name)
+
+    def _begin(self, record: Record) -> Session:
+        seen = Checkout(record.worktree, record.main, is_git=True) if record.main else None
+        place = self._projects.resolve(record.cwd, remember=True, checkout=seen)
+        header = events.Header(
+            id="session",
+            at=record.at,
+            agent=record.agent,
+            session_id=record.session,
+            project=record.project or place.project,
+            worktree=place.worktree,
+            workstream=record.workstream,
+            leaves_handoffs=not record.no_handoff,
+        )
+        self._ledger.append(record.key, header)
+        return self._ledger.sessions[record.key]
+
+    def _declare_dead(self, session: Session, *, by_silence: bool) -> None:
+        self.journal(session, events.Died(id=new_id(), at=self._clock(), by_silence=by_silence))
+
+
+def _has_died(session: Session) -> bool:
+    return session.process is not None and not is_running(session.process, session.last_at)

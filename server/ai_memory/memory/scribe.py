@@ -1,0 +1,105 @@
+"""Keeps the pages in `sessions/` and `handoffs/` up with the journal."""
+
+import os
+import threading
+from datetime import datetime
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.memory.ledger import Ledger
+from ai_memory.memory.narrator import Narrator
+from ai_memory.sessions.markdown import escaped
+from ai_memory.sessions.page import front_matter, render_page
+from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Work
+from ai_memory.wiki.names import slug
+from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.agents import agent_name
+
+
+def handoff_page(handoff: Handoff) -> str | None:
+    """Finished work has its session's page, and needs no second one."""
+    day = datetime.fromtimestamp(handoff.opened_at)
+    path = f"handoffs/{day:%Y-%m-%d}-{slug(handoff.title)}-{handoff.id}.md"
+    return path if handoff.has_page else None
+
+
+class Scribe:
+    def __init__(
+        self,
+        folder: DataFolder,
+        ledger: Ledger,
+        narrator: Narrator,
+        wiki: Wiki,
+        ledger_lock: threading.RLock,
+    ) -> None:
+        self._ledger, self._narrator, self._wiki = ledger, narrator, wiki
+        self._ledger_lock = ledger_lock
+        self._writing = threading.Lock()
+        # A flag on disk for each stale page. Were this derived from the wiki or kept in index/,
+        # a page that a person deleted would come back.
+        self._flags = folder.run / "stale-pages"
+        self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._stale = set(os.listdir(self._flags))
+        ledger.before_append.append(self._mark_stale)
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._stale)
+
+    def catch_up(self) -> None:
+        """Rendering happens outside the ledger's lock, so a start hook never waits for it."""
+        with self._writing:
+            for key in sorted(self._stale):
+                session = self._ledger.sessions.get(key)
+                size = self._write(session) if session and session.last_work_at else None
+                with self._ledger_lock:
+                    now = self._ledger.sessions.get(key)
+                    if not now or not now.last_work_at or now.journal_size == size:
+                        self._stale.discard(key)
+                        (self._flags / key).unlink(missing_ok=True)
+
+    def _mark_stale(self, key: str) -> None:
+        if key not in self._stale:
+            self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._flags / key).touch()
+            self._stale.add(key)
+
+    def _write(self, session: Session) -> int:
+        """Return the size of the journal that the pages now show."""
+        with self._ledger_lock:
+            path = session.page or self._narrator.choose_page(session)
+            size = session.journal_size
+            own = [h for h in self._ledger.handoffs.values() if h.session == session.key]
+        history = list(self._ledger.journal.read(session.key))
+        work = Work(history)
+        meta, body = front_matter(session, work), render_page(session, work, history)
+        if not self._wiki.write_generated(session.project, path, meta, body, author=session.agent):
+            # A person has edited the page. It stays theirs, and the story goes on in a new one.
+            if session.last_work_at > self._wiki.file(session.project, path).stat().st_mtime:
+                with self._ledger_lock:
+                    self._narrator.choose_page(session)
+                return self._write(session)
+        for handoff in own:
+            self._write_handoff(handoff, path)
+        return size
+
+    def _write_handoff(self, handoff: Handoff, session_page: str) -> None:
+        if not (path := handoff_page(handoff)):
+            return
+        owner = agent_name(handoff.owner.name) if handoff.owner else None
+        meta: dict[str, object] = {
+            "title": f"Handoff: {handoff.title}",
+            "type": "Handoff",
+            "tier": "episodic",
+            "agent": handoff.from_agent,
+            "date": datetime.fromtimestamp(handoff.opened_at).date(),
+            "handoff_id": handoff.id,
+            "state": handoff.state.value,
+            **({"claimed_by": owner} if owner else {}),
+        }
+        with self._ledger_lock:
+            text = self._narrator.handoff(handoff).rpartition("\n")[0].rstrip()
+        link = f"[[{handoff.project}/{session_page.removesuffix('.md')}|its page]]"
+        body = f"# Handoff: {escaped(handoff.title)}\n\n{escaped(text)}\n\nThe whole session is on {link}.\n"
+        self._wiki.write_generated(handoff.project, path, meta, body, author=handoff.from_agent)

@@ -1,0 +1,176 @@
+"""Sessions and handoffs as the rest of the product sees them. Safe to call from any thread."""
+
+import heapq
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from ai_memory.broadcast import Broadcast
+from ai_memory.data_folder import DataFolder
+from ai_memory.handoffs.handoff import State
+from ai_memory.memory import views
+from ai_memory.memory.desk import Desk
+from ai_memory.memory.greeter import Greeter, Greeting
+from ai_memory.memory.handoffs import Handoffs
+from ai_memory.memory.ledger import Ledger
+from ai_memory.memory.narrator import Narrator
+from ai_memory.memory.pump import Pump
+from ai_memory.memory.recorder import Recorder
+from ai_memory.memory.scribe import Scribe
+from ai_memory.problem import Problem
+from ai_memory.project import Project
+from ai_memory.projects import Projects
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Event, Observation
+from ai_memory.sessions.records import Record
+from ai_memory.sessions.session import Session
+from ai_memory.wiki.background import DelayedJob
+from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.errors import NotFoundError, UserError
+
+_PAGE_DELAY_SECONDS = 2.0
+_WATCHING_SECONDS = 3.0
+_WAITING_SECONDS = 30.0
+_IDLE_SECONDS = 3600.0
+
+
+class Memory:
+    def __init__(
+        self,
+        folder: DataFolder,
+        projects: Projects,
+        wiki: Wiki,
+        broadcast: Broadcast,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._broadcast = broadcast
+        self._lock = threading.RLock()
+        self._ledger = ledger = Ledger(folder)
+        ledger.load()
+        desk, narrator = Desk(folder, ledger, clock), Narrator(ledger, wiki, clock)
+        self._recorder = Recorder(folder, ledger, desk, projects, clock)
+        self._greeter = Greeter(folder, ledger, desk, narrator, clock)
+        self._scribe = Scribe(folder, ledger, narrator, wiki, self._lock)
+        self.handoffs = Handoffs(ledger, desk, narrator, self._recorder, self._current, clock)
+        self._pump = Pump(folder, self._step, lambda: broadcast.publish("capture"))
+        self._page_job = DelayedJob("session-pages", self._write_pages)
+        self._stuck: dict[str, Problem] = {}
+        self.last_activity = time.monotonic()
+        ledger.after_append.append(self._announce)
+
+    def start(self) -> None:
+        self._page_job.start()
+        self._pump.start()
+
+    def close(self) -> None:
+        self._pump.close()
+        self._page_job.stop()
+        self.catch_up()
+        with self._lock:
+            self._ledger.save_cache()
+
+    def catch_up(self) -> None:
+        """Drain the spool and write the pages, so that a reader sees all that was captured."""
+        with self._current():
+            pass
+        self._write_pages()
+
+    def problems(self) -> list[Problem]:
+        return list(self._stuck.values())
+
+    def on_event(self, listener: Callable[[Session, Event], None]) -> None:
+        """Hear of each event once it is journalled. The listener runs under the lock."""
+        self._ledger.after_append.append(listener)
+
+    def store(self, records: Iterable[Record]) -> list[bool]:
+        """Journal records that came by another way than the spool. Says which were new."""
+        with self._current():
+            stored = [self._recorder.store(record) for record in records]
+            self._recorder.settle()
+        return stored
+
+    def greet(self, key: str, *, may_claim: bool = True) -> Greeting:
+        with self._current():
+            session = self._ledger.sessions.get(key)
+            return self._greeter.greet(session, may_claim=may_claim) if session else Greeting()
+
+    def sessions(self, project: Project | None = None) -> list[Session]:
+        """Newest first."""
+        with self._current():
+            found = [s for s in self._ledger.sessions.values() if project in (None, s.project)]
+        return sorted(found, key=lambda session: session.last_at, reverse=True)
+
+    def session(self, name: str, project: Project | None = None) -> Session:
+        """By our key or the agent's own id."""
+        for session in self.sessions(project):
+            if name in (session.key, session.session_id):
+                return session
+        raise NotFoundError(f"There is no session {name[:80]!r}.", remedy="Check its id.")
+
+    def history(self, session: Session) -> list[Event]:
+        return list(self._ledger.journal.read(session.key))
+
+    def recent_observations(self, limit: int) -> list[tuple[Session, Event]]:
+        """The newest events of all sessions, oldest first."""
+        found: list[tuple[Session, Event]] = []
+        for session in self.sessions():
+            if len(found) == limit and session.last_at < found[-1][1].at:
+                break
+            own = ((session, e) for e in self.history(session) if isinstance(e, Observation))
+            found = heapq.nlargest(limit, [*found, *own], key=lambda pair: pair[1].at)
+        return found[::-1]
+
+    def finalize(self, session: Session) -> None:
+        """End a session whose agent sends no end event."""
+        with self._current():
+            if session.is_live:
+                self._recorder.end(session)
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        with self._lock:
+            with self._noting("Captured events cannot be stored, and wait in the spool"):
+                self._recorder.catch_up()
+            yield
+
+    @contextmanager
+    def _noting(self, trouble: str) -> Iterator[None]:
+        try:
+            yield
+            self._stuck.pop(trouble, None)
+        except UserError as error:
+            self._stuck[trouble] = Problem(f"{trouble}: {error.problem}", error.remedy)
+        except OSError as error:
+            remedy = "Check the data folder's free space and permissions."
+            self._stuck[trouble] = Problem(f"{trouble}: {error.strerror}.", remedy)
+
+    def _write_pages(self) -> None:
+        with self._noting("Session pages cannot be written"):
+            self._scribe.catch_up()
+
+    def _step(self) -> float:
+        with self._current():
+            if self._scribe.is_behind:
+                self._page_job.run_within(_PAGE_DELAY_SECONDS)
+            live = self._ledger.live.values()
+            if self._stuck or any(session.process for session in live):
+                return _WATCHING_SECONDS
+            is_held = any(h.state is State.CLAIMED for h in self._ledger.unclosed.values())
+            return _WAITING_SECONDS if live or is_held else _IDLE_SECONDS
+
+    def _announce(self, session: Session, event: Event) -> None:
+        self.last_activity = time.monotonic()
+        self._page_job.run_within(_PAGE_DELAY_SECONDS)
+        if isinstance(event, events.Header | events.Started | events.HandoffChanged):
+            self._pump.wake()  # There may now be something that can lapse.
+        if not self._broadcast.has_listeners:
+            return
+        if isinstance(event, Observation):
+            self._broadcast.publish("event", **views.event_view(session, event))
+        if isinstance(event, events.Started | events.Ended | events.Died | events.ApiError):
+            self._broadcast.publish("session", **views.session_view(session))
+        if isinstance(event, events.HandoffOpened | events.HandoffChanged):
+            change = event.change if isinstance(event, events.HandoffChanged) else "open"
+            view = views.handoff_view(self._ledger.handoffs[event.handoff])
+            self._broadcast.publish("handoff", change=change, **view)

@@ -1,0 +1,101 @@
+"""Sessions, events and handoffs as the API, the event stream and the app show them."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.memory.scribe import handoff_page
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Event
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.agents import agent_name
+
+Json = dict[str, Any]
+
+
+def timestamp(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
+
+
+def handoff_view(handoff: Handoff) -> Json:
+    owner = handoff.owner
+    holder = owner if handoff.state in (State.CLAIMED, State.CLOSED) else None
+    return {
+        "id": handoff.id,
+        "state": handoff.state,
+        "from_agent": handoff.from_agent,
+        "from_agent_name": agent_name(handoff.from_agent),
+        "title": handoff.title,
+        "claimed_by": holder and holder.name,
+        "claimed_by_session": holder and holder.session,
+        "abandoned_by": owner.name if owner and handoff.state is State.ABANDONED else None,
+        "closed_by": handoff.closed_by,
+        "unfinished": bool(handoff.unfinished),
+        "reasons": list(handoff.unfinished),
+        "workspace": handoff.project.workspace,
+        "project": handoff.project.name,
+        "worktree": handoff.worktree,
+        "branch": handoff.branch,
+        "session": handoff.session,
+        "page": handoff_page(handoff),
+        "opened_at": timestamp(handoff.opened_at),
+        "changed_at": timestamp(handoff.changed_at),
+    }
+
+
+def session_view(session: Session) -> Json:
+    return _origin(session) | {
+        "session_id": session.session_id,
+        "title": session.title,
+        "page": session.page or None,
+        "live": session.is_live and not session.is_stalled,
+        "started_at": timestamp(session.started_at),
+        "last_at": timestamp(session.last_at),
+        "observations": session.observations,
+    }
+
+
+def event_view(session: Session, event: Event) -> Json:
+    stored = event.model_dump(mode="json", exclude_defaults=True, exclude={"id", "at", "process"})
+    return _origin(session) | {
+        "id": event.id,
+        "at": timestamp(event.at),
+        "kind": event.kind,
+        "summary": summary_of(event),
+        "stored": stored,
+    }
+
+
+def summary_of(event: Event) -> str:
+    match event:
+        case events.Prompt() | events.Reply() | events.ApiError():
+            return event.text
+        case events.Command():
+            verdict = "" if event.outcome == "lookup" else f" ({event.outcome})"
+            return "\n".join([event.command + verdict, *event.errors])
+        case events.Edit():
+            return ", ".join(event.paths)
+        case events.ToolUse():
+            return " ".join(
+                [event.tool, "(details withheld)" * event.withheld, *event.paths]
+            ).strip()
+        case events.Plan():
+            return "; ".join(
+                f"{item.text or item.id} ({item.status or 'new'})" for item in event.items
+            )
+        case events.Started():
+            return event.source
+        case events.Ended():
+            return event.reason
+    return ""
+
+
+def _origin(session: Session) -> Json:
+    return {
+        "session": session.key,
+        "agent": session.agent,
+        "agent_name": agent_name(session.agent),
+        "workspace": session.project.workspace,
+        "project": session.project.name,
+        "worktree": session.worktree,
+    }

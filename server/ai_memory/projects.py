@@ -1,0 +1,178 @@
+"""Decides which project a folder belongs to. Hooks, MCP and the CLI all ask here."""
+
+import os
+import re
+import threading
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pydantic import TypeAdapter, ValidationError
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import write_atomically
+from ai_memory.project import DEFAULT_WORKSPACE, Project
+from ai_memory.sessions.git_state import git
+from ai_memory.wiki.names import folded, safe_name
+from ai_memory_hooks.capture.checkout import Checkout
+from ai_memory_hooks.capture.marker import Marker
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import is_within
+
+_REMOTE = re.compile(
+    r"\w[\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/+([^?#]+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/*([^?#]+)"
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    project: Project
+    worktree: str
+    main: str
+    resolved_by: str  # marker, remote or path
+    # What the marker names, when that is another checkout's project and the user has not agreed.
+    unconfirmed: Project | None = None
+
+
+@dataclass
+class _Known:
+    """A project, and whose it is. An origin is `remote:HOST/PATH` or `path:FOLDER`."""
+
+    project: Project
+    origins: list[str] = field(default_factory=list)
+    by_marker: list[str] = field(default_factory=list)
+    checkouts: list[str] = field(default_factory=list)
+
+
+_FILE = TypeAdapter(list[_Known])
+
+
+class Projects:
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+        self._file = folder.root / "projects.json"
+        self._lock = threading.Lock()
+        try:
+            self._known = (
+                _FILE.validate_json(self._file.read_bytes()) if self._file.exists() else []
+            )
+        except ValidationError as error:
+            raise UserError(
+                f"{self._file} cannot be read: {error.errors()[0]['msg']}.",
+                remedy="Correct it, or move it away to have projects matched by name again.",
+            ) from error
+
+    def checkouts(self) -> dict[str, Project]:
+        """Each main checkout that has been seen, with its project."""
+        with self._lock:
+            return {main: known.project for known in self._known for main in known.checkouts}
+
+    def named(self, workspace: str | None, name: str) -> Project:
+        """The project that someone means by these names, in any letter case."""
+        return self._entry(
+            Project(safe_name(workspace or DEFAULT_WORKSPACE), safe_name(name))
+        ).project
+
+    def resolve(
+        self,
+        folder: str,
+        *,
+        remember: bool = False,
+        confirm: bool = False,
+        checkout: Checkout | None = None,
+    ) -> Place:
+        """`checkout` is what a hook saw; the folder may be gone by now."""
+        policy = Policy(folder, str(self._folder.root))
+        checkout = checkout or policy.checkout
+        marker = policy.naming_marker
+        remote = remote_identity(checkout.main)
+        origins = [f"remote:{remote}"] * bool(remote) + [f"path:{checkout.main}"]
+        with self._lock:
+            wanted = self._named_by(marker) if marker else None
+            if marker and wanted and (confirm or _may_join(wanted, origins, marker, checkout)):
+                known, members, how = wanted, wanted.by_marker, "marker"
+            else:
+                known = self._own(
+                    _workspace(marker), origins, remote or os.path.basename(checkout.main)
+                )
+                members, how = known.origins, "remote" if remote else "path"
+            if remember or confirm:
+                self._remember(known, members, origins[0], checkout.main)
+        unconfirmed = wanted.project if wanted and wanted is not known else None
+        return Place(known.project, checkout.worktree, checkout.main, how, unconfirmed)
+
+    def _named_by(self, marker: Marker) -> _Known | None:
+        workspace, identity = _workspace(marker), marker.values.get("identity", "").strip().lower()
+        for known in self._known if identity else ():
+            if known.project.workspace == workspace and f"remote:{identity}" in known.origins:
+                return known
+        name = _name_of(identity) if identity else marker.values.get("project", "").strip()
+        return self._entry(Project(workspace, safe_name(name))) if name else None
+
+    def _own(self, workspace: str, origins: list[str], source: str) -> _Known:
+        """A checkout that gains a remote keeps its project. Strangers of one name get numbers."""
+        for origin in origins:
+            for known in self._known:
+                if origin in known.origins and folded(known.project.workspace) == folded(workspace):
+                    return known
+        base = safe_name(_name_of(source).lstrip("_"))
+        number, known = 1, self._entry(Project(workspace, base))
+        while (known.origins or known.by_marker) and set(origins).isdisjoint(known.by_marker):
+            number += 1
+            known = self._entry(Project(workspace, f"{base}-{number}"))
+        return known
+
+    def _entry(self, project: Project) -> _Known:
+        same = (
+            known for known in self._known if folded(str(known.project)) == folded(str(project))
+        )
+        return next(same, _Known(project))
+
+    def _remember(self, known: _Known, members: list[str], origin: str, main: str) -> None:
+        if origin in members and main in known.checkouts:
+            return
+        members += [origin] * (origin not in members)
+        known.checkouts += [main] * (main not in known.checkouts)
+        self._known += [known] * (known not in self._known)
+        write_atomically(self._file, _FILE.dump_json(self._known, indent=2))
+
+
+def _may_join(wanted: _Known, origins: list[str], marker: Marker, checkout: Checkout) -> bool:
+    """A marker above the checkout is the user's own. One inside it may have come with a clone."""
+    members = {*wanted.origins, *wanted.by_marker}
+    is_inside = any(is_within(marker.folder, root) for root in (checkout.worktree, checkout.main))
+    is_free = not members and not wanted.project.name.startswith("_")
+    return is_free or not is_inside or not members.isdisjoint(origins)
+
+
+def _workspace(marker: Marker | None) -> str:
+    return safe_name((marker and marker.values.get("workspace", "").strip()) or DEFAULT_WORKSPACE)
+
+
+def _name_of(identity: str) -> str:
+    """`github.com/acme/api` is `acme-api`."""
+    return "-".join(identity.split("/")[1:]) or identity
+
+
+def identity_of(url: str) -> str | None:
+    """One spelling for a remote's SSH and HTTPS addresses, without credentials."""
+    if not (found := _REMOTE.match(url.strip())):
+        return None
+    host, path = filter(None, found.groups())
+    return f"{host}/{path.rstrip('/').removesuffix('.git')}".lower()
+
+
+def remote_identity(main: str) -> str | None:
+    for config in (os.path.join(main, ".git", "config"), os.path.join(main, ".git"), main):
+        if os.path.exists(config):
+            is_repository = config != main or os.path.exists(os.path.join(main, "HEAD"))
+            return _read_remote(main, os.stat(config).st_mtime_ns) if is_repository else None
+    return None
+
+
+@lru_cache(maxsize=256)
+def _read_remote(main: str, config_version: int) -> str | None:
+    listing = git(main, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
+    urls = dict(line.partition(" ")[::2] for line in listing.splitlines())
+    preferred = [urls.get(f"remote.{name}.url", "") for name in ("upstream", "origin")]
+    return next(filter(None, map(identity_of, [*preferred, *urls.values()])), None)

@@ -1,0 +1,1 @@
+"""What happened in a session: its events, the work they add up to, and its page."""

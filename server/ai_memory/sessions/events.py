@@ -1,0 +1,231 @@
+"""The lines of a journal: what hooks observed, and what the server then decided."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from ai_memory.project import Project
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    CANCELLED = "cancelled"
+    LOOKUP = "lookup"  # It only showed something, so how it ended is no news.
+
+
+class PlanItem(Value):
+    text: str = ""
+    status: str = ""
+    id: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status.lower() not in ("completed", "done", "cancelled", "deleted")
+
+
+class Owner(Value):
+    """Who holds a handoff: a session, or with no session, a person."""
+
+    name: str
+    session: str | None = None
+
+
+class Entry(Value):
+    id: str
+    at: float
+
+
+class Observation(Entry):
+    """Something that a hook saw."""
+
+    process: tuple[int, str] | None = None
+    subagent: bool = False
+
+
+class Started(Observation):
+    kind: Literal["started"] = "started"
+    source: str = ""
+    headless: bool = False
+    transcript: str = ""
+
+
+class Prompt(Observation):
+    kind: Literal["prompt"] = "prompt"
+    text: str = ""
+
+
+class Command(Observation):
+    kind: Literal["command"] = "command"
+    command: str
+    outcome: Outcome
+    exit_code: int | None = None
+    errors: tuple[str, ...] = ()
+    folder: str = ""  # Relative to the worktree.
+    paths: tuple[str, ...] = ()  # Files that it plainly wrote.
+
+
+class Edit(Observation):
+    kind: Literal["edit"] = "edit"
+    paths: tuple[str, ...]
+
+
+class ToolUse(Observation):
+    """A call that changed nothing, or whose details capture policy withheld."""
+
+    kind: Literal["tool"] = "tool"
+    tool: str = ""
+    paths: tuple[str, ...] = ()
+    failed: bool = False
+    withheld: bool = False
+
+
+class Plan(Observation):
+    kind: Literal["plan"] = "plan"
+    items: tuple[PlanItem, ...] = ()
+    is_update: bool = False
+
+
+class Reply(Observation):
+    kind: Literal["reply"] = "reply"
+    text: str = ""
+
+
+class ApiError(Observation):
+    kind: Literal["api-error"] = "api-error"
+    text: str = ""
+
+
+class Interrupted(Observation):
+    kind: Literal["interrupted"] = "interrupted"
+
+
+class Compacted(Observation):
+    kind: Literal["compacted"] = "compacted"
+
+
+class Ended(Observation):
+    kind: Literal["ended"] = "ended"
+    reason: str = ""
+
+
+class Header(Entry):
+    """The first line of each journal."""
+
+    kind: Literal["session"] = "session"
+    agent: str
+    session_id: str
+    project: Project
+    worktree: str
+    workstream: str = ""
+    leaves_handoffs: bool = True
+
+
+class Died(Entry):
+    kind: Literal["died"] = "died"
+    by_silence: bool = False
+
+
+class GitState(Entry):
+    kind: Literal["git"] = "git"
+    branch: str = ""
+    head: str = ""
+    uncommitted: tuple[str, ...] = ()
+    more_uncommitted: int = 0
+
+
+class Note(Entry):
+    """A handoff in an agent's own words."""
+
+    kind: Literal["note"] = "note"
+    summary: str
+    next_steps: tuple[str, ...] = ()
+    open_questions: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+class Inherited(Entry):
+    """The unfinished part of a handoff that this session took up."""
+
+    kind: Literal["inherited"] = "inherited"
+    handoff: str
+    from_agent: str
+    prompts: tuple[str, ...] = ()
+    failures: tuple[Command, ...] = ()
+    plan: tuple[PlanItem, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+class Shown(Entry):
+    """This session was shown the state of another that looked alive."""
+
+    kind: Literal["shown"] = "shown"
+    session: str
+    last_work_at: float
+
+
+class PageChosen(Entry):
+    kind: Literal["page"] = "page"
+    path: str
+
+
+class HandoffOpened(Entry):
+    kind: Literal["handoff-opened"] = "handoff-opened"
+    handoff: str
+    title: str
+    unfinished: tuple[str, ...] = ()
+    branch: str = ""
+    by_request: bool = False
+
+
+class Change(StrEnum):
+    CLAIM = "claim"
+    DELIVER = "deliver"
+    RELEASE = "release"
+    ABANDON = "abandon"
+    TAKE_UP = "take-up"
+    TAKE_BACK = "take-back"
+    DISMISS = "dismiss"
+    EXPIRE = "expire"
+    COMMIT = "commit"  # Its edits have been committed since.
+
+
+class HandoffChanged(Entry):
+    kind: Literal["handoff-changed"] = "handoff-changed"
+    handoff: str
+    change: Change
+    owner: Owner | None = None
+
+
+Observed = (
+    Started
+    | Prompt
+    | Command
+    | Edit
+    | ToolUse
+    | Plan
+    | Reply
+    | ApiError
+    | Interrupted
+    | Compacted
+    | Ended
+)
+Decided = (
+    Header
+    | Died
+    | GitState
+    | Inherited
+    | Note
+    | Shown
+    | PageChosen
+    | HandoffOpened
+    | HandoffChanged
+)
+Event = Observed | Decided
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

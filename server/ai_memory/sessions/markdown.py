@@ -1,0 +1,60 @@
+"""Puts captured text into Markdown so that it stays text."""
+
+import re
+from collections.abc import Sequence
+
+_CODE_OR_MARKUP = re.compile(
+    r"(?ms)(^```[^`\n]*\n.*?^```$|(?<![`\\])`[^`\n]+`(?!`))|<(?=[A-Za-z/!?])|\[(?=\[)|\](?=\()|%(?=%)|^#"
+)
+
+
+def escaped(text: str) -> str:
+    """Disarm HTML, links, images, embeds and headings. Code is inert already."""
+    return _CODE_OR_MARKUP.sub(lambda found: found[1] or _disarmed(found[0]), text)
+
+
+def _disarmed(mark: str) -> str:
+    # A doubled or closing mark is broken up after its first character.
+    return {"<": "&lt;", "#": "\\#"}.get(mark, mark + "\\")
+
+
+def quote(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def code(text: str) -> str:
+    text = " ".join(text.splitlines())
+    ticks = "`" * (_longest_ticks(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def fenced(lines: Sequence[str], indent: str = "") -> str:
+    fence = "`" * max(3, _longest_ticks("\n".join(lines)) + 1)
+    return "\n".join(indent + line for line in (fence, *lines, fence))
+
+
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` UTF-8 bytes. The end is kept too: that is often where the point is."""
+    data = text.encode(errors="replace")
+    if len(data) <= limit:
+        return text
+    head = data[: limit * 2 // 3].decode(errors="ignore")
+    tail = data[-(limit // 3 - 8) :].decode(errors="ignore")
+    return f"{head.rstrip()} […] {tail.lstrip()}"
+
+
+def one_line(text: str, limit: int) -> str:
+    return shortened(" ".join(text.split()), limit)
+
+
+def code_list(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(code(one_line(name, 120)) for name in names[:most]) + more
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

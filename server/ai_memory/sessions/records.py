@@ -1,0 +1,146 @@
+"""Turns the record that a hook spooled into a journal event."""
+
+import os
+import re
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ai_memory.project import Project
+from ai_memory.sessions import events
+from ai_memory.sessions.error_lines import pick_error_lines
+from ai_memory.sessions.events import Observed, Outcome, PlanItem, Value
+from ai_memory.sessions.invocation import written_files
+from ai_memory.sessions.liveness import is_headless
+from ai_memory.sessions.outcome import exit_code_in_transcript, judge
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.agents.profile import Agent, Family, Moment
+from ai_memory_hooks.capture.spool import session_key
+from ai_memory_hooks.locations import is_within
+
+_YEAR_3000 = 32_503_680_000
+
+
+class Record(Value):
+    """One spool file. `ai_memory_hooks.capture.record` makes these, already redacted."""
+
+    id: str
+    at: Annotated[float, Field(ge=0, lt=_YEAR_3000)]
+    agent: str
+    session: str
+    moment: str
+    cwd: str
+    worktree: str = ""
+    main: str = ""
+    process: tuple[int, str] | None = None
+    subagent: bool = False
+    no_handoff: bool = False
+    workstream: str = ""
+    project: Project | None = None  # Named by a client whose folders are not on this machine.
+    transcript: str = ""
+    source: str = ""
+    reason: str = ""
+    text: str = ""
+    handoff: str = ""
+    tool: str = ""
+    family: str = ""
+    call: str = ""
+    command: str = ""
+    output: str = ""
+    exit_code: int | None = None
+    failed: bool = False
+    cancelled: bool = False
+    background: bool = False
+    withheld: bool = False
+    paths: tuple[str, ...] = ()
+    plan: tuple[PlanItem, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return session_key(self.agent, self.session)
+
+
+def to_event(record: Record, worktree: str) -> Observed:
+    """Paths come out relative to the session's worktree, where they are inside it."""
+    agent = find_agent(record.agent)
+    common: dict[str, Any] = record.model_dump(include={"id", "at", "process", "subagent"})
+    match record.moment:
+        case Moment.START:
+            headless = is_headless(record.process, agent.headless_arguments)
+            return events.Started(
+                **common, source=record.source, headless=headless, transcript=record.transcript
+            )
+        case Moment.PROMPT:
+            return events.Prompt(**common, text=record.text)
+        case Moment.STOP:
+            return events.Reply(**common, text=record.text)
+        case Moment.API_ERROR:
+            return events.ApiError(**common, text=record.text)
+        case Moment.INTERRUPT:
+            return events.Interrupted(**common)
+        case Moment.COMPACTED:
+            return events.Compacted(**common)
+        case Moment.END:
+            return events.Ended(**common, reason=record.reason)
+        case Moment.TOOL | Moment.TOOL_FAILED:
+            return _tool_event(record, agent, worktree, common)
+    raise ValueError(f"unknown moment {record.moment!r}")
+
+
+def _tool_event(record: Record, agent: Agent, worktree: str, common: dict[str, Any]) -> Observed:
+    if record.command:
+        return _command(record, agent, worktree, common)
+    paths = tuple(_relative(path, record.cwd, worktree) for path in record.paths)
+    if not record.failed and not record.withheld:
+        if record.family in (Family.EDIT, Family.PATCH) and paths:
+            return events.Edit(**common, paths=paths)
+        if record.family in (Family.PLAN, Family.TASK):
+            return events.Plan(**common, items=record.plan, is_update=record.family == Family.TASK)
+    return events.ToolUse(
+        **common, tool=record.tool, paths=paths, failed=record.failed, withheld=record.withheld
+    )
+
+
+def _command(record: Record, agent: Agent, worktree: str, common: dict[str, Any]) -> events.Command:
+    code = _exit_code(record, agent)
+    output = re.sub(agent.output_frame, "", record.output) if agent.output_frame else record.output
+    output = output.replace(worktree + os.sep, "")
+    # An agent that starts each command with `cd <worktree>` still runs the same commands.
+    command = re.sub(rf"^cd [\"']?{re.escape(worktree)}/?[\"']? && ", "", record.command)
+    folder = _relative(".", record.cwd if command == record.command else worktree, worktree)
+    if record.cancelled or record.background:
+        outcome = Outcome.CANCELLED if record.cancelled else Outcome.UNKNOWN
+    else:
+        outcome = judge(command, output, code, reported_failure=record.failed)
+    failed = outcome is Outcome.FAILED
+    written = [] if record.failed or code else written_files(command)
+    paths = (_relative(path, os.path.join(worktree, folder), worktree) for path in written)
+    return events.Command(
+        **common,
+        command=command,
+        outcome=outcome,
+        exit_code=(code or None) if failed else None,
+        errors=pick_error_lines(output) if failed else (),
+        folder="" if folder == "." else folder,
+        paths=tuple(path for path in paths if not os.path.isabs(path)),
+    )
+
+
+def _exit_code(record: Record, agent: Agent) -> int | None:
+    if record.exit_code is not None:
+        return record.exit_code
+    if agent.exit_code and (stated := re.findall(agent.exit_code, record.output)):
+        return int(stated[-1][:9])
+    if agent.exit_code_in_transcript:
+        return exit_code_in_transcript(record.transcript, record.call)
+    # An agent that states exit codes leaves out only a zero.
+    return 0 if agent.exit_code and not record.failed else None
+
+
+def _relative(path: str, cwd: str, worktree: str) -> str:
+    full = os.path.normpath(os.path.join(cwd, path))
+    for spelling in (full, os.path.realpath(full)):
+        if is_within(spelling, worktree):
+            return PurePath(os.path.relpath(spelling, worktree)).as_posix()
+    return full

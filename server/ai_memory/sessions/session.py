@@ -1,0 +1,87 @@
+"""What is kept in memory of every session. The rest is read from its journal when needed."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from ai_memory.project import Project
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Change, Event, Observation, Outcome
+from ai_memory.sessions.liveness import Process
+
+
+def is_work(event: Event) -> bool:
+    """Whether the event moves the work on, rather than looks at it or talks about it."""
+    if isinstance(event, events.Command):
+        return event.outcome is not Outcome.LOOKUP or bool(event.paths)
+    return isinstance(event, events.Prompt | events.Edit)
+
+
+@dataclass
+class Session:
+    key: str
+    agent: str
+    session_id: str
+    project: Project
+    worktree: str
+    started_at: float
+    last_at: float
+    workstream: str = ""
+    leaves_handoffs: bool = True
+    title: str = ""
+    page: str = ""
+    source: str = ""
+    transcript: str = ""
+    headless: bool = False
+    is_live: bool = True
+    is_stalled: bool = False  # Stopped on an API error, with its terminal perhaps still open.
+    last_work_at: float = 0
+    owes_handoff: bool = False
+    process: Process | None = None
+    last_process: Process | None = None
+    shown: events.Shown | None = None
+    observations: int = 0
+    observations_by_day: dict[str, int] = field(default_factory=dict)
+    journal_size: int = 0
+
+    @classmethod
+    def from_header(cls, key: str, header: events.Header) -> "Session":
+        fields = header.model_dump(exclude={"id", "at", "kind", "project"})
+        return cls(key, project=header.project, started_at=header.at, last_at=header.at, **fields)
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, Observation):
+            self._observe(event)
+        if is_work(event) or isinstance(event, events.Note):
+            self.last_work_at, self.owes_handoff = event.at, self.leaves_handoffs
+            self.is_live, self.is_stalled = True, False
+        match event:
+            case events.Started():
+                # Some agents call a resume a start.
+                is_back = self.last_work_at and event.source != "compact"
+                self.source = "resume" if is_back else event.source
+                self.headless, self.transcript = event.headless, event.transcript
+                self.is_live, self.is_stalled = True, False
+            case events.ApiError():
+                self.is_stalled = True
+            case events.Ended() | events.Died():
+                self.is_live = False
+            case events.Shown():
+                self.shown = event
+            case events.PageChosen():
+                self.page = event.path
+            case events.HandoffOpened():
+                self.owes_handoff = False
+            case events.HandoffChanged(change=Change.TAKE_BACK):
+                self.owes_handoff = True
+
+    def _observe(self, event: Observation) -> None:
+        self.last_at = event.at
+        self.observations += 1
+        day = date.fromtimestamp(event.at).isoformat()
+        self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1
+        # A shell that lives for one hook has a new pid each time. The agent's comes twice.
+        if event.process == self.last_process:
+            self.process = event.process
+        elif isinstance(event, events.Started):
+            self.process = None
+        self.last_process = event.process

@@ -1,0 +1,59 @@
+"""Sentences that session pages and handoffs share."""
+
+from datetime import datetime
+
+from ai_memory.sessions.events import Command, GitState
+from ai_memory.sessions.failures import Failure
+from ai_memory.sessions.markdown import code, code_list, fenced, one_line
+from ai_memory.sessions.work import Ending, Work
+
+_ENDINGS = {
+    Ending.WORKING: "It is in the middle of a turn",
+    Ending.WAITING: "It finished its last turn",
+    Ending.FINISHED: "It finished its last turn and ended",
+    Ending.INTERRUPTED: "It was interrupted before it finished its turn",
+    Ending.API_ERROR: "It stopped on an API error or usage limit",
+    Ending.KILLED: "It was killed in the middle of a turn",
+    Ending.SILENT: "It went silent in the middle of a turn",
+}
+
+
+def ending(work: Work) -> str:
+    has_message = work.ending is Ending.API_ERROR and work.api_error
+    detail = f" ({code(one_line(work.api_error, 200))})" if has_message else ""
+    return f"{_ENDINGS[work.ending]}{detail}."
+
+
+def moment(at: float) -> str:
+    return f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def command_line(command: Command) -> str:
+    place = f" in {code(one_line(command.folder, 120))}" if command.folder else ""
+    return code(one_line(command.command, 300)) + place
+
+
+def still_failing(failure: Failure, most_lines: int | None = None) -> str:
+    facts = [f"exit {failure.command.exit_code}"] if failure.command.exit_code else []
+    facts += [f"failed {failure.attempts} times"] if failure.attempts > 1 else []
+    facts += ["not rerun since the last edit"] if failure.is_edited_since else []
+    lines = [f"- {command_line(failure.command)}" + (f" ({', '.join(facts)})" if facts else "")]
+    if errors := failure.command.errors[:most_lines]:
+        lines.append(fenced(errors, "  "))
+    if failure.partial_pass:
+        caveat = (
+            "It includes the tests named here, but the whole command was not rerun."
+            if failure.partial_pass_had_its_tests
+            else "That is a different run, so it does not clear this one."
+        )
+        lines.append(f"  {code(one_line(failure.partial_pass, 200))} passed later. {caveat}")
+    return "\n".join(lines)
+
+
+def git_state(git: GitState) -> str:
+    head = f"at {git.head[:10]}" if git.head else "with no commit yet"
+    state = f"Branch {code(one_line(git.branch, 120))} {head}, read {moment(git.at)}."
+    if not git.uncommitted:
+        return f"{state} Nothing uncommitted."
+    more = f" (and {git.more_uncommitted} unlisted)" if git.more_uncommitted else ""
+    return f"{state} Uncommitted: {code_list(git.uncommitted, 12)}{more}."
