@@ -105,9 +105,14 @@ def may_autostart() -> bool:
     return os.environ.get("AI_MEMORY_NO_AUTOSTART", "").lower() in ("", "0", "false", "no")
 
 
-def server_command(data_dir: str) -> list[str]:
+def own_command(data_dir: str) -> list[str]:
+    """How to run this installation's `ai-memory`, whether or not it is on the path."""
     program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ai_memory"]
-    return [sys.executable, *program, "--data-dir", data_dir, "serve"]
+    return [sys.executable, *program, "--data-dir", data_dir]
+
+
+def server_command(data_dir: str) -> list[str]:
+    return [*own_command(data_dir), "serve"]
 
 
 def start_server(data_dir: str) -> None:

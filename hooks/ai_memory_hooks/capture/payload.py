@@ -53,7 +53,8 @@ class Payload:
 
     def moment(self, event: str) -> str | None:
         """What `--event` means, in our words or the agent's. None if it is of no use."""
-        known = {_plain(value): value for name, value in vars(Moment).items() if name.isupper()}
+        moments: list[str] = [value for name, value in vars(Moment).items() if name.isupper()]
+        known = {_plain(moment): moment for moment in moments}
         known |= _OTHER_SPELLINGS | {_plain(name): to for name, to in self.agent.events.items()}
         moment = known.get(_plain(event))
         if moment is None:

@@ -38,7 +38,7 @@ class Listener:
 
 
 def listen(bind: str | None) -> Listener:
-    """Other tools use the default port too, so only an address that the user chose is insisted on."""
+    """Other tools use the default port too, so we insist only on one that the user chose."""
     host, port = _parse(bind or DEFAULT_BIND)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

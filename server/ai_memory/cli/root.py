@@ -45,7 +45,7 @@ class _LazyGroup(TyperGroup):
 
 
 def _module(command: str) -> Any:
-    """A command named after a keyword, such as `import`, has a trailing `_` in its module's name."""
+    """A command that is a keyword, such as `import`, has a module that ends in `_`."""
     import keyword
 
     name = command.replace("-", "_")
@@ -92,7 +92,7 @@ def run(arguments: list[str]) -> None:
         sys.exit(str(error))
     except OSError as error:
         sys.exit(
-            f"{error.filename or 'A file'} cannot be used: {error.strerror}. Check its path and permissions."
+            f"{error.filename or 'A file'} is unusable: {error.strerror}. Check its permissions."
         )
 
 

@@ -58,7 +58,7 @@ def _prompts(work: Work) -> list[Item]:
 
 def _failures(work: Work) -> list[Item]:
     """Checks before other commands, then the newest first."""
-    failures = sorted(reversed(work.failures.open), key=lambda failure: not failure.run.is_check)
+    failures = sorted(work.failures.open[::-1], key=lambda failure: not failure.run.is_check)
     items, told = [], set()
     for place, failure in enumerate(failures):
         is_repeat = failure.command.errors[:-1] in told and len(failure.command.errors) > 1

@@ -65,7 +65,7 @@ class Desk:
         return self._ledger.handoffs[handoff.id]
 
     def take_up(self, handoff: Handoff, taker: Session) -> Handoff:
-        """The taker inherits before the handoff closes, so a crash between the two loses nothing."""
+        """The taker inherits before the handoff closes, so a crash in between loses nothing."""
         if not self.allows(handoff, Change.TAKE_UP, owner_for(taker)):
             raise _refusal(handoff)
         work = self._ledger.work_of(handoff)

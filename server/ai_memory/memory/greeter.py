@@ -73,7 +73,7 @@ class Greeter:
             parts.insert(0, self._narrator.live_session(view, git_now, room))
         self._ledger.journal.flush()
         text = "\n\n".join(filter(None, [*parts, lines]))
-        return Greeting(text and delimit(text), claim and claim.id)
+        return Greeting(text and delimit(text), claim.id if claim else None)
 
     def _offers(self, session: Session) -> bool:
         try:

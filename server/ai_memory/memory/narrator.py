@@ -45,8 +45,8 @@ class Narrator:
         opening = (
             f"A {agent_name(session.agent)} session here has unfinished work, and was last active "
             f"{wording.moment(session.last_at)}. {wording.ending(work)} The work is still its own: "
-            "it may be running, stuck at a usage limit or just closed. Continue it only if the user "
-            "wants that; editing one of its files takes it over."
+            "it may be running, stuck at a usage limit or just closed. Continue it only if the "
+            "user wants that; editing one of its files takes it over."
         )
         return describe(work, opening, self.page_file(session), git_now, budget)
 

@@ -74,12 +74,15 @@ class Scribe:
         history = list(self._ledger.journal.read(session.key))
         work = Work(history)
         meta, body = front_matter(session, work), render_page(session, work, history)
-        if not self._wiki.write_generated(session.project, path, meta, body, author=session.agent):
+        is_ours = self._wiki.write_generated(
+            session.project, path, meta, body, author=session.agent
+        )
+        file = self._wiki.file(session.project, path)
+        if not is_ours and session.last_work_at > file.stat().st_mtime:
             # A person has edited the page. It stays theirs, and the story goes on in a new one.
-            if session.last_work_at > self._wiki.file(session.project, path).stat().st_mtime:
-                with self._ledger_lock:
-                    self._narrator.choose_page(session)
-                return self._write(session)
+            with self._ledger_lock:
+                self._narrator.choose_page(session)
+            return self._write(session)
         for handoff in own:
             self._write_handoff(handoff, path)
         return size
@@ -101,5 +104,5 @@ class Scribe:
         with self._ledger_lock:
             text = self._narrator.handoff(handoff).rpartition("\n")[0].rstrip()
         link = f"[[{handoff.project}/{session_page.removesuffix('.md')}|its page]]"
-        body = f"# Handoff: {escaped(handoff.title)}\n\n{escaped(text)}\n\nThe whole session is on {link}.\n"
+        body = f"# {escaped(str(meta['title']))}\n\n{escaped(text)}\n\nThe rest is on {link}.\n"
         self._wiki.write_generated(handoff.project, path, meta, body, author=handoff.from_agent)

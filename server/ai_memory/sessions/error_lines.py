@@ -91,7 +91,8 @@ FORMATS = (
     Format(
         ("make", "npm", "mypy", "ruff", "eslint", "gcc"),
         r"^make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |^\S+:\d+(?::\d+)?: (?:fatal )?error: "
-        r"|^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^✖ \d+ problems? \([1-9]|: command not found$",
+        r"|^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^✖ \d+ problems? \([1-9]"
+        r"|: command not found$",
         (),
     ),
 )

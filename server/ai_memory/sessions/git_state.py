@@ -1,7 +1,6 @@
 """Reads a user's checkout without writing to it, not even a lock."""
 
 import subprocess
-import sys
 from collections.abc import Collection
 
 from ai_memory.sessions.events import GitState
@@ -11,20 +10,20 @@ from ai_memory_hooks.capture.spool import new_id
 
 MAX_UNCOMMITTED = 50
 _TIMEOUT_SECONDS = 2
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # In `--porcelain=v2`, how many fields come before the path, by the kind of line.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
 def git(folder: str, *arguments: str) -> str | None:
     """Git's output, or None if it has none to give: no checkout, no git, or too slow."""
-    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
-            creationflags=flags,
+            creationflags=_NO_CONSOLE,
             check=True,
         )
     except (OSError, subprocess.SubprocessError):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ai_memory_hooks.capture.shell import REDIRECTIONS, is_lookup, simple_commands
 
@@ -83,9 +84,7 @@ def written_files(command: str) -> list[str]:
         if words[0] == "cd":  # Later paths would be relative to somewhere else.
             break
         if words[0] in ("cat", "echo", "printf"):
-            files += [
-                name for mark, name in zip(words, words[1:], strict=False) if mark in (">", ">>")
-            ]
+            files += [name for mark, name in pairwise(words) if mark in (">", ">>")]
         elif (words[0] == "tee" and "<<" in words) or (words[0] == "sed" and "-i" in words):
             files += _without_redirections(words)[1:][-1:]
     return [name for name in files if not name.startswith(("/dev/", "$", "-"))]

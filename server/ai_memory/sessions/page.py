@@ -80,7 +80,7 @@ def _turns(history: Sequence[Event]) -> Iterator[str]:
 
 
 def _steps(turn: list[Event], errors_told: set[tuple[str, ...]]) -> list[str]:
-    """Edits and commands in order. Runs of one sort fold into a line; looking around is left out."""
+    """Edits and commands in order. Runs of one sort fold into a line, and lookups go."""
     steps: list[str] = []
     telling = [event for event in turn if _sort(event)]
     for sort, group in groupby(telling, _sort):

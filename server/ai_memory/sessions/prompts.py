@@ -7,17 +7,18 @@ MAX_TITLE = 72
 UNTITLED = "Untitled session"
 
 _FILLER_WORD = (
-    r"y(?:es|ep|eah)?|ok(?:ay)?|sure|thanks?(?: you)?|great|good|nice|cool|perfect|lgtm|hi|hello|hey"
-    r"|please|now|and|go(?: on| ahead)?|do it|continue|carry on|keep going|proceed|resume|next|again"
-    r"|try again|(?:from )?where (?:\w+ ){1,3}(?:left off|stopped)|pick up|the (?:work|task|handoff)"
-    r"|继续|好的?|是的?|可以|谢谢|你好|请"
+    r"y(?:es|ep|eah)?|ok(?:ay)?|sure|thanks?(?: you)?|great|good|nice|cool|perfect|lgtm|hi|hello"
+    r"|hey|please|now|and|go(?: on| ahead)?|do it|continue|carry on|keep going|proceed|resume|next"
+    r"|(?:try )?again|(?:from )?where (?:\w+ ){1,3}(?:left off|stopped)|pick up"
+    r"|the (?:work|task|handoff)|继续|好的?|是的?|可以|谢谢|你好|请"
 )
 _FILLER = re.compile(rf"(?i)(?:(?:{_FILLER_WORD})\W*)*")
 _MAX_FILLER_LENGTH = 60
 _CORRECTION = re.compile(
-    r"(?i)^\W*(?:no|nope|wait|stop|hold on|but)\b|\b(?:actually|instead|rather|wrong|mistake|"
-    r"don[’']?t|do not|never|always|must|not|revert|undo|scratch that|forget|changed? (?:of plan|"
-    r"my mind)|on second thought|i meant|correction|turns out)\b|不要|不对|不是|别|改成|改用|其实|错了|必须"
+    r"(?i)^\W*(?:no|nope|wait|stop|hold on|but)\b|\b(?:actually|instead|rather|wrong|mistake"
+    r"|don[’']?t|do not|never|always|must|not|revert|undo|scratch that|forget|i meant|correction"
+    r"|changed? (?:of plan|my mind)|on second thought|turns out)\b"
+    r"|不要|不对|不是|别|改成|改用|其实|错了|必须"
 )
 _COURTESY = re.compile(
     r"(?i)^(?:(?:hi|hey|hello|ok(?:ay)?|so|please|(?:can|could|would) you|help me|let[’']?s|"
@@ -28,7 +29,7 @@ _SHORTEST_SENTENCE = 12
 
 
 def is_filler(prompt: str) -> bool:
-    """ "ok", "continue" and the like, and messages that the agent's own program sends as prompts."""
+    """A word such as "continue", or a message that the agent's program sends as a prompt."""
     is_short = len(prompt) <= _MAX_FILLER_LENGTH
     return prompt.startswith("<task-notification>") or (
         is_short and bool(_FILLER.fullmatch(prompt))
