@@ -34,7 +34,8 @@ BASE_FORMS = {
 
 # Words that frame a question rather than name its subject. They count, but for less.
 _FRAMING_WORDS = """
-    according ago chat conversation current describe discuss exist get go kind likely make mention
-    previous recall recent remember remind say sort still talk tell thing total type use way
+    according ago chat conversation current day describe discuss exist get go help kind know likely
+    make mention month please previous recall recent recommend remember remind say sort still
+    suggest suggestion sure talk tell thing think total type use want way week year
 """
 FRAMING_WORDS = frozenset(_FRAMING_WORDS.split())

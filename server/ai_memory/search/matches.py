@@ -19,6 +19,7 @@ class Matches:
         self.places: list[tuple[int, str, int]] = []  # Offset, term and how many times it counts.
         self.counts: dict[str, int] = {}
         self.in_labels: list[str] = []
+        self.in_own_words: dict[str, int] = {}
         self._absent: set[str] = set()
         ends = section.ends
         for term in terms:
@@ -30,6 +31,8 @@ class Matches:
                 times = 1 if stretch % 2 or stretch == len(ends) else _STRESSED
                 self.places.append((offset, term, times))
                 count += times
+                if stretch and times == _STRESSED:
+                    self.in_own_words[term] = self.in_own_words.get(term, 0) + 1
             if count:
                 self.counts[term] = count
             else:

@@ -11,6 +11,7 @@ from ai_memory.search.terms import compose, is_unspaced, runs, stem, terms_of
 _MOST_TERMS = 64
 _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
 _FRAMING_WEIGHT = 0.4
+_CODE_SHARE = 0.85
 # Nearly every page in Chinese has any one character; a pair is most often a word.
 _LONE_CHARACTER_WEIGHT = 0.25
 _LATEST = re.compile(
@@ -36,9 +37,9 @@ def read_question(text: str, today: date) -> Question:
     weights: dict[str, float] = {}
     words: dict[str, str] = {}
     for word, terms in telling or spelled or found:
-        for term in terms:
+        for term, share in zip(terms, _shares(word, len(terms)), strict=True):
             if term in weights or len(weights) < _MOST_TERMS:
-                weights[term] = max(weights.get(term, 0), _weight(term) / len(terms))
+                weights[term] = max(weights.get(term, 0), _weight(term) * share)
                 words.setdefault(term, word)
     phrases = [terms_of(phrase) for phrase in dict.fromkeys(_QUOTED.findall(text) or [text])]
     phrases = [phrase for phrase in phrases if 1 < len(phrase) <= _MOST_TERMS]
@@ -48,6 +49,13 @@ def read_question(text: str, today: date) -> Question:
 def _is_stop_word(word: str) -> bool:
     # "IT" and "US" are names.
     return word.lower().removesuffix("'s") in STOP_WORDS and not (len(word) > 1 and word.isupper())
+
+
+def _shares(word: str, terms: int) -> list[float]:
+    """A word counts once, however many terms it gives. The last is the word as a whole."""
+    if terms > 1 and word.isalnum() and not word.isalpha():  # The "E" of "E0382" tells little.
+        return [(1 - _CODE_SHARE) / (terms - 1)] * (terms - 1) + [_CODE_SHARE]
+    return [1 / terms for _ in range(terms)]
 
 
 def _weight(term: str) -> float:

@@ -18,17 +18,19 @@ _SHARES = {
     "page": 0.4,
     "passage": 0.3,
     "sentence": 0.3,
+    "voice": 0.1,
     "labels": 0.15,
     "phrase": 0.3,
     "date": 1.0,
     "recency": 0.1,
     "link": 0.08,
-    "meaning": 1.5,
+    "meaning": 1.3,
 }
 _REASONS = {
     "page": "holds {words}",
     "passage": "how many of them one passage holds",
     "sentence": "how many of them stand close together",
+    "voice": "they are the user's own words, or the page quotes nobody",
     "labels": "its title, name, summary, tags or entities hold {labels}",
     "phrase": "holds the words in the order given",
     "date": "dated {day}, in or near the time asked about",
@@ -39,6 +41,7 @@ _REASONS = {
 # In characters of terms: about 100 words and 35.
 _WIDTHS = {"passage": 700, "sentence": 250}
 _SATURATION, _LENGTH_EFFECT = 1.5, 0.75  # BM25's k1 and b.
+_RARITY_EFFECT = 0.85  # Under 1, so that one rare word does not outweigh the rest of a question.
 _BURST_EFFECT = 0.6
 _LINKING_HITS = 3
 _RECENT_HITS = 8
@@ -63,7 +66,8 @@ class Ranking:
         terms = [term for term, count in statistics.holding.items() if count]
         self._candidates = [Ranked(section, Matches(section, terms)) for section in sections]
         self._page_worth = {
-            term: question.weights[term] * rarity(statistics.holding[term], statistics.sections)
+            term: question.weights[term]
+            * rarity(statistics.holding[term], statistics.sections) ** _RARITY_EFFECT
             for term in terms
         }
         self._passage_worth = self._worth_in_passages()
@@ -75,7 +79,7 @@ class Ranking:
         for candidate in self._candidates:
             candidate.signals = self._signals(candidate.matches)
             candidate.signals["meaning"] = meaning(candidate.section)
-        for name in ("page", *_WIDTHS):
+        for name in ("page", "voice", *_WIDTHS):
             best = max((candidate.signals[name] for candidate in self._candidates), default=0)
             for candidate in self._candidates:
                 candidate.signals[name] /= best or 1
@@ -138,6 +142,9 @@ class Ranking:
         signals = {"page": sum(worth[t] * n / (n + half) for t, n in matches.counts.items())}
         for name, width in _WIDTHS.items():
             signals[name] = matches.best_window(self._passage_worth, width)[0]
+        # A note is meant as a whole; in a conversation, the user's words say what it is about.
+        spoken = matches.in_own_words if len(section.ends) > 2 else matches.counts
+        signals["voice"] = sum(worth[term] * n / (n + 1) for term, n in spoken.items())
         signals["labels"] = sum(map(worth.__getitem__, matches.in_labels)) / (
             sum(worth.values()) or 1
         )

@@ -1,0 +1,91 @@
+from datetime import date
+from typing import Annotated, Any
+
+import fastapi
+from fastapi.responses import JSONResponse
+
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.project import GLOBAL
+from ai_memory.search.query import Query
+from ai_memory_hooks.errors import UserError
+
+router = fastapi.APIRouter(prefix="/api")
+
+
+@router.get("/search")
+def search(
+    engine: EngineDep,
+    project: OptionalProjectDep,
+    q: str = "",
+    limit: int = 10,
+    kind: str | None = None,
+    tier: str | None = None,
+    tag: str | None = None,
+    agent: str | None = None,
+    file: str | None = None,
+    path_prefix: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    everywhere: Annotated[bool, fastapi.Query(alias="global")] = False,
+    include_expired: bool = False,
+    pin_first: bool = False,
+    explain: bool = False,
+) -> JSONResponse:
+    """Searches the project and the pages for all projects, or with `global` every project."""
+    if not project and not everywhere:
+        raise UserError(
+            "No project was named.", remedy="Pass `cwd`, `workspace` and `project`, or `global`."
+        )
+    scope = None if everywhere else project
+    query = Query(
+        text=q,
+        projects=(scope, GLOBAL) if scope else (),
+        limit=limit,
+        kind=kind,
+        tier=tier,
+        tag=tag,
+        agent=agent,
+        file=file,
+        path_prefix=path_prefix,
+        since=since,
+        until=until,
+        include_expired=include_expired,
+        pin_first=pin_first,
+        explain=explain,
+    )
+    engine.memory.catch_up()
+    hits = [hit.to_json() for hit in engine.search.search(query)]
+    named = scope and {"workspace": scope.workspace, "project": scope.name}
+    return JSONResponse({"scope": named, "hits": hits})
+
+
+@router.post("/reindex")
+def reindex(engine: EngineDep) -> dict[str, Any]:
+    engine.memory.catch_up()
+    engine.search.reindex()
+    return engine.search.status()
+
+
+@router.get("/reindex")
+def index_state(
+    engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0
+) -> dict[str, Any]:
+    """Answers once the index is ready, or after `wait` seconds."""
+    engine.search.wait(wait)
+    problems = [vars(problem) for problem in engine.search.problems()]
+    return engine.search.status() | {"pages": engine.search.count(None), "problems": problems}
+
+
+@router.get("/semantic")
+def semantic_state(engine: EngineDep) -> dict[str, Any]:
+    semantic = engine.search.semantic
+    return semantic.status() | {"problems": [vars(problem) for problem in semantic.problems()]}
+
+
+@router.post("/semantic")
+def turn_semantic(
+    engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]
+) -> dict[str, Any]:
+    """Turning it on downloads the model in the background."""
+    engine.search.semantic.turn(on=enabled)
+    return semantic_state(engine)

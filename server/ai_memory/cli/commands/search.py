@@ -1,0 +1,105 @@
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ai_memory.cli.common import (
+    JsonFlag,
+    Panel,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    print_json,
+    say,
+    scope,
+)
+
+PANEL = Panel.WIKI
+app = typer.Typer()
+
+Json = dict[str, Any]
+
+
+def _option(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar)
+
+
+# People search for flags too, so `--no-verify` is a word like any other.
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[list[str] | None, typer.Argument(help="A question, name or error.")] = None,
+    limit: Annotated[int, typer.Option("-n", "--limit", help="How many hits.")] = 10,
+    kind: Annotated[str | None, _option("Such as session, decision or handoff.", "NAME")] = None,
+    tier: Annotated[str | None, _option("Such as episodic or semantic.", "NAME")] = None,
+    tag: Annotated[str | None, _option("Pages with this tag.", "NAME")] = None,
+    agent: Annotated[str | None, _option("Sessions of this agent.", "ID")] = None,
+    file: Annotated[str | None, _option("Pages about this source file or folder.", "PATH")] = None,
+    path_prefix: Annotated[str | None, _option("Such as decisions/.", "START")] = None,
+    since: Annotated[str | None, _option("The first day.", "YYYY-MM-DD")] = None,
+    until: Annotated[str | None, _option("The last day.", "YYYY-MM-DD")] = None,
+    everywhere: Annotated[bool, typer.Option("--global", help="Search every project.")] = False,
+    expired: Annotated[bool, typer.Option("--include-expired", help="Expired pages too.")] = False,
+    pin_first: Annotated[bool, typer.Option("--pin-first", help="Pinned pages on top.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Say why each page ranked.")] = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Search sessions and pages. With no words, list the newest that pass the filters."""
+    answer = client().get(
+        "/api/search",
+        q=" ".join(query or ()),
+        limit=limit,
+        kind=kind,
+        tier=tier,
+        tag=tag,
+        agent=agent,
+        file=file,
+        path_prefix=path_prefix,
+        since=since,
+        until=until,
+        include_expired=expired,
+        pin_first=pin_first,
+        explain=explain,
+        **{"global": everywhere} | scope(workspace, project),
+    )
+    searched = answer["scope"] and _project(answer["scope"])
+    if as_json:
+        print_json(answer)
+    elif answer["hits"]:
+        for number, hit in enumerate(answer["hits"], 1):
+            _show(number, hit, searched)
+    elif searched:
+        say(f"Nothing found in {searched}. --global searches every project.")
+    else:
+        say("Nothing found in any project.")
+
+
+def _project(named: Json) -> str:
+    return f"{named['workspace']}/{named['project']}"
+
+
+def _show(number: int, hit: Json, searched: str | None) -> None:
+    place = hit["path"] if _project(hit) == searched else f"{_project(hit)}: {hit['path']}"
+    say(f"{number}. {hit['title']}")
+    say(f"   {place}  ({hit['kind']}, {hit['date'][:10]})")
+    if snippet := hit["snippet"]:
+        if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+            for start, end in reversed(hit["highlights"]):
+                snippet = (
+                    snippet[:start] + typer.style(snippet[start:end], bold=True) + snippet[end:]
+                )
+        typer.echo(f"   {snippet}")  # It holds no control codes but ours.
+    for line in _explained(hit) if hit["explanation"] else ():
+        say(f"   {line}")
+    say()
+
+
+def _explained(hit: Json) -> Iterator[str]:
+    for signal in hit["explanation"]["signals"]:
+        yield f"+ {signal['score']:.2f}  {signal['name']}: {signal['reason']}"
+    for weight in hit["explanation"]["weights"]:
+        yield f"x {weight['factor']:.2f}  {weight['reason']}"
+    yield f"= {hit['score']:.2f}"
