@@ -47,8 +47,7 @@ class HookEntries(SettingsPart):
         if obstacle := self.obstacle():
             plan.note(obstacle)
 
-    def remove(self, plan: Plan) -> None:
-        document = self._planned(plan)
+    def _remove_from(self, document: Document, plan: Plan) -> None:
         if ours := self._find(document, marks.is_ours):
             lists = self._lists(document)
             self._drop(document, ours)

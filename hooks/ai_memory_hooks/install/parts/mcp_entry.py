@@ -33,8 +33,7 @@ class McpEntry(SettingsPart):
             return
         plan.write(self.path, document.to_bytes())
 
-    def remove(self, plan: Plan) -> None:
-        document = self._planned(plan)
+    def _remove_from(self, document: Document, plan: Plan) -> None:
         if ours := self._ours(document):
             at = self._at(document)
             for keys in ours:

@@ -1,5 +1,6 @@
 """What we put into one file, and how it is taken out again."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -42,6 +43,14 @@ class SettingsPart(Part):
 
     def _planned(self, plan: Plan) -> Document:
         return documents.parse(self.path, plan.read(self.path))
+
+    def remove(self, plan: Plan) -> None:
+        # A broken file that holds nothing of ours must not stand in the way of an uninstall.
+        if re.search(rb"(?i)ai[-_]memory|-EncodedCommand", plan.read(self.path) or b""):
+            self._remove_from(self._planned(plan), plan)
+
+    @abstractmethod
+    def _remove_from(self, document: Document, plan: Plan) -> None: ...
 
     def _require(self, document: Document, required: dict[str, object]) -> None:
         for name, value in required.items():

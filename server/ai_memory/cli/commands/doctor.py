@@ -1,0 +1,115 @@
+import contextlib
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import typer
+
+from ai_memory import credentials
+from ai_memory.capture_report import capture_problems, spool_state
+from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, print_json
+from ai_memory.cli.installing import show_findings
+from ai_memory.data_folder import DataFolder
+from ai_memory_hooks.agents import all_agents
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.install import connect, places
+from ai_memory_hooks.install.checkup import Finding, check_agents
+from ai_memory_hooks.install.service import service_for
+
+PANEL = Panel.START
+app = typer.Typer()
+
+Check = Callable[[DataFolder], Iterator[Finding]]
+
+
+@app.command()
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="First mend what is safe to mend.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run every installed hook, and check all that they rely on."""
+    folder = data_folder()
+    checks: dict[str, Check] = {
+        **({"Fixed": _fix} if fix else {}),
+        "git": _git,
+        "Token": _token,
+        "Server": _server,
+        "Spool": _spool,
+        "Service": _service,
+        "Agents": _agents,
+    }
+    findings: list[Finding] = []
+    for subject, check in checks.items():
+        try:
+            findings.extend(check(folder))
+        except UserError as error:
+            findings.append(Finding(subject, error.problem, error.remedy))
+    is_well = not any(finding.remedy for finding in findings)
+    if as_json:
+        print_json({"ok": is_well, "findings": [vars(finding) for finding in findings]})
+    else:
+        show_findings(findings)
+    raise typer.Exit(0 if is_well else 1)
+
+
+def _fix(folder: DataFolder) -> Iterator[Finding]:
+    folder.prepare()
+    credentials.ensure_token(folder)
+    plan = connect.plan_repair(all_agents(), folder.root)
+    connect.apply(plan)
+    for change in plan.changes:
+        yield Finding("Fixed", f"Brought {places.shown(change.path)} up to date.")
+    # If there is no server to do it, the checks that follow say why.
+    with contextlib.suppress(UserError):
+        client().post("/api/drain")
+
+
+def _git(folder: DataFolder) -> Iterator[Finding]:
+    git = shutil.which("git")
+    done = git and subprocess.run([git, "--version"], capture_output=True, text=True)
+    if not done or done.returncode:
+        raise UserError("git does not run, and the wiki needs it.", remedy="Install git.")
+    yield Finding("git", done.stdout.strip())
+
+
+def _token(folder: DataFolder) -> Iterator[Finding]:
+    if credentials.token_storage(folder) == "none":
+        raise UserError("There is none yet.", remedy="Run `ai-memory setup`.")
+    credentials.read_token(folder)
+    yield Finding("Token", f"It is {credentials.token_place(folder)}.")
+
+
+def _server(folder: DataFolder) -> Iterator[Finding]:
+    state = client().get("/api/status", cwd=os.getcwd())
+    yield Finding("Server", f"It answers at {state['server']['url']}.")
+    of_capture = {found.problem for found in capture_problems(folder, os.getcwd())}
+    for found in state["problems"]:
+        if found["problem"] not in of_capture:
+            yield Finding("Server", found["problem"], found["remedy"])
+
+
+def _spool(folder: DataFolder) -> Iterator[Finding]:
+    for found in capture_problems(folder, os.getcwd()):
+        yield Finding("Capture", found.problem, found.remedy)
+    spool = spool_state(folder)
+    # An agent at work adds a few at any moment.
+    if spool["waiting"] > spool["limit"] / 100:
+        raise UserError(
+            f"{spool['waiting']:,} events wait, and at {spool['limit']:,} new ones are refused.",
+            remedy="Start the server: `ai-memory serve`.",
+        )
+    yield Finding("Spool", f"Events waiting: {spool['waiting']}.")
+
+
+def _service(folder: DataFolder) -> Iterator[Finding]:
+    service = service_for(folder.root)
+    if service.is_installed():
+        if not service.is_running():
+            raise UserError("It is not running.", remedy="Run `ai-memory service install` again.")
+        yield Finding("Service", "It is running.")
+
+
+def _agents(folder: DataFolder) -> Iterator[Finding]:
+    yield from check_agents(folder.root)
