@@ -60,3 +60,5 @@ def test_semantic_on_and_off(sandbox):
     wait_for(lambda: sandbox.json("semantic", "status")["state"] == "ready")
     assert sandbox.json("search", "automobile", "--project", "shop")["hits"][0]["path"] == "car.md"
     assert sandbox.json("semantic", "off")["state"] == "off"
+    # ONNX Runtime's telemetry would have left its device id here.
+    assert not list(sandbox.home.rglob("*onnxruntime*"))

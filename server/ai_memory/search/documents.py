@@ -80,7 +80,8 @@ def documents(page: Page) -> Iterator[Document]:
         for facet in _facets(facts, first=not number):
             document.add_text("facet", _valid(facet))
         document.add_bytes("text", text.encode())
-        document.add_bytes("details", json.dumps([identity, vars(facts), number, ends]).encode())
+        details = json.dumps([identity, vars(facts), number, ends], ensure_ascii=False)
+        document.add_bytes("details", _valid(details).encode())
         document.add_integer("page", checksum)
         document.add_integer("length", ends[-1])
         document.add_float("moment", moment)

@@ -21,6 +21,7 @@ Stamp = tuple[int, int]  # A file's time of change in nanoseconds, and its size.
 _GATHER_SECONDS = 0.5
 _REST_AFTER_SECONDS = 10.0
 _REPORT_SECONDS = 0.5
+_MANY_PAGES = 100
 
 
 def page_id(key: Key) -> str:
@@ -63,7 +64,7 @@ class Follower:
         self._asked, self._answered, self._waiting = 1, 0, 0
         self._must_compare, self._must_wipe, self._closed = True, False, False
         self._last_used: float | None = None
-        self.progress: Progress | None = Progress(0, 0)  # Set while it compares or rebuilds.
+        self.progress: Progress | None = Progress(0, 0)  # Set during any long job.
         self.failure: str | None = None
 
     def start(self) -> None:
@@ -120,6 +121,8 @@ class Follower:
                 keys, self._pending, asked = self._pending, set(), self._asked
                 compare, wipe = self._must_compare or bool(self.failure), self._must_wipe
                 self._must_compare = self._must_wipe = False
+                if len(keys) > _MANY_PAGES:
+                    self.progress = Progress(0, len(keys))
             failure = self._work(keys, compare, wipe)
             with self._state:
                 was_busy = self.progress
@@ -131,6 +134,16 @@ class Follower:
         self._store.rest()
 
     def _await_work(self) -> bool:
+        while self._idles():
+            self._store.rest()
+        with self._state:
+            self._state.wait_for(
+                lambda: self._waiting or self._must_compare or self._closed, _GATHER_SECONDS
+            )
+            return not self._closed
+
+    def _idles(self) -> bool:
+        """Sleep until there is work, or it is time to rest. Once rested, no timer runs."""
         with self._state:
             while self._answered == self._asked and not self._closed:
                 if self._last_used is None:
@@ -139,11 +152,8 @@ class Follower:
                     self._state.wait(left)
                 else:
                     self._last_used = None
-                    self._store.rest()
-            self._state.wait_for(
-                lambda: self._waiting or self._must_compare or self._closed, _GATHER_SECONDS
-            )
-            return not self._closed
+                    return True
+            return False
 
     def _work(self, keys: set[Key], compare: bool, wipe: bool) -> str | None:
         """Try, try again (Windows refuses a commit now and then), and last start from nothing."""

@@ -48,7 +48,7 @@ class Search:
 
     def search(self, query: Query) -> list[Hit]:
         """Sees every change that the wiki has reported, and waits a while for a rebuild."""
-        if not self._follower.progress and not self._index.exists():
+        if not self._follower.progress and (self._follower.failure or not self._index.exists()):
             self._follower.catch_up()
             self.semantic.catch_up()
         nearness = self.semantic.nearness(query)

@@ -1,6 +1,7 @@
 """The words of a page that best show why it was found."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from ai_memory.search.terms import compose, offsets_of, runs, term_text
 
 _CHARACTERS = 260
 _WORDS = 60
+_FEWEST_WORDS = 30
 _LEAD_WORDS = 5
 _LEAD_CHARACTERS = 60
 # Markdown's marks, and control codes: text comes from agents' tools, and is printed to terminals.
@@ -18,23 +20,33 @@ Span = tuple[int, int]
 
 def snippet(text: str, first_word: int, terms: Collection[str]) -> tuple[str, list[Span]]:
     """Plain text from a little before `first_word`, and where the terms are in it."""
-    start = max(0, first_word - _LEAD_WORDS)
-    words = text.split(None, start + _WORDS)
-    lead, rest = _plain(words[start:first_word]), _plain(words[first_word : start + _WORDS])
+    words = text.split(None, first_word + _WORDS + 1)
+    # Near the end of a page, more of what comes before fills the room.
+    start = max(0, min(first_word - _LEAD_WORDS, len(words) - _FEWEST_WORDS))
+    # Text without spaces has words as long as paragraphs, and few of those are needed.
+    lead = _plain(_filling(words[start:first_word][::-1])[::-1])
+    rest = _plain(
+        [*words[first_word : first_word + 1], *_filling(words[first_word + 1 :][:_WORDS])]
+    )
     shown = " ".join(lead + rest)
     spans = _highlights(lead + rest, terms)
-    # Text without spaces is one long word, so the cut is made again by characters.
     focus = len(" ".join(lead))
     focus = next((at for at, _ in spans if focus <= at <= focus + len("".join(rest[:1]))), focus)
-    cut = max(0, focus - _LEAD_CHARACTERS)
+    cut = max(0, min(focus - _LEAD_CHARACTERS, len(shown) - _CHARACTERS))
+    if cut and (space := shown.find(" ", cut - 1, cut + 20)) > 0:
+        cut = space + 1
     end = cut + _CHARACTERS
     if len(shown) > end and (space := shown.rfind(" ", end - 20, end + 1)) > 0:
         end = space
     before = "… " if start or cut else ""
-    after = " …" if len(shown) > end or len(words) > start + _WORDS else ""
+    after = " …" if len(shown) > end or len(words) > first_word + _WORDS + 1 else ""
     shift = len(before) - cut
     spans = [(a + shift, min(b, end) + shift) for a, b in spans if cut <= a < end]
     return before + shown[cut:end] + after, spans
+
+
+def _filling(words: list[str]) -> list[str]:
+    return words[: bisect(list(accumulate(map(len, words))), _CHARACTERS) + 1]
 
 
 def _plain(words: list[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """The embedding model: fetched once, then run on this machine."""
 
+import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
@@ -19,6 +19,7 @@ def is_in(folder: Path) -> bool:
 
 
 def download(folder: Path) -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     for name in (_VOCABULARY, _WEIGHTS):
@@ -31,7 +32,11 @@ class Model:
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        onnxruntime.disable_telemetry_events()
+        # ONNX Runtime makes a device id and reports its use unless told not to before it loads.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # For Windows' own event tracing.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # It runs beside the user's own work.
         self._session = onnxruntime.InferenceSession(
