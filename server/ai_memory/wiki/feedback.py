@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import owner_only
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.redaction import redact
+from ai_memory_hooks.capture.small_files import owner_only
 
 Signal = Literal["helpful", "not_helpful", "stale", "wrong"]
 _FILE = "feedback.jsonl"

@@ -75,15 +75,22 @@ def diff(
 ) -> str:
     """A unified diff. `newer` defaults to the page now, and `older` to the version before it."""
     path = wiki.spelling(project, path)
-    after = read_at(wiki, project, path, newer) if newer else wiki.find(project, path)
+    known = revisions(wiki, project, path, _MAX_SEARCHED if newer else 2)
+    if not known and not wiki.exists(project, path):
+        raise _no_history(project, path)
+    # A version can recur, and a deletion has none, so the commit is the surer way to find it.
+    at = next((n for n, each in enumerate(known) if each.revision == newer), None)
+    if not newer:
+        after = wiki.find(project, path)
+    elif at is None or known[at].version:
+        after = read_at(wiki, project, path, newer)
+    else:
+        after = None
     if not older:
-        known = revisions(wiki, project, path, _MAX_SEARCHED if newer else 2)
-        if not known and not after:
-            raise _no_history(project, path)
-        versions = [each.version for each in known]
-        version = after.version if after else None
-        earlier = known[versions.index(version) + 1 :] if version in versions else known
-        older = earlier[0].revision if earlier and earlier[0].version else None
+        if at is None:
+            version = after.version if after else None
+            at = next((n for n, each in enumerate(known) if each.version == version), -1)
+        older = next((each.revision for each in known[at + 1 : at + 2] if each.version), None)
     before = read_at(wiki, project, path, older) if older else None
     old, new = (decode(page.content).splitlines() if page else [] for page in (before, after))
     labels = f"{path} ({older or 'absent'})", f"{path} ({newer or 'now'})"

@@ -5,15 +5,17 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, get_args
 
 from ai_memory.project import Project
 from ai_memory.wiki import front_matter, markdown
+from ai_memory_hooks.errors import TooLargeError
 
 MAX_PAGE_BYTES = 1024 * 1024
 VERSION_LENGTH = 16
 NOT_UTF8 = "it is not saved as UTF-8, so some characters are unreadable"
-TIERS = ("working", "episodic", "semantic", "procedural")
+Tier = Literal["working", "episodic", "semantic", "procedural"]
+TIERS = get_args(Tier)
 
 _KIND_OF_FOLDER = {
     "sessions": "session",
@@ -108,6 +110,14 @@ class Page:
                 for target in _items(related, ","):
                     targets += markdown.link_targets(target) or [target]
         return tuple(dict.fromkeys(targets))
+
+
+def check_size(path: str, size: int) -> None:
+    if size > MAX_PAGE_BYTES:
+        raise TooLargeError(
+            f"{path[:200]} would be over the limit of 1 MiB ({MAX_PAGE_BYTES:,} bytes) a page.",
+            remedy="Split it into several pages. Nothing was written.",
+        )
 
 
 def decode(content: bytes) -> str:

@@ -46,7 +46,9 @@ class Reader:
     def count(self, project: Project | None = None) -> int:
         return sum(map(self._catalog.count, [project] if project else self.projects()))
 
-    def recent(self, projects: Iterable[Project], limit: int, *, under: str = "") -> list[Page]:
+    def recent(
+        self, projects: Iterable[Project], limit: int, *, under: str = "", skip: int = 0
+    ) -> list[Page]:
         """Newest first. `under` is a prefix of the path, such as `sessions/`."""
         stamps = (
             (mtime_ns, path, project)
@@ -54,7 +56,8 @@ class Reader:
             for path, mtime_ns in self._catalog.mtimes(project).items()
             if path.startswith(under)
         )
-        pages = (self.find(project, path) for _, path, project in heapq.nlargest(limit, stamps))
+        newest = heapq.nlargest(skip + limit, stamps)[skip:]
+        pages = (self.find(project, path) for _, path, project in newest)
         return [page for page in pages if page]
 
     def exists(self, project: Project, path: str) -> bool:

@@ -14,7 +14,7 @@ from ai_memory.project import Project
 from ai_memory.wiki import editing, names, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
-from ai_memory.wiki.page import Page, version_of
+from ai_memory.wiki.page import Page, check_size, version_of
 from ai_memory.wiki.reader import Reader
 from ai_memory.wiki.vault import address_of, page_at
 from ai_memory.wiki.watcher import Watcher
@@ -91,7 +91,7 @@ class Wiki(Reader):
     def write_many(self, drafts: Sequence[Draft], *, author: str, message: str = "") -> list[Page]:
         """One commit. If any draft is refused, none is written."""
         for draft in drafts:
-            writing.check_size(draft.path, len(draft.body))
+            check_size(draft.path, len(draft.body))
         drafts = [
             replace(draft, body=writing.redacted(draft.body), meta=writing.redacted(draft.meta))
             for draft in drafts
@@ -110,7 +110,7 @@ class Wiki(Reader):
                 )
                 page = Page.parse(draft.project, path, old or b"")
                 after[address] = editing.rewritten(page, draft.body, draft.meta)
-                writing.check_size(path, len(after[address]))
+                check_size(path, len(after[address]))
             pages = self._save(before, after, author, message)
         self._announce(after)
         return pages
@@ -124,7 +124,7 @@ class Wiki(Reader):
         author: str,
         expected_version: str | None = None,
     ) -> Page:
-        writing.check_size(path, sum(len(edit.text) for edit in edits))
+        check_size(path, sum(len(edit.text) for edit in edits))
         edits = [
             replace(edit, text=writing.redacted(edit.text), heading=writing.redacted(edit.heading))
             for edit in edits
@@ -133,7 +133,7 @@ class Wiki(Reader):
             old = self.read(project, self.spelling(project, path))
             writing.check_version(old.path, old.content, expected_version)
             address, content = address_of(project, old.path), editing.patched(old, edits)
-            writing.check_size(old.path, len(content))
+            check_size(old.path, len(content))
             (page,) = self._save({address: old.content}, {address: content}, author, "")
         self._announce([address])
         return page
@@ -154,7 +154,7 @@ class Wiki(Reader):
         self, project: Project, path: str, content: bytes, *, author: str, message: str
     ) -> Page:
         """Write a whole file byte for byte, as a restore or an import needs to."""
-        writing.check_size(path, len(content))
+        check_size(path, len(content))
         with self._lock:
             address = address_of(project, self.spelling(project, path))
             self._vault.status(address)
@@ -169,7 +169,7 @@ class Wiki(Reader):
         """False, with nothing written, if someone has edited the page since it was generated."""
         address = address_of(project, names.page_path(path))
         content = editing.generated(meta, body)
-        writing.check_size(path, len(content))
+        check_size(path, len(content))
         with self._lock:
             self._vault.status(address)
             old = self._vault.content(address)

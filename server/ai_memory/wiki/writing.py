@@ -6,9 +6,9 @@ from typing import Any
 
 from ai_memory.project import Project
 from ai_memory.wiki import names
-from ai_memory.wiki.page import MAX_PAGE_BYTES, version_of
+from ai_memory.wiki.page import version_of
 from ai_memory_hooks.capture.redaction import redact
-from ai_memory_hooks.errors import ConflictError, TooLargeError, UserError
+from ai_memory_hooks.errors import ConflictError, UserError
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,6 @@ def check_version(
     if expected and expected != current:
         state = f"is at version {current}" if current else "does not exist"
         raise StaleVersionError(f"{path} {state}, but {expected[:40]} was expected.", current)
-
-
-def check_size(path: str, size: int) -> None:
-    if size > MAX_PAGE_BYTES:
-        raise TooLargeError(
-            f"{path[:200]} would be over the limit of 1 MiB ({MAX_PAGE_BYTES:,} bytes) a page.",
-            remedy="Split it into several pages. Nothing was written.",
-        )
 
 
 def check_new_path(path: str) -> None:

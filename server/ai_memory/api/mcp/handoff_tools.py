@@ -1,0 +1,129 @@
+"""Tools that leave, list, take up and withdraw handoffs."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.memory.views import handoff_view
+from ai_memory.projects import Place
+from ai_memory.sessions.events import Change
+from ai_memory_hooks.errors import NotFoundError, UserError
+
+Items = Annotated[list[Annotated[str, Field(max_length=1500)]], Field(max_length=20)]
+
+
+class InCheckout(InProject):
+    cwd: str | None = Field(None, description="The checkout, if not the current folder.")
+
+    def located(self, caller: Caller) -> Caller:
+        return replace(caller, cwd=self.cwd) if self.cwd else caller
+
+    def place(self, caller: Caller, *, remember: bool = False) -> Place:
+        """A handoff belongs to a checkout, so a project named alone must have exactly one."""
+        project = caller.project(self.workspace, self.project)
+        if project == caller.own_project:
+            return caller.place(remember=remember)
+        known = caller.engine.projects.checkouts()
+        checkouts = [main for main in known if known[main] == project]
+        if len(checkouts) > 1:
+            raise UserError(
+                f"{project} has several checkouts: {', '.join(checkouts)}.",
+                remedy="Pass one as `cwd`.",
+            )
+        if not checkouts:
+            raise UserError(f"No checkout of {project} is known.", remedy="Pass one as `cwd`.")
+        return caller.engine.projects.resolve(checkouts[0])
+
+
+def brief_handoff(handoff: Handoff) -> Json:
+    view = handoff_view(handoff)
+    shown = ("id", "state", "from_agent", "title", "reasons", "worktree", "branch", "opened_at")
+    return {key: view[key] for key in shown}
+
+
+class Begin(InCheckout):
+    summary: str = Field(pattern=r"\S", max_length=6000, description="Goal and present state.")
+    next_steps: Items = Field([])
+    open_questions: Items = Field([])
+    files_touched: list[Annotated[str, Field(max_length=512)]] = Field([], max_length=200)
+
+
+@tool(Effect.WRITES)
+def memory_handoff_begin(caller: Caller, args: Begin) -> Json:
+    """Leave unfinished work for the next agent, in your own words."""
+    caller = args.located(caller)
+    place = args.place(caller, remember=True)
+    session = caller.session
+    handoff = caller.engine.memory.handoffs.write(
+        place,
+        session if session and session.worktree == place.worktree else None,
+        args.summary,
+        agent=caller.author,
+        next_steps=args.next_steps,
+        open_questions=args.open_questions,
+        files=args.files_touched,
+    )
+    return {"scope": scope_of(handoff.project), "handoff_id": handoff.id, "state": handoff.state}
+
+
+class List(InProject):
+    limit: int = Field(50, ge=1, le=200)
+
+
+@tool(Effect.READS, recalls=True)
+def memory_handoff_list(caller: Caller, args: List) -> Json:
+    """List the handoffs that wait for an agent. Claims none."""
+    project = caller.project(args.workspace, args.project)
+    found = caller.engine.memory.handoffs.find(project)[: args.limit]
+    return {"scope": scope_of(project), "handoffs": [brief_handoff(each) for each in found]}
+
+
+class Accept(InCheckout):
+    handoff_id: str | None = Field(None, description="Default: the best one for this checkout.")
+
+
+@tool(Effect.WRITES, recalls=True)
+def memory_handoff_accept(caller: Caller, args: Accept) -> Json:
+    """Take over a handoff and read it. No other agent gets it afterwards."""
+    caller = args.located(caller)
+    handoffs = caller.engine.memory.handoffs
+    if args.handoff_id:
+        named = _named(caller, args, args.handoff_id)
+        place = caller.engine.projects.resolve(named.worktree)
+    else:
+        place = args.place(caller)
+    handoff = handoffs.accept(place, caller.session, args.handoff_id)
+    if not handoff:
+        return {"scope": scope_of(place.project), "status": "none_pending", "handoff": None}
+    told = brief_handoff(handoff) | {"text": handoffs.detail(handoff.id)["text"]}
+    return {"scope": scope_of(handoff.project), "status": "claimed", "handoff": told}
+
+
+class Cancel(InProject):
+    handoff_id: str
+
+
+@tool(Effect.REMOVES)
+def memory_handoff_cancel(caller: Caller, args: Cancel) -> Json:
+    """Close a handoff that nobody should continue. Its session's page stays."""
+    named = _named(caller, args, args.handoff_id)
+    handoff = caller.engine.memory.handoffs.change(named.id, Change.DISMISS)
+    return {"scope": scope_of(handoff.project), "handoff_id": handoff.id, "state": handoff.state}
+
+
+def _named(caller: Caller, args: InProject, handoff_id: str) -> Handoff:
+    project = caller.project(args.workspace, args.project)
+    handoff = caller.engine.memory.handoffs.get(handoff_id)
+    if handoff.project != project:
+        raise NotFoundError(
+            f"Handoff {handoff.id} belongs to {handoff.project}, not to {project}.",
+            remedy="Name that project if you mean it.",
+        )
+    return handoff
+
+
+TOOLS = (memory_handoff_list, memory_handoff_accept, memory_handoff_begin, memory_handoff_cancel)

@@ -1,0 +1,124 @@
+"""Tools that say where a project stands, and what its sessions did."""
+
+from dataclasses import asdict
+from typing import Literal
+
+from pydantic import Field
+
+from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.handoff_tools import brief_handoff
+from ai_memory.api.mcp.reading_tools import outline
+from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+from ai_memory.api.routes.status import counts
+from ai_memory.memory.views import session_view, summary_of, timestamp
+from ai_memory.project import GLOBAL, Project
+from ai_memory.search.query import Query
+from ai_memory.sessions.events import Observation
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.errors import NotFoundError
+
+_STANDING_PAGES = 10
+_STANDING_CHARS = 600
+
+
+@tool(Effect.READS)
+def memory_status(caller: Caller, args: InProject) -> Json:
+    """Name the current project, and count its pages, sessions and observations."""
+    project = caller.project(args.workspace, args.project)
+    caller.engine.memory.catch_up()
+    is_named = args.project or caller.project_name
+    resolved_by = "name" if is_named else caller.place().resolved_by
+    return {
+        "scope": scope_of(project) | {"resolved_by": resolved_by},
+        "counts": counts(caller.engine, project),
+        "problems": [asdict(problem) for problem in caller.engine.problems()[:5]],
+    }
+
+
+class Briefing(InProject):
+    recent_pages_limit: int = Field(10, ge=0, le=100)
+    recent_sessions_limit: int = Field(5, ge=0, le=100)
+    settled_first: bool = Field(False, description="Put decisions and notes before sessions.")
+
+
+@tool(Effect.READS, recalls=True)
+def memory_briefing(caller: Caller, args: Briefing) -> Json:
+    """An overview: rules, pinned and recent pages, recent sessions and waiting handoffs."""
+    engine, project = caller.engine, caller.project(args.workspace, args.project)
+    both = tuple(dict.fromkeys((project, GLOBAL)))
+    first = caller.search(Query(projects=both, pin_first=True, limit=2 * _STANDING_PAGES))
+    pinned = [
+        engine.wiki.find(Project(hit.workspace, hit.project), hit.path)
+        for hit in first
+        if hit.pinned and not hit.path.startswith(("_rules/", "_slots/"))
+    ]
+    standing = {
+        "rules": engine.wiki.recent(both, _STANDING_PAGES, under="_rules/"),
+        "slots": engine.wiki.recent(both, _STANDING_PAGES, under="_slots/"),
+        "pinned": [page for page in pinned if page][:_STANDING_PAGES],
+    }
+    recent = engine.wiki.recent([project], args.recent_pages_limit)
+    if args.settled_first:
+        recent.sort(key=lambda page: page.tier == "episodic")
+    sessions = [session for session in engine.memory.sessions(project) if session.last_work_at]
+    return {
+        "scope": scope_of(project),
+        "counts": counts(engine, project),
+        **{name: [outline(p, _STANDING_CHARS) for p in pages] for name, pages in standing.items()},
+        "recent_pages": [outline(page) for page in recent],
+        "recent_sessions": [_brief(each) for each in sessions[: args.recent_sessions_limit]],
+        "handoffs": [brief_handoff(each) for each in engine.memory.handoffs.find(project)[:5]],
+    }
+
+
+class Observations(InProject):
+    session_id: str | None = Field(None, description="Default: the latest session but your own.")
+    limit: int = Field(20, ge=1, le=200)
+    offset: int = Field(0, ge=0)
+    order: Literal["asc", "desc"] = "asc"
+    kinds: list[str] = Field([], description="Such as prompt, command, edit, plan or reply.")
+    query: str = Field("", description="Keep those that hold all these words.")
+    body_max_chars: int = Field(1000, ge=1, le=16_000)
+
+
+@tool(Effect.READS, recalls=True)
+def memory_read_session_observations(caller: Caller, args: Observations) -> Json:
+    """Read one session's prompts, commands and edits, in order."""
+    session = _chosen_session(caller, args)
+    words = args.query.casefold().split()
+    found = [
+        (event, text)
+        for event in caller.engine.memory.history(session)
+        if isinstance(event, Observation) and (not args.kinds or event.kind in args.kinds)
+        for text in [summary_of(event)]
+        if all(word in text.casefold() for word in words)
+    ]
+    if args.order == "desc":
+        found.reverse()
+    return {
+        "scope": scope_of(session.project),
+        "session": _brief(session),
+        "total": len(found),
+        "observations": [
+            {"at": timestamp(event.at), "kind": event.kind, "body": text[: args.body_max_chars]}
+            for event, text in found[args.offset : args.offset + args.limit]
+        ],
+    }
+
+
+def _chosen_session(caller: Caller, args: Observations) -> Session:
+    memory, project = caller.engine.memory, caller.project(args.workspace, args.project)
+    if args.session_id:
+        return memory.session(args.session_id, project)
+    worked = [session for session in memory.sessions(project) if session.last_work_at]
+    if not worked:
+        raise NotFoundError(f"{project} has no session yet.", remedy="Search its pages instead.")
+    return next((session for session in worked if session is not caller.session), worked[0])
+
+
+def _brief(session: Session) -> Json:
+    view = session_view(session)
+    return {key: view[key] for key in ("session_id", "agent", "title", "page", "live", "last_at")}
+
+
+TOOLS = (memory_status, memory_briefing, memory_read_session_observations)

@@ -1,0 +1,134 @@
+"""Pages over HTTP. A page is named by the project's query parameters and `path`."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict
+
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
+from ai_memory.wiki import history, links
+from ai_memory.wiki.editing import Edit
+from ai_memory.wiki.page import Page, decode
+from ai_memory.wiki.store import Wiki
+
+router = APIRouter(prefix="/api/pages", tags=["pages"])
+
+Json = dict[str, Any]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+_DEFAULT_AUTHOR = "user"
+
+
+class _Change(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    path: str
+    author: str = _DEFAULT_AUTHOR
+
+
+class PageWrite(_Change):
+    body: str
+    meta: Json = {}
+    expected_version: str | None = None
+    create_only: bool = False
+
+
+class PagePatch(_Change):
+    edits: list[Edit]
+    expected_version: str | None = None
+
+
+class PageDelete(_Change):
+    expected_version: str | None = None
+
+
+class PageRestore(_Change):
+    revision: str | None = None
+
+
+@router.get("/read")
+def read_page(
+    engine: EngineDep, project: ProjectDep, path: str, revision: str | None = None
+) -> Json:
+    engine.memory.catch_up()
+    wiki = engine.wiki
+    if revision:
+        page = history.read_at(wiki, project, path, revision)
+    else:
+        page = wiki.read(project, wiki.spelling(project, path))
+    return _described(wiki, page) | {
+        "meta": page.meta,
+        "body": page.body,
+        "text": decode(page.content),
+        "links": page.links,
+    }
+
+
+@router.post("/write")
+def write_page(engine: EngineDep, project: ProjectDep, change: PageWrite) -> Json:
+    return _described(engine.wiki, engine.wiki.write(project, **dict(change)))
+
+
+@router.post("/patch")
+def patch_page(engine: EngineDep, project: ProjectDep, change: PagePatch) -> Json:
+    return _described(engine.wiki, engine.wiki.patch(project, **dict(change)))
+
+
+@router.post("/delete")
+def delete_page(engine: EngineDep, project: ProjectDep, change: PageDelete) -> Json:
+    return _described(engine.wiki, engine.wiki.delete(project, **dict(change))) | {"deleted": True}
+
+
+@router.post("/restore")
+def restore_page(engine: EngineDep, project: ProjectDep, change: PageRestore) -> Json:
+    return _described(engine.wiki, history.restore(engine.wiki, project, **dict(change)))
+
+
+@router.get("/history")
+def page_history(engine: EngineDep, project: ProjectDep, path: str, limit: Limit = 50) -> Json:
+    revisions = history.revisions(engine.wiki, project, path, limit)
+    return {"revisions": [asdict(revision) for revision in revisions]}
+
+
+@router.get("/diff")
+def page_diff(
+    engine: EngineDep,
+    project: ProjectDep,
+    path: str,
+    older: str | None = None,
+    newer: str | None = None,
+) -> Json:
+    return {"diff": history.diff(engine.wiki, project, path, older, newer)}
+
+
+@router.get("/backlinks")
+def page_backlinks(engine: EngineDep, project: ProjectDep, path: str) -> Json:
+    pages = links.backlinks(engine.wiki, project, path)
+    return {"pages": [_described(engine.wiki, page) for page in pages]}
+
+
+@router.get("/recent")
+def recent_pages(
+    engine: EngineDep, project: OptionalProjectDep, limit: Limit = 10, under: str = ""
+) -> Json:
+    """Of every project, if none is named."""
+    engine.memory.catch_up()
+    pages = engine.wiki.recent([project] if project else engine.wiki.projects(), limit, under=under)
+    return {"pages": [_described(engine.wiki, page) for page in pages]}
+
+
+def _described(wiki: Wiki, page: Page) -> Json:
+    return {
+        "workspace": page.project.workspace,
+        "project": page.project.name,
+        "path": page.path,
+        "file": str(wiki.file(page.project, page.path)),
+        "title": page.title,
+        "kind": page.kind,
+        "tier": page.tier,
+        "tags": page.tags,
+        "pinned": page.pinned,
+        "version": page.version,
+        "modified": page.modified if page.mtime_ns else None,
+        "warning": page.warning,
+    }

@@ -1,0 +1,67 @@
+"""What every answer of the web view has in common."""
+
+from collections.abc import Callable, Coroutine
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.routing import APIRoute
+
+from ai_memory_hooks.errors import UserError
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+class _WebRoute(APIRoute):
+    """Puts the content policy on every answer, and shows a failure as a page."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            try:
+                response = await handler(request)
+            except UserError as error:
+                response = screen("problem", error=error)
+                response.status_code = error.status
+            response.headers.update(_HEADERS)
+            return response
+
+        return handle
+
+
+def web_router() -> APIRouter:
+    return APIRouter(prefix="/web", route_class=_WebRoute, include_in_schema=False)
+
+
+def screen(template: str, **values: object) -> Response:
+    return HTMLResponse(_templates().get_template(f"{template}.html").render(values))
+
+
+@cache
+def _templates() -> "Environment":
+    """Loaded at the first visit, since most servers never get one."""
+    from jinja2 import Environment, PackageLoader
+
+    from ai_memory.api.web import rendering
+
+    loader = PackageLoader("ai_memory_resources", "web")
+    templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.globals.update(
+        url=rendering.url,
+        render=rendering.render,
+        highlighted=rendering.highlighted,
+        parse_time=datetime.fromisoformat,
+    )
+    return templates

@@ -1,0 +1,66 @@
+import json
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from ai_memory.cli.common import (
+    JsonFlag,
+    Panel,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    print_json,
+    report,
+    scope,
+)
+from ai_memory_hooks.errors import UserError
+
+PANEL = Panel.AGENTS
+app = typer.Typer()
+
+
+@app.command()
+def call(
+    tool: Annotated[
+        str | None, typer.Argument(help="Such as memory_query. Without it, list the tools.")
+    ] = None,
+    arguments: Annotated[
+        str, typer.Argument(metavar="[JSON]", help="An object, or - to read standard input.")
+    ] = "{}",
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Call an MCP tool for this folder's project, and print its result."""
+    where = scope(workspace, project)
+    if not tool:
+        listed = _ask("tools/list", {}, where)
+        rows = (f"{each['name']}: {each['description']}" for each in listed["tools"])
+        return report(as_json, listed, "\n".join(rows))
+    name = tool if tool.startswith("memory_") else f"memory_{tool}"
+    given = _parse(sys.stdin.read() if arguments == "-" else arguments)
+    result = _ask("tools/call", {"name": name, "arguments": given}, where)
+    answer = json.loads(result["content"][0]["text"])
+    if result.get("isError"):
+        raise UserError(answer["error"], remedy=answer["remedy"])
+    return print_json(answer)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    remedy = """Write them like '{"query": "webhook retries"}'."""
+    try:
+        given = json.loads(text.removeprefix("\ufeff"))
+    except ValueError as error:
+        raise UserError(f"The arguments are not valid JSON: {error}.", remedy=remedy) from error
+    if not isinstance(given, dict):
+        raise UserError("The arguments are not a JSON object.", remedy=remedy)
+    return given
+
+
+def _ask(method: str, params: dict[str, Any], where: dict[str, Any]) -> Any:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    answer = client().post("/mcp", request, **where)
+    if "error" in answer:
+        raise UserError(answer["error"]["message"], remedy="`ai-memory call` lists the tools.")
+    return answer["result"]

@@ -1,0 +1,72 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from ai_memory.cli.common import (
+    JsonFlag,
+    Panel,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    report,
+    scope,
+)
+from ai_memory.wiki.page import MAX_PAGE_BYTES, Tier, check_size
+from ai_memory_hooks.errors import UserError
+
+PANEL = Panel.WIKI
+app = typer.Typer()
+
+
+@app.command()
+def write_page(
+    path: Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")],
+    body: Annotated[str, typer.Option(help="Markdown, or - to read standard input.")],
+    title: Annotated[str | None, typer.Option(help="Default: the first heading.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Such as decision, gotcha or rule.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", "-t", help="Repeatable.")] = None,
+    tier: Annotated[Tier | None, typer.Option()] = None,
+    pinned: Annotated[bool | None, typer.Option("--pinned/--unpinned")] = None,
+    append: Annotated[bool, typer.Option("--append", help="Add to the end of a page.")] = False,
+    create_only: Annotated[
+        bool, typer.Option("--create-only", help="Refuse if the page exists.")
+    ] = False,
+    expect: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="Refuse unless the page is at this version."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Create a page or replace its text. The earlier version stays in the history."""
+    stated = {"title": title, "kind": kind, "tags": tags, "tier": tier, "pinned": pinned}
+    meta = {key: value or None for key, value in stated.items() if value is not None}
+    if append and (meta or create_only):
+        raise UserError(
+            "--append only adds text to a page that exists.",
+            remedy="Set the rest in a write of its own.",
+        )
+    text = _read_input() if body == "-" else body
+    change: dict[str, object] = {"path": path, "expected_version": expect}
+    if append:
+        action, change["edits"] = "patch", [{"op": "append", "text": text}]
+    else:
+        action = "write"
+        change |= {"body": text, "meta": meta, "create_only": create_only}
+    page = client().post(f"/api/pages/{action}", change, **scope(workspace, project))
+    saved = f"Saved {page['path']} in {page['workspace']}/{page['project']} ({page['version']})."
+    report(as_json, page, saved)
+
+
+def _read_input() -> str:
+    content = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1)
+    check_size("The page", len(content))
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(
+            f"The text is not UTF-8 (at byte {error.start}), so nothing was written.",
+            remedy="Convert it to UTF-8.",
+        ) from error

@@ -1,0 +1,93 @@
+from html.parser import HTMLParser
+
+import pytest
+
+from ai_memory.api.web.sign_in import LINK_SECONDS, VISIT_SECONDS, SignIn
+from ai_memory_hooks.errors import UnauthorizedError
+from tests.support.agents import Clock
+from tests.support.served import served
+from tests.support.wiki import SHOP
+
+MARKUP = """\
+<script>alert(1)</script> <img src=x onerror=alert(1)> <iframe src="https://example.invalid">
+
+[a](javascript:alert(1)) [b](JAVASCRIPT&#58;alert(1)) [c](data:text/html,x) [d](//example.invalid)
+![e](https://example.invalid/pixel.png) [[x" onclick="alert(1)|<b>f</b>]] [[javascript:alert(1)]]
+
+| left | right |
+|:--|--:|
+| [[other\\|g]] | 2 |
+
+```"><script>
+code
+```
+"""
+
+
+class Elements(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.found = []
+        self.feed(html.partition("<main>")[2])
+
+    def handle_starttag(self, tag, attributes):
+        self.found.append((tag, dict(attributes)))
+
+
+@pytest.fixture
+def client(sandbox):
+    with served(sandbox) as client:
+        yield client
+
+
+def test_a_pages_text_never_becomes_markup(client):
+    meta = {"title": "<script>t</script>", "tags": ['"><script>'], "kind": "<script>"}
+    client.engine.wiki.write(SHOP, "it's 100%.md", MARKUP, author="<script>", meta=meta)
+    client.engine.wiki.write(SHOP, "other.md", "x", author="me")
+    views = [
+        "/page/it's 100%25.md",
+        "/history/it's 100%25.md",
+        "/search?q=<script>",
+        "",
+        "/page/<b>",
+    ]
+    for view in views:
+        response = client.get(f"/web/default/shop{view}")
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+        assert "&lt;" in response.text
+        for tag, attributes in Elements(response.text).found:
+            assert tag not in ("script", "img", "iframe")
+            assert attributes.keys() <= {"href", "class", "rel", "title", "datetime", "id"} | {
+                "aria-label",
+                "aria-current",
+            }
+            assert attributes.get("href", "?").startswith(("/web/", "?", "https://example.invalid"))
+    page = client.get(f"/web/default/shop{views[0]}").text
+    assert '<a href="/web/default/shop/page/other.md">g</a>' in page
+
+
+def test_a_link_works_once_and_leads_only_into_the_view(client):
+    assert client.post("/api/web/link", json={"to": "//example.invalid"}).status_code == 400
+    link = client.post("/api/web/link", json={"to": "/web/search"}).json()["url"]
+    del client.headers["Authorization"]
+    assert "ai-memory web" in client.get("/web").text
+    first = client.get(link, follow_redirects=False)
+    assert first.headers["location"] == "/web/search"
+    assert "HttpOnly" in first.headers["set-cookie"]
+    assert client.get(link).status_code == 401
+
+
+def test_links_and_visits_lapse():
+    clock = Clock()
+    sign_in = SignIn("visit", clock)
+    unused = sign_in.new_code("/web")
+    visit, _ = sign_in.redeem(sign_in.new_code("/web"))
+    cookie = (b"cookie", f"visit={visit}".encode())
+    request = {"type": "http", "method": "GET", "path": "/web", "headers": [cookie]}
+    clock.skip(minutes=LINK_SECONDS / 60)
+    with pytest.raises(UnauthorizedError):
+        sign_in.redeem(unused)
+    assert sign_in.accepts(request)
+    clock.skip(minutes=VISIT_SECONDS / 60)
+    with pytest.raises(UnauthorizedError):
+        sign_in.accepts(request)
