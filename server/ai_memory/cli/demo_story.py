@@ -54,9 +54,7 @@ def first_session() -> list[Step]:
         (
             "      proposes to change the test",
             "Stop",
-            {
-                "last_assistant_message": "Floats round 2.675 down. Shall I make the test expect 2.67?"
-            },
+            {"last_assistant_message": "Floats round 2.675 down. Shall the test expect 2.67?"},
         ),
         (f"You:  {CORRECTION}", "UserPromptSubmit", {"prompt": CORRECTION}),
         (

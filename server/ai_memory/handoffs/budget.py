@@ -17,6 +17,7 @@ class Item:
 class Section:
     heading: str
     items: Sequence[Item]
+    skipped: int = 0  # Items that were not worth offering, whatever the room.
 
 
 def size(text: str) -> int:
@@ -35,7 +36,7 @@ def fit(sections: Sequence[Section], budget: int) -> str:
     blocks = []
     for n, section in enumerate(sections):
         lines = [item.text for m, item in enumerate(section.items) if (n, m) in kept]
-        if missing := len(section.items) - len(lines):
+        if missing := section.skipped + len(section.items) - len(lines):
             lines.append(_LEFT_OUT.format(missing))
         blocks.append("\n".join([f"## {section.heading}", *lines]))
     return "\n\n".join(blocks)

@@ -1,5 +1,7 @@
 """Writes a session's work for the next agent. It states what was seen apart from what was said."""
 
+import re
+
 from ai_memory.handoffs.budget import Item, Section, fit, size
 from ai_memory.sessions import wording
 from ai_memory.sessions.events import GitState
@@ -10,6 +12,7 @@ from ai_memory.sessions.work import Work
 
 _GOAL_BYTES = 1400
 _PROMPT_BYTES = 450
+_RECENT_PROMPTS = 10
 _REPLY_BYTES = 800
 _OLDER_FAILURE_LINES = 4
 
@@ -18,7 +21,7 @@ def describe(work: Work, opening: str, page: str, git_now: GitState | None, budg
     """Unfinished work, between an opening sentence and a pointer to the whole story."""
     closing = f"The whole session, with all that is left out here: {page}"
     sections = [
-        Section("What the user asked, in their words and in order", _prompts(work)),
+        _prompts(work),
         Section("Commands that still fail", _failures(work)),
         Section("Still open in its plan", _plan(work)),
         Section("The agent's own account (its claims, not checked)", _claims(work)),
@@ -40,25 +43,29 @@ def describe_finished(work: Work, opening: str, page: str) -> str:
     return "\n".join([*lines, f"The whole session: {page}"])
 
 
-def _prompts(work: Work) -> list[Item]:
-    said = list(dict.fromkeys(prompt for prompt in work.all_prompts if not is_filler(prompt)))
-    goal, *later = said or work.all_prompts[:1] or [""]
-    items = [Item("Goal:\n" + quote(shortened(goal, _GOAL_BYTES)))] if goal else []
-    corrections = [prompt for prompt in later if is_correction(prompt)]
-    for age, prompt in zip(range(len(later), 0, -1), later, strict=True):
-        if age == 1 or prompt in corrections[-2:]:
-            rank = 0
-        else:
-            rank = 1 if prompt in corrections[-12:] or age <= 3 else 2 + age
-        label = "Latest" if age == 1 else "Then"
-        limit = _PROMPT_BYTES * 2 if age == 1 else _PROMPT_BYTES
-        items.append(Item(f"{label}:\n{quote(one_line(prompt, limit))}", rank))
-    return items
+def _prompts(work: Work) -> Section:
+    """The goal, each correction, and the latest requests."""
+    said = dict.fromkeys(prompt for prompt in work.all_prompts[::-1] if not is_filler(prompt))
+    goal = next((prompt for prompt in work.all_prompts if prompt in said), "")
+    later = [prompt for prompt in said if prompt != goal]
+    goal = goal or "".join(work.all_prompts[:1])
+    items, corrections = [], 0
+    for age, prompt in enumerate(later):
+        if age == 0:
+            items.append(Item(f"- Latest: {one_line(prompt, _PROMPT_BYTES * 2)}"))
+        elif (is_corrected := is_correction(prompt)) or age < _RECENT_PROMPTS:
+            corrections += is_corrected
+            is_pressing = corrections <= 12 if is_corrected else age < 3
+            rank = 0 if is_corrected and corrections <= 2 else 1 if is_pressing else 2 + age
+            items.append(Item(f"- Then: {one_line(prompt, _PROMPT_BYTES)}", rank))
+    first = [Item("Goal:\n" + quote(shortened(goal, _GOAL_BYTES)))] if goal else []
+    heading = "What the user asked, in their words and in order"
+    return Section(heading, [*first, *reversed(items)], skipped=len(later) - len(items))
 
 
 def _failures(work: Work) -> list[Item]:
     """Checks before other commands, then the newest first."""
-    failures = sorted(work.failures.open[::-1], key=lambda failure: not failure.run.is_check)
+    failures = sorted(work.failures.open, key=lambda failure: failure.run.is_check)[::-1]
     items, told = [], set()
     for place, failure in enumerate(failures):
         is_repeat = failure.command.errors[:-1] in told and len(failure.command.errors) > 1
@@ -98,7 +105,7 @@ def _files(work: Work, git_now: GitState | None) -> list[Item]:
     items = [Item(f"- Changed: {code_list(files[:8], 8)}")] if files else []
     items += [Item(f"- Also changed: {code_list(files[8:], 30)}", 1)] if files[8:] else []
     if git := work.git or git_now:
-        items.append(Item(f"- {wording.git_state(git)}", 1))
+        items.append(Item(f"- {wording.git_state(git, files)}", 1))
     if work.git and git_now:
         if (git_now.branch, git_now.head) != (work.git.branch, work.git.head):
             now = f"{code(one_line(git_now.branch, 120))} at {git_now.head[:10]}"
@@ -126,7 +133,5 @@ def _fix(failure: Failure) -> str:
 
 def _gist(failure: Failure) -> str:
     errors = failure.command.errors
-    telling = (
-        line for line in errors if line.startswith("FAILED") or "rror" in line.split(": ")[0]
-    )
-    return next(telling, errors[0] if errors else "")
+    telling = (line for line in errors if re.search(r"^FAILED|(?i:error)\S*(?: \w+)?: ", line))
+    return next(telling, errors[0] if errors else "").removeprefix("E ")

@@ -1,5 +1,6 @@
 """What a starting session is told. A claim is on disk before its text leaves here."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -24,7 +25,12 @@ from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import new_id
 from ai_memory_hooks.errors import UserError
 
+log = logging.getLogger(__name__)
+
 _MAX_MENTIONS = 5
+
+# Given a starting session and the UTF-8 bytes that are left, what else it should be told.
+Briefer = Callable[[Session, int], str]
 
 
 class HandoffSettings(Section):
@@ -51,12 +57,14 @@ class Greeter:
     ) -> None:
         self._folder, self._ledger, self._desk = folder, ledger, desk
         self._narrator, self._clock = narrator, clock
+        self.briefers: list[Briefer] = []
 
     def greet(self, session: Session, *, may_claim: bool = True) -> Greeting:
         marker = Policy(session.worktree, str(self._folder.root)).naming_marker
-        if marker and not marker.switch("handoff", "deliver_on_session_start", default=True):
-            return Greeting()
-        welcome, git_now = self._welcome(session, offer_only=not may_claim or self._offers(session))
+        welcome, git_now = Welcome(), None
+        if not marker or marker.switch("handoff", "deliver_on_session_start", default=True):
+            offer_only = not may_claim or self._offers(session)
+            welcome, git_now = self._welcome(session, offer_only=offer_only)
         lines = self._mentions(session, welcome)
         room = MAX_BYTES - size(delimit("")) - size(lines) - 4
         parts = []
@@ -73,6 +81,8 @@ class Greeter:
             parts.insert(0, self._narrator.live_session(view, git_now, room))
         self._ledger.journal.flush()
         text = "\n\n".join(filter(None, [*parts, lines]))
+        for briefer in self.briefers:
+            text = "\n\n".join(filter(None, [text, _briefing(briefer, session, text)]))
         return Greeting(text and delimit(text), claim.id if claim else None)
 
     def _offers(self, session: Session) -> bool:
@@ -139,6 +149,16 @@ class Greeter:
             for other in welcome.others_at_work[:2]
         ]
         return "\n".join(lines)
+
+
+def _briefing(briefer: Briefer, session: Session, said: str) -> str:
+    room = MAX_BYTES - size(delimit(said)) - 2
+    try:
+        text = briefer(session, room)
+    except Exception:
+        log.exception("A briefing failed")  # The handoff is claimed, and must still go out.
+        return ""
+    return text if size(text) <= room else ""
 
 
 def _beside(session: Session, other: Session | Handoff) -> bool:

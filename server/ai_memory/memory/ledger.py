@@ -78,6 +78,15 @@ class Ledger:
         for observer in self.after_append:
             observer(self.sessions[key], event)
 
+    def erase(self, key: str) -> None:
+        """For `purge` alone."""
+        self.journal.erase(key)
+        for kept in (self.sessions, self.live, self._folded):
+            kept.pop(key, None)
+        for handoff in [h for h in self.handoffs.values() if h.session == key]:
+            del self.handoffs[handoff.id]
+            self.unclosed.pop(handoff.id, None)
+
     def holds(self, key: str, event_id: str) -> bool:
         return event_id in self._fold(key).ids
 

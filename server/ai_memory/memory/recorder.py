@@ -82,8 +82,13 @@ class Recorder:
         self._desk.react(session, event)
         self._ledger.append(session.key, event)
         self._touched[session.key] = session
-        if isinstance(event, events.Reply):
+        # The checkout as it is now says nothing about a turn of long ago.
+        if isinstance(event, events.Reply) and self._clock() - event.at < SILENCE_LIMIT:
             self._turn_ended.add(session.key)
+
+    def forget(self, key: str) -> None:
+        self._touched.pop(key, None)
+        self._ledger.erase(key)
 
     def end(self, session: Session) -> None:
         self.journal(session, events.Ended(id=new_id(), at=self._clock(), reason="finalized"))

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 from ai_memory.data_folder import DataFolder
@@ -46,6 +47,9 @@ class Scribe:
     @property
     def is_behind(self) -> bool:
         return bool(self._stale)
+
+    def paused(self) -> AbstractContextManager[bool]:
+        return self._writing
 
     def catch_up(self) -> None:
         """Rendering happens outside the ledger's lock, so a start hook never waits for it."""

@@ -11,7 +11,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import State
 from ai_memory.memory import views
 from ai_memory.memory.desk import Desk
-from ai_memory.memory.greeter import Greeter, Greeting
+from ai_memory.memory.greeter import Briefer, Greeter, Greeting
 from ai_memory.memory.handoffs import Handoffs
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
@@ -25,6 +25,7 @@ from ai_memory.sessions import events
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Work
 from ai_memory.wiki.background import DelayedJob
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import NotFoundError, UserError
@@ -82,6 +83,22 @@ class Memory:
     def on_event(self, listener: Callable[[Session, Event], None]) -> None:
         """Hear of each event once it is journalled. The listener runs under the lock."""
         self._ledger.after_append.append(listener)
+
+    def brief_with(self, briefer: Briefer) -> None:
+        """Add to what a starting session is told, after its handoff. It runs under the lock."""
+        self._greeter.briefers.append(briefer)
+
+    def work(self, session: Session) -> Work:
+        """Only to be read. It changes as events come, unless the caller is under the lock."""
+        with self._lock:
+            return self._ledger.work(session.key)
+
+    def erase(self, sessions: Iterable[Session]) -> None:
+        """Delete journals and their handoffs for good. Their pages are the caller's to purge."""
+        with self._scribe.paused(), self._current():
+            for session in sessions:
+                self._recorder.forget(session.key)
+            self._ledger.save_cache()
 
     def store(self, records: Iterable[Record]) -> list[bool]:
         """Journal records that came by another way than the spool. Says which were new."""

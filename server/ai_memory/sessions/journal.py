@@ -50,6 +50,10 @@ class Journal:
         self._unflushed.add(key)
         return size
 
+    def erase(self, key: str) -> None:
+        self._unflushed.discard(key)
+        self.file(key).unlink(missing_ok=True)
+
     def flush(self) -> None:
         for key in self._unflushed:
             with self.file(key).open("ab") as file:

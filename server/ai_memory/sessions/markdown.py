@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 
-_CODE_OR_MARKUP = re.compile(
-    r"(?ms)(^```[^`\n]*\n.*?^```$|(?<![`\\])`[^`\n]+`(?!`))|<(?=[A-Za-z/!?])|\[(?=\[)|\](?=\()|%(?=%)|^#"
-)
+_CODE = r"(?ms)(^ *```[^`\n]*\n.*?^ *```$|(?<![`\\])`[^`\n]+`(?!`))"
+_MARKUP = r"<(?=[A-Za-z/!?])|\[(?=\[)|\](?=\()|%(?=%)"
 
 
-def escaped(text: str) -> str:
-    """Disarm HTML, links, images, embeds and headings. Code is inert already."""
-    return _CODE_OR_MARKUP.sub(lambda found: found[1] or _disarmed(found[0]), text)
+def escaped(text: str, *, headings: bool = False) -> str:
+    """Disarm HTML, links, images, embeds and Obsidian's comments. Code is inert already."""
+    pattern = f"{_CODE}|{_MARKUP}" + "|^#" * headings
+    return re.sub(pattern, lambda found: found[1] or _disarmed(found[0]), text)
 
 
 def _disarmed(mark: str) -> str:
-    # A doubled or closing mark is broken up after its first character.
+    # A mark of two characters is broken by escaping its second.
     return {"<": "&lt;", "#": "\\#"}.get(mark, mark + "\\")
 
 

@@ -56,7 +56,7 @@ def render_page(session: Session, work: Work, history: Sequence[Event]) -> str:
         blocks += ["## Plan", "\n".join(marks)]
     if work.files:
         blocks += ["## Files changed", code_list(list(work.files), 60)]
-        blocks += [wording.git_state(work.git)] if work.git else []
+        blocks += [wording.git_state(work.git, list(work.files))] if work.git else []
     blocks += ["## Story", *_within_limit(list(_turns(history)))]
     return "\n\n".join(blocks) + "\n"
 
@@ -72,7 +72,7 @@ def _turns(history: Sequence[Event]) -> Iterator[str]:
         blocks = []
         if turn and isinstance(prompt := turn[0], events.Prompt):
             blocks.append(f"### {datetime.fromtimestamp(prompt.at):%H:%M}")
-            blocks.append(quote(escaped(shortened(prompt.text, 4000))))
+            blocks.append(quote(escaped(shortened(prompt.text, 4000), headings=True)))
         blocks.append("\n".join(_steps(turn, errors_told)))
         blocks += [_closing(event) for event in turn]
         if text := "\n\n".join(filter(None, blocks)):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from ai_memory.sessions.events import Command, GitState
 from ai_memory.sessions.failures import Failure
+from ai_memory.sessions.git_state import lists
 from ai_memory.sessions.markdown import code, code_list, fenced, one_line
 from ai_memory.sessions.work import Ending, Work
 
@@ -50,10 +51,16 @@ def still_failing(failure: Failure, most_lines: int | None = None) -> str:
     return "\n".join(lines)
 
 
-def git_state(git: GitState) -> str:
+def git_state(git: GitState, changed: list[str]) -> str:
+    """Follows a list of the changed files, which it does not repeat."""
     head = f"at {git.head[:10]}" if git.head else "with no commit yet"
     state = f"Branch {code(one_line(git.branch, 120))} {head}, read {moment(git.at)}."
     if not git.uncommitted:
         return f"{state} Nothing uncommitted."
-    more = f" (and {git.more_uncommitted} unlisted)" if git.more_uncommitted else ""
-    return f"{state} Uncommitted: {code_list(git.uncommitted, 12)}{more}."
+    listed, parts = list(git.uncommitted), []
+    if len(changed) > 1 and set(changed) <= set(listed):
+        listed = [path for path in listed if not any(lists(path, file) for file in changed)]
+        parts.append("all the changed files")
+    parts += [code_list(listed, 12)] if listed else []
+    parts += [f"{git.more_uncommitted} unlisted"] if git.more_uncommitted else []
+    return f"{state} Uncommitted: {', and '.join(parts)}."
