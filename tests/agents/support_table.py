@@ -15,7 +15,7 @@ def row(agent):
     wiring = agent.hooks or agent.mcp
     is_named = wiring and (agent.named_only or wiring.place.startswith("./"))
     capture = "Plugin" if isinstance(agent.hooks, Plugin) else "Hooks" if agent.hooks else "None"
-    has_tools = agent.mcp or isinstance(agent.hooks, Plugin)
+    has_tools = agent.mcp or isinstance(agent.hooks, Plugin) or not wiring
     arrivals = [text for moment, text in ARRIVALS.items() if moment in agent.reply.moments]
     if agent.hooks and Moment.PROMPT not in agent.events.values():
         capture += ", no prompts"
@@ -23,7 +23,11 @@ def row(agent):
         agent.name,
         f"`{agent.id}`" + (" †" if is_named else ""),
         capture if wiring else "Posts by itself",
-        arrivals[0] if agent.hooks and arrivals else "On request" if has_tools else "No",
+        arrivals[0]
+        if arrivals and (agent.hooks or not wiring)
+        else "On request"
+        if has_tools
+        else "No",
         "Yes" if has_tools else "No",
         f"**Ran** {agent.tested_with}" if agent.tested_with else "Docs",
         "Docs",

@@ -1,8 +1,11 @@
 """Seven real agents in a ring, after one plain `setup`: each takes a handoff and leaves one."""
 
 import json
+import shlex
 
+from ai_memory_hooks.install.trust import untrusted_codex_hooks
 from tests.rigs.agent_rig.runner import prepare_home, run_agent
+from tests.support.agents import HookPlayer
 from tests.support.sandbox import BIN
 from tests.support.tools import need
 
@@ -18,38 +21,83 @@ RING = {
 }
 
 
-def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
-    repo = sandbox.repo()
-    (repo / "check.sh").write_text(
-        'echo "AssertionError: $1 left 缓存 broken"\nsleep 0.2\nexit 3\n'
-    )
-    for name in RING:
-        prepare_home(name, sandbox.home, repo, record=False)
-    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
+def set_up(sandbox, repo, names):
+    """Run `setup` in a home that the agents have used, and return the options for `run_agent`."""
     ours = ("AI_MEMORY_HOOK", "AI_MEMORY_BIND", "PYTHON_KEYRING")
     options = {
         "npm_prefix": need("agents"),
         "path": [need("node"), BIN],
         "env": {name: value for name, value in sandbox.env.items() if name.startswith(ours)},
     }
+    for name in names:
+        prepare_home(name, sandbox.home, repo, record=False)
+    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
+    return options
 
-    previous = None
-    for name in [*RING, "pi"]:
-        script = [{"shell": f"sh check.sh {name}"}, {"text": f"Last words of {name}."}]
-        if previous:
-            # Running the failing command again is what takes a handoff up.
-            script.insert(0, {"shell": f"sh check.sh {previous}"})
+
+def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
+    repo = sandbox.repo()
+    (repo / "check.sh").write_text('echo "AssertionError: $1 broke 缓存"\nsleep 0.2\nexit 3\n')
+    options = set_up(sandbox, repo, RING)
+    opener = HookPlayer(sandbox, repo)
+    opener.start()
+    opener.prompt("The goal of opener")
+    opener.run("sh check.sh opener", "AssertionError: opener broke 缓存", 3)
+    opener.reply("Last words of opener.")
+    opener.end()
+    sandbox.cli("stop")
+
+    previous = "opener"
+    for name in RING:
+        # Running the failing command again is what takes a handoff up.
+        script = [{"shell": f"sh check.sh {each}"} for each in (previous, name)]
+        script.append({"text": f"Last words of {name}."})
         result = run_agent(name, sandbox.home, repo, f"The goal of {name}", script, **options)
         assert result.returncode == 0, result.stderr
-        bodies = [request["body"] or {} for request in result.requests]
-        first = json.dumps(next(b for b in bodies if "check.sh" in str(b) or b is bodies[-1]))
-        if previous:
-            told = [
-                f"The goal of {previous}",
-                f"sh check.sh {previous}",
-                json.dumps(f"AssertionError: {previous} left 缓存 broken")[1:-1],
-                f"Last words of {previous}.",
-            ]
-            assert [text for text in told if text not in first] == [], name
-        assert result.model_saw("ai-memory"), name
+        bodies = (json.dumps(request["body"], ensure_ascii=False) for request in result.requests)
+        # Requests with no tools only ask for a title.
+        first = next(body for body in bodies if '"tools":' in body)
+        assert left_out(previous, first) == [], name
+        assert "memory_query" in first or "memory_handoff" in first, name
         previous = name
+    assert left_out(previous, HookPlayer(sandbox, repo).start()) == []
+
+
+def left_out(name, told):
+    facts = (
+        "The goal of {}",
+        "sh check.sh {}",
+        "AssertionError: {} broke 缓存",
+        "Last words of {}.",
+    )
+    return [fact for fact in facts if fact.format(name) not in told]
+
+
+def test_doctor_follows_the_trust_that_the_user_gives_in_codex(sandbox):
+    repo = sandbox.repo()
+    options = set_up(sandbox, repo, ["codex"]) | {"args": ["--no-daemon"]}
+    report, data = sandbox.root / "doctor.json", sandbox.folder.root
+    doctor = f"ai-memory --data-dir {data} doctor --json >{shlex.quote(str(report))}; true"
+
+    def complaints(keys):
+        """What doctor says inside the rig, just before the keys are played."""
+        result = run_agent("codex", sandbox.home, repo, "", [], before=doctor, keys=keys, **options)
+        assert result.returncode == 0, result.stdout
+        findings = json.loads(report.read_text())["findings"]
+        return [
+            each["message"] for each in findings if each["subject"] == "Codex" and each["remedy"]
+        ]
+
+    trust_all = [
+        ("wait", "Trust all"),
+        ("sleep", 1),
+        ("key", "Down"),
+        ("key", "Enter"),
+        ("sleep", 2),
+    ]
+    assert complaints(trust_all) == ["Hooks that it does not trust yet: 6."]
+    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
+    assert untrusted_codex_hooks(repo) == []
+    hooks = sandbox.home / ".codex/hooks.json"
+    hooks.write_text(hooks.read_text().replace('"timeout": 3', '"timeout": 2'))
+    assert complaints([]) == ["Hooks that it does not trust yet: 1."]

@@ -14,7 +14,7 @@ from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install import connect, launcher
 from ai_memory_hooks.install.choices import Choices, Form
 from ai_memory_hooks.install.trial import try_hooks
-from tests.support.homes import install
+from tests.support.homes import install, put
 from tests.support.hook_events import spooled
 from tests.support.tools import CHECKOUT, RIGS, need
 
@@ -82,7 +82,7 @@ def test_a_removed_installation_never_blocks_the_prompt(sandbox, awkward, missin
 @pytest.mark.parametrize("form", [Form.POSIX, Form.WINDOWS_BASH, Form.WINDOWS])
 def test_a_script_carries_a_handoff_through_the_server(sandbox, awkward, monkeypatch, form):
     if form is Form.WINDOWS:
-        (awkward / "powershell.exe").symlink_to(need("pwsh"))
+        put(awkward / "powershell.exe", f'#!/bin/sh\nexec "{need("pwsh")}" "$@"\n').chmod(0o755)
         monkeypatch.setenv("PATH", str(awkward), prepend=":")
     repo = sandbox.repo(remote="https://me:hunter2pw@example.invalid/acme/shop.git")
     install(sandbox, "droid", choices=Choices(form=form))

@@ -32,6 +32,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "open-code": ("opencode",),
     "openclaw": (),
     "opencode2": ("opencode-v2", "open-code2"),
+    "other": (),
     "pi": (),
     "pool": ("poolside",),
     "prime-agent": (),

@@ -16,8 +16,8 @@ AGENT = Agent(
     fields={
         "cwd": ("$TERMINAL_CWD", "cwd"),
         "prompt": ("extra.user_message",),
-        "output": ("extra.result", "tool_response"),
-        "exit_code": ("extra.result.exit_code",),
+        "output": ("extra.result.{}", "extra.result", "tool_response"),
+        "exit_code": ("extra.result.{}.exit_code",),
     },
     tools={
         "terminal": Family.SHELL,

@@ -82,7 +82,8 @@ PLUGIN_EVENTS = {
 PLUGIN_REPLY = Reply(template=None, moments=(Moment.START, Moment.PROMPT), empty="")
 NO_REPLY = Reply(template=None, moments=())
 
-# Where a payload keeps each value: dotted paths, tried in order.
+# Where a payload keeps each value: dotted paths, tried in order. The step `{}` reads a text as
+# JSON, and `$NAME` in place of a path is an environment variable.
 COMMON_FIELDS: dict[str, tuple[str, ...]] = {
     "session": ("session_id", "sessionId", "sessionID", "conversationId", "taskId"),
     "cwd": ("cwd", "directory", "workspace_roots.0", "workspaceRoots.0", "workspacePaths.0"),
@@ -137,6 +138,7 @@ class Agent:
         refine: "Callable[[str, dict[str, Any]], str | None] | None" = None,
         guest: "Callable[[dict[str, Any]], str | None] | None" = None,
         from_transcript: dict[str, tuple[str, str]] | None = None,
+        plan_changes: "Callable[[dict[str, Any]], list[dict[str, str]]] | None" = None,
         variant_of: str | None = None,
         named_only: bool = False,
         folder: str | None = None,
@@ -166,6 +168,8 @@ class Agent:
         self.guest = guest
         # Fields that payloads lack: the `type` of the transcript's record, and the path in it.
         self.from_transcript = from_transcript or {}
+        # Reads the items that a TASK tool's arguments change, where those are not one plain item.
+        self.plan_changes = plan_changes
         # Another way to install that agent. Its events are recorded under that id.
         self.variant_of = variant_of
         # A plain `setup` passes it by, because it cannot be told apart or is not only for code.

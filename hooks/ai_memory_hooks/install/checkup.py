@@ -8,6 +8,7 @@ from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, places, trial, trust
 from ai_memory_hooks.install.parts import HOOKS
+from ai_memory_hooks.install.receipts import Receipts
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Finding:
 
 
 def check_agents(data_dir: Path) -> Iterator[Finding]:
+    once_connected = {site.agent for site in Receipts.load(data_dir).sites if site.kind == HOOKS}
     for connection in connect.connections(data_dir):
         agent = connection.agent
         try:
@@ -27,8 +29,11 @@ def check_agents(data_dir: Path) -> Iterator[Finding]:
             if connection.connected:
                 yield from _check(agent, data_dir)
             elif connection.detected:
-                how = f"`ai-memory setup --agent {agent.id}` connects it"
-                yield Finding(agent.name, f"Not connected; {how}.")
+                command = f"`ai-memory setup --agent {agent.id}`"
+                if agent.id in once_connected:
+                    yield Finding(agent.name, "Something has removed our hooks.", f"Run {command}.")
+                else:
+                    yield Finding(agent.name, f"Not connected; {command} connects it.")
         except UserError as error:
             yield Finding(agent.name, error.problem, error.remedy)
 
@@ -64,7 +69,9 @@ def _check(agent: Agent, data_dir: Path) -> Iterator[Finding]:
         else:
             yield Finding(agent.name, "The MCP bridge answered.")
     if agent.id == "codex" and (skipped := trust.untrusted_codex_hooks(Path.cwd())):
-        yield Finding(agent.name, f"{len(skipped)} hooks are not trusted yet.", agent.next_step)
+        yield Finding(
+            agent.name, f"Hooks that it does not trust yet: {len(skipped)}.", agent.next_step
+        )
     if agent.id == "gemini-cli" and not trust.gemini_trusts(Path.cwd()):
         yield Finding(
             agent.name,

@@ -122,7 +122,7 @@ def _connection(agent: Agent, receipts: Receipts) -> Connection:
     # A variant may share its hooks with its agent, so they alone do not show that it was chosen.
     is_chosen = not agent.variant_of or any(site.agent == agent.id for site in receipts.sites)
     try:
-        kind = HOOKS if agent.hooks else MCP
+        kind = HOOKS if any(site.kind == HOOKS for site in sites) else MCP
         connected = is_chosen and bool(_installed_parts(agent, kind, receipts))
     except UserError as problem:
         return Connection(agent, is_detected(agent), False, files, problem)

@@ -45,5 +45,7 @@ elif ! reply=$(post 2>/dev/null); then
     echo "ai-memory: this event was not recorded. Check that the server is running." >&2
     reply=$empty_reply
 fi
+# An agent may take a pipe that closes early for a failure.
+cat >/dev/null
 [ -z "$reply" ] || printf '%s\n' "$reply"
 exit 0

@@ -1,0 +1,34 @@
+"""Copilot CLI keeps its plan in a `todos` table, and changes it with SQL. Loaded only for that."""
+
+import re
+
+_TEXT = r"'(?:[^']|'')*+'"
+_STATEMENT = re.compile(rf"(?:{_TEXT}|[^;'])++")
+_INSERT = re.compile(r"(?is)\s*insert\s+(?:or\s+\w+\s+)?into\s+todos\s*\(([^)]*)\)\s*values(.*)")
+_ROW = re.compile(rf"\(((?:{_TEXT}|[^()'])*+)\)")
+_VALUE = re.compile(rf"{_TEXT}|[^,\s']+")
+_UPDATE = re.compile(r"(?is)\s*update\s+todos\s+set\b")
+_STATUS = re.compile(r"(?i)\bstatus\s*=\s*'(\w+)'")
+_IDS = re.compile(rf"(?i)\bwhere\s+id\s*(?:=\s*({_TEXT}|\d+)|in\s*{_ROW.pattern})")
+_LONGEST_QUERY = 50_000
+
+
+def changed_todos(query: str) -> list[dict[str, str]]:
+    """The items that a query adds, or whose status it sets by id."""
+    items = []
+    for statement in _STATEMENT.findall(query[:_LONGEST_QUERY]):
+        if insert := _INSERT.match(statement):
+            columns = [name.strip().lower() for name in insert[1].split(",")]
+            rows = map(_values, _ROW.findall(insert[2]))
+            items += [
+                dict(zip(columns, row, strict=True)) for row in rows if len(row) == len(columns)
+            ]
+        elif _UPDATE.match(statement) and (ids := _IDS.search(statement)):
+            if status := _STATUS.search(statement, 0, ids.start()):
+                items += [{"id": each, "status": status[1]} for each in _values(ids[1] or ids[2])]
+    return items
+
+
+def _values(listed: str) -> list[str]:
+    found = _VALUE.findall(listed)
+    return [value[1:-1].replace("''", "'") if value[0] == "'" else value for value in found]

@@ -1,0 +1,118 @@
+"""Events that a client posts whole. They pass the same policy and redaction as a hook's."""
+
+import os
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from ai_memory.engine import Engine
+from ai_memory.project import Project
+from ai_memory.sessions.records import Record
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.capture.payload import Payload
+from ai_memory_hooks.capture.policy import DROP, Policy
+from ai_memory_hooks.capture.record import decide, make_record
+from ai_memory_hooks.capture.redaction import clean
+from ai_memory_hooks.capture.spool import new_id
+from ai_memory_hooks.errors import UserError
+
+Query = Mapping[str, str]
+
+_WRAPPERS = ("payload", "event", "properties", "info")
+_INGEST_KEY = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_LONGEST_PATH = 4096
+
+
+class InvalidEventError(UserError):
+    """Sending it again will not help, unlike with a fault of the server's."""
+
+
+def posting_agent(query: Query) -> Agent:
+    try:
+        return find_agent(query.get("agent", ""))
+    except UserError:
+        return find_agent("other")
+
+
+def is_on(query: Query, name: str, *, default: bool = False) -> bool:
+    return query.get(name, "1" if default else "0").lower() in ("1", "true", "yes", "on")
+
+
+def to_record(engine: Engine, query: Query, body: object) -> Record | None:
+    """None if the event is not one to keep."""
+    if not isinstance(body, dict):
+        raise InvalidEventError(
+            "The event is not a JSON object.", remedy="Post the agent's own JSON."
+        )
+    key = query.get("ingest_key")
+    if key is not None and not _INGEST_KEY.fullmatch(key):
+        raise InvalidEventError(
+            "ingest_key is not valid.", remedy="Use 1 to 64 of A-Z, a-z, 0-9, _ and -."
+        )
+    try:
+        return _record(engine, query, body, f"posted-{key}" if key else new_id())
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        # Never the error itself: it may quote the payload.
+        raise InvalidEventError(
+            "A field of the event has the wrong type.", remedy="Post the agent's own JSON."
+        ) from error
+
+
+def named_project(engine: Engine, query: Query, folder: str) -> Project | None:
+    """The project, where the client names it or its folder is not on this machine."""
+    name = query.get("project")
+    if not name and not os.path.isdir(folder):
+        name = "-".join(query.get("identity", "").lower().split("/")[1:])
+    return engine.projects.named(query.get("workspace"), clean(name)) if name else None
+
+
+def folder_of(cwd: str) -> str:
+    """The client may run on another system than the server."""
+    if "\0" in cwd or len(cwd) > _LONGEST_PATH:
+        raise InvalidEventError("cwd is not a path.", remedy="Give the session's folder.")
+    spelled = cwd.replace("\\", "/") or "scratch"
+    return cwd if os.path.isabs(cwd) else os.path.abspath(f"/{spelled}")
+
+
+def _record(engine: Engine, query: Query, body: dict[str, Any], event_id: str) -> Record | None:
+    agent = posting_agent(query)
+    payload = Payload(agent, _flattened(body, agent))
+    try:
+        moment = payload.moment(query.get("event", ""))
+    except ValueError:
+        return None  # Clients send kinds of events that we have no use for.
+    is_unwanted = payload.is_from_subagent and is_on(query, "drop_subagent")
+    if not moment or is_unwanted or query.get("session_origin") == "automation":
+        return None
+    folder = folder_of(payload.text("cwd") or query.get("cwd", ""))
+    policy = Policy(folder, str(engine.folder.root))
+    if (decision := decide(payload, moment, policy)).outcome == DROP:
+        return None
+    # With no id, all that one agent does in one folder on one day is one session.
+    day = datetime.fromtimestamp(engine.clock(), UTC).date()
+    known = {
+        "id": event_id,
+        "at": _when(body.get("occurred_at"), engine.clock()),
+        "session": clean(query.get("session_id", "")[:200] or f"{day}-{policy.checkout.worktree}"),
+        "project": named_project(engine, query, folder),
+        "no_handoff": not is_on(query, "auto_handoff", default=True),
+    }
+    return Record.model_validate(known | make_record(payload, moment, policy, decision))
+
+
+def _flattened(body: dict[str, Any], agent: Agent) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for part in (*(body.get(name) for name in _WRAPPERS), body):
+        values |= part if isinstance(part, dict) else {}
+    # That path is on the client's machine. Here it would have the server read a file of its own.
+    return {key: value for key, value in values.items() if key not in agent.fields["transcript"]}
+
+
+def _when(stated: object, now: float) -> float:
+    try:
+        moment = datetime.fromisoformat(str(stated))
+        return max(0.0, min(now, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()))
+    except (ValueError, OverflowError):
+        return now

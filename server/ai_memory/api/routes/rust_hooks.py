@@ -1,0 +1,150 @@
+"""The hook routes of the Rust ai-memory, and one more for our fallback scripts."""
+
+import json
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, unquote
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.responses import PlainTextResponse
+
+from ai_memory.api.dependencies import EngineDep
+from ai_memory.api.posted_events import (
+    InvalidEventError,
+    folder_of,
+    is_on,
+    named_project,
+    posting_agent,
+    to_record,
+)
+from ai_memory.engine import Engine
+from ai_memory.handoffs.budget import Item, Section, fit
+from ai_memory.projects import identity_of
+from ai_memory.sessions.records import Record
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.agents.profile import Moment
+from ai_memory_hooks.capture.injected import delimit
+from ai_memory_hooks.capture.reply import render_reply
+from ai_memory_hooks.capture.spool import DELIVERED, Spool, new_id
+from ai_memory_hooks.errors import TooLargeError, UserError
+
+router = APIRouter()
+
+MAX_BATCH = 256
+_LEAST_BRIEF, _MOST_BRIEF = 1_500, 20_000
+
+
+class MarkdownResponse(PlainTextResponse):
+    media_type = "text/markdown"
+
+
+async def _json_body(request: Request) -> Any:
+    """Whatever the content type says: shell clients often send none."""
+    try:
+        return json.loads((await request.body()).decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError) as error:
+        raise UserError("The body is not valid JSON.", remedy="Post the agent's JSON.") from error
+
+
+JsonBody = Annotated[Any, Depends(_json_body)]
+
+
+@router.post("/hook", status_code=202, response_class=PlainTextResponse)
+def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
+    """The Rust tool answers before it stores. Here the event is on disk first."""
+    if record := to_record(engine, request.query_params, body):
+        engine.memory.store([record])
+    return "queued"
+
+
+@router.post("/hook/batch")
+def hook_batch(engine: EngineDep, items: JsonBody) -> dict[str, Any]:
+    if not isinstance(items, list):
+        raise UserError("The batch is not a list.", remedy="Post a list of {url, body}.")
+    if len(items) > MAX_BATCH:
+        raise TooLargeError(f"A batch holds {MAX_BATCH} events at most.", remedy="Split it.")
+    entries = [_batch_entry(engine, item) for item in items]
+    is_new = iter(engine.memory.store(entry for entry in entries if isinstance(entry, Record)))
+    outcomes = [
+        entry if isinstance(entry, str) else "stored" if next(is_new) else "replayed"
+        for entry in entries
+    ]
+    results = [{"index": index, "outcome": outcome} for index, outcome in enumerate(outcomes)]
+    return {"accepted": len(items), "results": results}
+
+
+@router.post("/hook/reply", response_class=PlainTextResponse)
+def hook_reply(request: Request, engine: EngineDep, body: JsonBody) -> str:
+    """Store an event, and answer with what its agent's hook should print."""
+    identity = identity_of(unquote(request.headers.get("x-ai-memory-remote", "")))
+    query = {"identity": identity or "", **request.query_params}
+    record = None if is_on(query, "self_test") else to_record(engine, query, body)
+    if not record:
+        return render_reply(posting_agent(query), None, "")
+    engine.memory.store([record])
+    agent, spool, texts = find_agent(record.agent), Spool(str(engine.folder.root)), []
+    if record.moment == Moment.START and agent.reply.moments:
+        spool.defer_greeting(record.key)
+    is_lost = agent.reply.lost_after_clear and record.source == "clear"
+    if record.moment in agent.reply.moments and not (is_lost or record.subagent):
+        if spool.take_deferred_greeting(record.key):
+            texts.append(_greet(engine, record, may_claim=True))
+        texts.append(spool.take_notice(record.key))
+    return render_reply(agent, record.moment, "\n".join(filter(None, texts)))
+
+
+@router.get("/handoff", response_class=MarkdownResponse)
+def handoff(request: Request, engine: EngineDep) -> str:
+    query = {**request.query_params, "event": Moment.START}
+    start = to_record(engine, query, {}) if is_on(query, "handoff", default=True) else None
+    if not start:
+        return ""
+    sessions = [session for session in engine.memory.sessions() if session.agent == start.agent]
+    if not query.get("session_id"):
+        # Such a client posts its start event just before it asks.
+        fresh = (s for s in sessions if s.worktree == start.worktree and s.is_live)
+        newest = next((session.session_id for session in fresh if not session.last_work_at), None)
+        start = start.model_copy(update={"session": newest or new_id()})
+    if all(session.key != start.key for session in sessions):
+        engine.memory.store([start])
+    can_take_it = bool(posting_agent(query).reply.moments)
+    return _greet(engine, start, may_claim=can_take_it and is_on(query, "claim", default=True))
+
+
+@router.get("/brief", response_class=MarkdownResponse)
+def brief(request: Request, engine: EngineDep, cwd: str = "", briefing_budget: int = 4000) -> str:
+    folder = folder_of(cwd)
+    project = named_project(engine, request.query_params, folder)
+    project = project or engine.projects.resolve(folder).project
+    paths = [p for p in engine.wiki.paths(project) if not p.startswith(("sessions/", "handoffs/"))]
+    pages = filter(None, (engine.wiki.find(project, path) for path in paths))
+    items = [
+        Item(f"### {page.title} ({page.path})\n{page.body.strip()}\n", rank=page.kind != "rule")
+        for page in pages
+        if page.pinned or page.kind == "rule"
+    ]
+    room = min(max(briefing_budget, _LEAST_BRIEF), _MOST_BRIEF) - len(delimit(""))
+    return (
+        delimit(fit([Section(f"Rules and pinned pages of {project}", items)], room))
+        if items
+        else ""
+    )
+
+
+def _batch_entry(engine: Engine, item: Any) -> Record | str:
+    """The record, or the outcome that says why there is none."""
+    if not isinstance(item, dict) or not isinstance(item.get("url"), str):
+        return "dropped_invalid"
+    query = dict(parse_qsl(item["url"].partition("?")[2]))
+    try:
+        return to_record(engine, query, item.get("body")) or "dropped_policy"
+    except InvalidEventError:
+        return "dropped_invalid"
+
+
+def _greet(engine: Engine, record: Record, *, may_claim: bool) -> str:
+    """These clients never confirm, so a handoff counts as delivered once it is sent."""
+    greeting = engine.memory.greet(record.key, may_claim=may_claim)
+    if greeting.claimed:
+        delivery = {"id": new_id(), "moment": DELIVERED, "handoff": greeting.claimed}
+        engine.memory.store([record.model_copy(update=delivery)])
+    return greeting.text
