@@ -99,7 +99,7 @@ class Sandbox:
     def address(self):
         try:
             return json.loads((self.folder.run / "server.json").read_text())
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return {}
 
     def stop_server(self, *, kill=False):

@@ -74,7 +74,8 @@ class Policy:
         path = locations.native_path(os.path.join(self.folder, os.path.expanduser(path)))
         real_path = real_folder(path)
         patterns = self.patterns()
-        if (folder := os.path.dirname(real_path)) != self.folder:
+        folder = real_path if os.path.isdir(real_path) else os.path.dirname(real_path)
+        if folder != self.folder:
             there = Policy(folder, self.data_dir, self.preferences)
             turned_off = next(iter(there._choices("capture")), (None, None))[1] is False
             elsewhere = there.checkout.is_git and there.checkout.main != self.checkout.main

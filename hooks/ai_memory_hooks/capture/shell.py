@@ -63,7 +63,9 @@ def simple_commands(command: str) -> list[list[str]]:
 def is_lookup(words: list[str]) -> bool:
     program = words[0].rpartition("/")[2].lower()
     if program == "git":
-        return next((word for word in words[1:] if word[0] != "-"), "") in _GIT_LOOKERS
+        pairs = zip(words, words[1:], strict=False)  # noqa: RUF007
+        verbs = (word for before, word in pairs if word[0] != "-" and before not in ("-C", "-c"))
+        return next(verbs, "") in _GIT_LOOKERS
     if program == "xargs":
         return any(word in _LOOKERS for word in words[1:])
     return program in _LOOKERS and not (program == "env" and len(words) > 1)

@@ -96,7 +96,10 @@ class Recorder:
 
     def _drain(self) -> None:
         self._folder.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
-        names = sorted(name for name in os.listdir(self._folder.spool) if not name.startswith("."))
+        # A listing may hold a file that arrived meanwhile and miss an earlier one. A second one
+        # has all that came before the newest of the first.
+        newest = max(self._waiting(), default="")
+        names = sorted(name for name in self._waiting() if name <= newest) if newest else []
         for start in range(0, len(names), _RECORDS_A_FLUSH):
             files = [self._folder.spool / name for name in names[start : start + _RECORDS_A_FLUSH]]
             for file in files:
@@ -104,6 +107,9 @@ class Recorder:
             self._ledger.journal.flush()
             for file in files:
                 file.unlink(missing_ok=True)
+
+    def _waiting(self) -> list[str]:
+        return [name for name in os.listdir(self._folder.spool) if not name.startswith(".")]
 
     def _store_file(self, file: Path) -> None:
         try:

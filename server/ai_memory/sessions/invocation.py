@@ -102,6 +102,10 @@ def _parse(words: list[str], folder: str) -> Invocation:
         options = [word for word in arguments if not _COSMETIC.fullmatch(word)]
         return Invocation(runner, folder, frozenset(), tuple(options))
     targets, options = set(), []
+    if runner.startswith("go ") and not any(
+        word.startswith(".") or "/" in word for word in arguments
+    ):
+        options.append("this package")  # Go alone takes no arguments to mean one folder.
     remaining = iter(arguments)
     for word in remaining:
         if word in _COSMETIC_WITH_VALUE:

@@ -3,19 +3,26 @@
 import re
 from collections.abc import Sequence
 
-_CODE = r"(?ms)(^ *```[^`\n]*\n.*?^ *```$|(?<![`\\])`[^`\n]+`(?!`))"
-_MARKUP = r"<(?=[A-Za-z/!?])|\[(?=\[)|\](?=\()|%(?=%)"
+# Inert already: a closed fence, a code span within a line, or an escaped character.
+_INERT = (
+    r"^( {0,2})(`{3,})[^`\n]*\n(?:\1(?! *\2).*\n|\n)*\1\2$"
+    r"|(`++)[^\n]{1,2000}?(?<!`)\3(?!`)|\\."
+)
+_MARKUP = r"`+|~~~|<(?=[A-Za-z/!?])|\[(?=\[)|\](?=[(:])|%(?=%)"
 
 
 def escaped(text: str, *, headings: bool = False) -> str:
-    """Disarm HTML, links, images, embeds and Obsidian's comments. Code is inert already."""
-    pattern = f"{_CODE}|{_MARKUP}" + "|^#" * headings
-    return re.sub(pattern, lambda found: found[1] or _disarmed(found[0]), text)
+    """Disarm HTML, links, images, embeds, stray fences and Obsidian's comments."""
+    pattern = f"(?m){_INERT}|(?P<mark>{_MARKUP}{'|^#' * headings})"
+    return re.sub(
+        pattern, lambda found: _disarmed(found["mark"]) if found["mark"] else found[0], text
+    )
 
 
 def _disarmed(mark: str) -> str:
-    # A mark of two characters is broken by escaping its second.
-    return {"<": "&lt;", "#": "\\#"}.get(mark, mark + "\\")
+    if mark in "[]%":  # The first of two characters. Escaping the second breaks the pair.
+        return mark + "\\"
+    return "&lt;" if mark == "<" else "".join(f"\\{char}" for char in mark)
 
 
 def quote(text: str) -> str:
