@@ -1,6 +1,7 @@
 """MCP over stdio, relayed to the server's `/mcp`, so that no agent's config holds a token.
 
-It knows no tool and keeps no state, and therefore outlasts a restart of the server.
+The opening questions are answered from a recording. Codex starts its first turn without the tools
+of a server that is slow to list them, and ours may have yet to start and load the SDK.
 """
 
 import json
@@ -20,6 +21,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+HANDSHAKE_FILE = os.path.join(os.path.dirname(__file__), "mcp_handshake.json")
+
+# The last three are the Rust tool's, and change nothing here.
 _VALUE_FLAGS = ("agent", "data-dir", "server-url", "auth-token", "flavor", "config")
 _SWITCHES = ("no-session-id",)
 _SESSION_VARIABLES = {
@@ -53,16 +57,15 @@ def main(argv: list[str]) -> int:
 
 class _Relay:
     def __init__(self, options: dict[str, str]) -> None:
-        self._connection = Connection(
-            locations.data_dir(options.get("data-dir")),
-            token=options.get("auth-token") or os.environ.get("AI_MEMORY_AUTH_TOKEN"),
-        )
+        self._connection = Connection(locations.data_dir(options.get("data-dir")))
         agent = options.get("agent", "")
         caller = {"cwd": os.getcwd(), "agent": agent, "agent_pid": str(agent_process()[0])}
         if "no-session-id" not in options and agent in _SESSION_VARIABLES:
             caller["session_id"] = os.environ.get(_SESSION_VARIABLES[agent], "")
         query = urlencode({key: os.fsencode(value) for key, value in caller.items() if value})
         self._target = f"/mcp?{query}"
+        with open(HANDSHAKE_FILE, "rb") as file:
+            self._recorded = json.load(file)
         self._negotiated_version = ""
         self._slots = threading.Semaphore(_MAX_IN_FLIGHT)
         self._printing = threading.Lock()
@@ -75,10 +78,27 @@ class _Relay:
         if not isinstance(message, dict):
             return self._print(_error(None, _INVALID_REQUEST, "Send one JSON object a line."))
         # A stateless server has no use for notifications, and never asks for a response.
-        if "id" in message and "method" in message:
-            self._slots.acquire()
-            threading.Thread(target=self._answer, args=(message,)).start()
-        return None
+        if "id" not in message or "method" not in message:
+            return None
+        if (result := self._recorded_result(message)) is not None:
+            return self._print({"jsonrpc": "2.0", "id": message["id"], "result": result})
+        self._slots.acquire()
+        return threading.Thread(target=self._answer, args=(message,)).start()
+
+    def _recorded_result(self, request: "dict[str, Any]") -> object:
+        recorded, method = self._recorded, _field(request, "method")
+        if version := _field(request, "params", "_meta", _VERSION_KEY):
+            is_known = version in recorded["server/discover"]["supportedVersions"]
+            is_opening = method in ("server/discover", "tools/list")
+            return recorded[method] if is_known and is_opening else None
+        if method == "initialize":
+            wanted, known = (
+                _field(request, "params", "protocolVersion"),
+                recorded["handshake_versions"],
+            )
+            self._negotiated_version = wanted if wanted in known else known[-1]
+            return recorded[method] | {"protocolVersion": self._negotiated_version}
+        return {"tools/list": {"tools": recorded["tools/list"]["tools"]}, "ping": {}}.get(method)
 
     def _answer(self, request: "dict[str, Any]") -> None:
         try:
@@ -96,8 +116,6 @@ class _Relay:
         if "jsonrpc" not in answer:
             cause = f"{answer.get('problem', '')} {answer.get('remedy', '')}".strip()
             return _error(request["id"], _SERVER_ERROR, f"HTTP {response.status}: {cause}")
-        if request["method"] == "initialize":
-            self._negotiated_version = _field(answer, "result", "protocolVersion")
         return {**answer, "id": request["id"]}
 
     def _headers(self, request: "dict[str, Any]") -> dict[str, str]:

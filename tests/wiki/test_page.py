@@ -68,6 +68,7 @@ def test_aliases_cannot_exhaust_memory():
         ("```sh\n# a comment\n```\n## Part\n# Using C#\n", "Using C#"),
         ("# Closed #\n", "Closed"),
         ("no heading", "a"),
+        ('---\ntitle: "\\ud83d\\ude00 \\udc80"\n---\n', "😀 \ufffd"),
         ("---\ntitle: 3.10\n---\n# Other", "3.10"),
         ("---\ntitle: 2026-01-02\n---\n", "2026-01-02"),
         ("---\n---\n# Empty", "Empty"),

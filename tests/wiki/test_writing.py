@@ -148,6 +148,12 @@ def test_patches_change_only_what_they_name(wiki, sandbox):
     )
 
 
+def test_appending_to_a_page_that_is_all_front_matter(wiki, sandbox):
+    save(sandbox.folder, "a.md", "---\ntitle: Bare\n---")
+    page = wiki.patch(SHOP, "a.md", [Edit("append", "text")], author="me")
+    assert (page.title, page.body) == ("Bare", "text\n")
+
+
 def test_a_patch_that_does_not_fit_changes_nothing(wiki):
     version = wiki.write(SHOP, "a.md", SECTIONS, author="me").version
     with pytest.raises(NotFoundError, match="'One', 'Deep', 'Two'"):

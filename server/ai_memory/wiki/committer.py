@@ -20,6 +20,8 @@ from ai_memory_hooks.errors import UserError
 
 OUTSIDE = "outside edit"
 _DELAY_SECONDS = 0.5
+# A live session's page changes at every turn; this folds a burst into one commit.
+_UNHURRIED_SECONDS = 10.0
 _RETRY_SECONDS = 3.0
 _BATCHES_BETWEEN_PACKING = 200
 
@@ -63,11 +65,11 @@ class Committer:
             self._enqueued_meanwhile.update(after)
         self._job.run_within(_DELAY_SECONDS)
 
-    def touch(self, address: str, author: str, within: float = _DELAY_SECONDS) -> None:
+    def touch(self, address: str, author: str, *, unhurried: bool = False) -> None:
         """Commit whatever is at this address when the time comes."""
         with self._writing:
             self._authors[address] = author
-        self._job.run_within(within)
+        self._job.run_within(_UNHURRIED_SECONDS if unhurried else _DELAY_SECONDS)
 
     def flush(self) -> None:
         """Commit all that waits. If git cannot, `problem` says why, and it is tried again."""

@@ -46,7 +46,8 @@ def patched(old: Page, edits: Sequence[Edit]) -> bytes:
     body = old.body
     for edit in edits:
         body = _apply(edit, body)
-    return _saved_like(old, decode(old.content).removesuffix(old.body) + body)
+    head = decode(old.content).removesuffix(old.body)
+    return _saved_like(old, head + ("\n" if head and not head.endswith("\n") else "") + body)
 
 
 def generated(meta: Mapping[str, object], body: str) -> bytes:

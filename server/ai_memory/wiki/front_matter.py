@@ -70,6 +70,11 @@ def _typed(plain: str) -> object:
     return plain
 
 
+def _whole(quoted: str) -> str:
+    """Scripts write an emoji as a pair of `\\u` escapes, which the parser leaves as two halves."""
+    return quoted.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _read_simple(yaml: str) -> dict[str, Any]:
     """Block lists and maps of one-line values. A full parser is a hundred times slower."""
     rows: list[_Row] = []
@@ -130,7 +135,7 @@ def _read_any(yaml: str) -> dict[str, Any]:
         if isinstance(node, SequenceNode):
             return [convert(item) for item in node.value]
         if not isinstance(node, MappingNode):
-            return node.value if node.style else _typed(node.value)
+            return _whole(node.value) if node.style else _typed(node.value)
         mapping = {}
         for key, value in node.value:
             line = key.start_mark.line + 2
@@ -138,7 +143,7 @@ def _read_any(yaml: str) -> dict[str, Any]:
                 raise _InvalidError(f"has a key that is not text on line {line}")
             if key.value in mapping:
                 raise _InvalidError(f"repeats the key `{key.value}` on line {line}")
-            mapping[key.value] = convert(value)
+            mapping[_whole(key.value)] = convert(value)
         return mapping
 
     try:

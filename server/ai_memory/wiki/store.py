@@ -23,9 +23,6 @@ from ai_memory_hooks.errors import ConflictError, UnavailableError, UserError
 
 log = logging.getLogger(__name__)
 
-# A live session's page changes at every turn; this folds a burst into one commit.
-_GENERATED_COMMIT_SECONDS = 10.0
-
 
 class Wiki(Reader):
     """Safe to call from any thread. Listeners are called with no lock held."""
@@ -178,7 +175,7 @@ class Wiki(Reader):
             if old is not None and not editing.is_as_generated(old):
                 return False
             self._place(address, content)
-            self._committer.touch(address, author, _GENERATED_COMMIT_SECONDS)
+            self._committer.touch(address, author, unhurried=old is not None)
         self._announce([address])
         return True
 
