@@ -114,7 +114,7 @@ def test_the_shell_scripts_pass_shellcheck(sandbox):
 
 
 WINDOWS_DRIVER = """
-import json, os, subprocess, sys
+import json, os, subprocess, sys, threading
 from pathlib import Path
 here = Path(__file__).parent
 if sys.prefix == sys.base_prefix:
@@ -125,6 +125,7 @@ os.environ |= {"AI_MEMORY_HOME": str(here / "home"), "AI_MEMORY_NO_AUTOSTART": "
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install import connect
 from ai_memory_hooks.install.trial import try_hooks
+from ai_memory_hooks.install.writing import replace_file
 agents, data, report = [find_agent("claude"), find_agent("droid")], here / "data", {}
 connect.apply(connect.plan_connect(agents, data))
 for agent in agents:
@@ -134,6 +135,9 @@ for agent in agents:
                           input=json.dumps(payload, ensure_ascii=False).encode())
     report[agent.id] = [command, done.stdout.decode().strip(), try_hooks(agent, data)]
 connect.apply(connect.plan_disconnect(agents, data))
+busy = here / "busy.json"
+threading.Timer(0.3, busy.open("w").close).start()
+replace_file(busy, b"written")
 (here / "report.json").write_text(json.dumps(report))
 """
 
@@ -151,6 +155,7 @@ def test_windows_python_runs_its_commands_with_no_shell_and_through_cmd(sandbox,
         assert reply == "{}" and set(failures) == {None}
     assert [record["text"] for record in spooled(sandbox)] == [PROMPT, PROMPT]
     assert not (awkward / "home").exists()
+    assert (awkward / "busy.json").read_text() == "written"
 
     # Windows opens a console only for a program whose header asks for one.
     assert report["claude-code"][0][0].endswith(r"\env\Scripts\pythonw.exe")

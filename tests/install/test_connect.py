@@ -265,3 +265,24 @@ def test_muse_keeps_the_spelling_that_its_file_uses(sandbox):
     written = json.loads(path.read_text("utf-8"))
     assert "mcpServers" not in written and "ai-memory" in written["mcp_servers"]
     assert written["schema_version"] == 1
+
+
+def test_a_throw_away_environment_draws_a_warning(sandbox, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/home/dev/.cache/uv/archive-v0/x/bin/python")
+    assert "uvx" in install(sandbox, "claude").notes[0]
+
+
+def test_another_server_of_the_chosen_name_is_never_replaced(sandbox):
+    put(sandbox.home / ".claude.json", {"mcpServers": {"memory": {"command": "theirs"}}})
+    options = {"kinds": ("mcp",), "choices": Choices(server_name="memory"), "replace_rust": True}
+    plan = connect.plan_connect([find_agent("claude")], sandbox.folder.root, **options)
+    assert plan.changes == [] and "already has a server" in plan.problems[0].problem
+
+
+def test_repair_goes_past_a_file_that_it_cannot_read(sandbox, settings, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", "/gone/python")
+        install(sandbox, "codex", kinds=("hooks",))
+    put(settings, "{ oops")
+    plan = connect.plan_repair(map(find_agent, ["claude", "codex"]), sandbox.folder.root)
+    assert [change.path.name for change in plan.changes] == ["hooks.json"]

@@ -24,8 +24,8 @@ def changed_todos(query: str) -> list[dict[str, str]]:
                 dict(zip(columns, row, strict=True)) for row in rows if len(row) == len(columns)
             ]
         elif _UPDATE.match(statement) and (ids := _IDS.search(statement)):
-            if status := _STATUS.search(statement, 0, ids.start()):
-                items += [{"id": each, "status": status[1]} for each in _values(ids[1] or ids[2])]
+            statuses = _STATUS.findall(statement, 0, ids.start())
+            items += [{"id": i, "status": s} for i in _values(ids[1] or ids[2]) for s in statuses]
     return items
 
 

@@ -16,6 +16,7 @@ AGENT = Agent(
     # It discards what start and prompt hooks print, so a handoff comes with the first tool result.
     reply=Reply(template=HOOK_SPECIFIC_OUTPUT, moments=(Moment.TOOL,)),
     fields={
+        "call": ("toolUseId", "tool_use_id"),
         "child_session": ("subagentType",),
         "input": ("toolInput", "tool_input"),
         "output": ("toolResult", "tool_response"),
@@ -23,6 +24,7 @@ AGENT = Agent(
     },
     tools={
         "runterminalcommand": Family.SHELL,
+        "runterminalcmd": Family.SHELL,
         "searchreplace": Family.EDIT,
         "listdir": Family.SEARCH,
     },

@@ -17,6 +17,11 @@ def about_hooks(path: Path, launcher: Launcher) -> Iterator[str]:
             "to the server, whatever `.ai-memory.toml`, `capture off` or allowlist mode say on "
             "this machine. The server redacts secrets. Events are lost while it is down."
         )
+    elif re.search(r"[/\\](archive-v\d+|\.cache[/\\]pipx|pipx[/\\]\.?cache)[/\\]", sys.executable):
+        yield (
+            "These hooks run from the cache of `uvx` or `pipx run`, and stop when that is cleared. "
+            "Install ai-memory for good, then run `ai-memory setup` again."
+        )
     if mixing := wsl_mixing(path, for_windows=form.is_windows):
         yield mixing
 

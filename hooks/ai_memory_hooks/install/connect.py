@@ -83,8 +83,11 @@ def plan_repair(agents: Iterable[Agent], data_dir: Path) -> Plan:
     plan = Plan(Receipts.load(data_dir))
     for agent in agents:
         for site in _known_sites(agent, plan.receipts):
-            if any(part.is_installed() for part in _parts(site, plan.receipts)):
-                _add(plan, site, _remembered(plan.receipts, site))
+            try:
+                if any(part.is_installed() for part in _parts(site, plan.receipts)):
+                    _add(plan, site, _remembered(plan.receipts, site))
+            except UserError as problem:
+                plan.problems.append(problem)
     return plan
 
 

@@ -108,7 +108,8 @@ class Plan:
         history = receipts.files.get(str(path))
         untouched = history is None or receipts.changed_only_by_us(path, change.before)
         if change.after is None:
-            path.resolve().unlink()
+            # What a link points to is the user's, unless we made it.
+            (path.resolve() if history and not history.original else path).unlink()
         else:
             receipts.made_folders += [str(each) for each in path.parents if not each.exists()]
             replace_file(path, change.after, executable=change.executable)

@@ -26,9 +26,9 @@ def untrusted_codex_hooks(folder: Path) -> list[str]:
     states = _settings("codex", "config.toml")[1].expect(("hooks", "state"), dict)
     return [
         event
-        for event, groups in hooks.expect(("hooks",), dict).items()
-        for number, group in enumerate(groups)
-        for inner, handler in enumerate(group.get("hooks", []))
+        for event in hooks.expect(("hooks",), dict)
+        for number, _ in enumerate(hooks.expect(("hooks", event), list))
+        for inner, handler in enumerate(hooks.expect(("hooks", event, number, "hooks"), list))
         if marks.is_ours(handler)
         and "trusted_hash" not in states.get(f"{hooks_file}:{_snake(event)}:{number}:{inner}", {})
     ]

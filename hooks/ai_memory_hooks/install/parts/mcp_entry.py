@@ -6,7 +6,7 @@ from typing import Any
 from ai_memory_hooks.agents.wiring import Mcp
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import marks
-from ai_memory_hooks.install.choices import DEFAULT_SERVER_URL
+from ai_memory_hooks.install.choices import DEFAULT_SERVER_URL, SERVER_NAME
 from ai_memory_hooks.install.documents import Document, Keys
 from ai_memory_hooks.install.launcher import Launcher
 from ai_memory_hooks.install.parts.part import SettingsPart, fill, without_shell
@@ -27,6 +27,10 @@ class McpEntry(SettingsPart):
             # Whatever else the user set on the entry stays.
             for key in sorted(entry.keys() & {"command", "args"}):
                 document.set((*keys, key), entry[key])
+        elif present is not None and not is_ours and keys[-1] != SERVER_NAME:
+            raise UserError(
+                f"{self.path} already has a server named {keys[-1]!r}.", remedy="Use another name."
+            )
         elif is_ours or present is None or plan.may_replace_rust(self.path):
             document.set(keys, entry)
         else:
