@@ -10,6 +10,7 @@ from ai_memory.memory.service import Memory
 from ai_memory.problem import Problem
 from ai_memory.projects import Projects
 from ai_memory.search.service import Search
+from ai_memory.upkeep.service import Upkeep
 from ai_memory.wiki.store import Wiki
 
 
@@ -23,6 +24,7 @@ class Engine:
         self.wiki = Wiki(folder, self.broadcast)
         self.search = Search(folder, self.wiki, self.broadcast)
         self.memory = Memory(folder, self.projects, self.wiki, self.broadcast, clock)
+        self.upkeep = Upkeep(clock)
 
     def __enter__(self) -> Self:
         self.wiki.start()

@@ -1,0 +1,1 @@
+"""Keeps memory true: aging, staleness, review, lessons, the profile, purging and dreaming."""
