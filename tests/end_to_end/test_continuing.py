@@ -46,9 +46,9 @@ def missing_from_first_request(result, *more):
     ("first", "second"), [("claude", "codex"), ("codex", "gemini"), ("gemini", "claude")]
 )
 def test_the_next_agent_continues_after_a_kill(sandbox, play, first, second):
-    kill = {"signal": "KILL", "when_exists": ".git/now"}
+    kill = {"signal": "KILL", "when_exists": "../now"}
     killed = play(
-        first, GOAL, [*HALF_THE_JOB, {"shell": "touch .git/now; sleep 60"}], interrupt=kill
+        first, GOAL, [*HALF_THE_JOB, {"shell": "touch ../now; tail -f /dev/null"}], interrupt=kill
     )
     assert killed.returncode == -9, killed.stderr
     fix = {"edit": "calc.py", "old": "    return a * b", "new": "    return a + b"}
@@ -71,7 +71,7 @@ def test_the_next_agent_continues_after_an_api_error_in_an_open_terminal(play, f
         ("wait", "Scripted failure"),
         ("sleep", 2),
     ]
-    stuck = play(first, "", [*HALF_THE_JOB, *[{"error": 400}] * 3], keys=keys)
+    stuck = play(first, "", [*HALF_THE_JOB, *[{"error": 400}] * 20], keys=keys)
     assert stuck.returncode == 0, stuck.stdout
     result = play(second, "Carry on", [{"text": "I see."}])
     reported = ["stopped on an API error"] if first == "claude" else []

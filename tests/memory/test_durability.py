@@ -107,4 +107,4 @@ def test_captured_text_stays_text_in_pages(sandbox, engine):
     for page in pages:
         html = MarkdownIt().render(page.body)
         assert "&lt;img src=x&gt;" in html
-        assert not any(tag in html for tag in ("<img", "<a ", "<h1>big", "<hr"))
+        assert [tag for tag in ("<img", "<a ", "<h1>big", "<hr") if tag in html] == [], page.body

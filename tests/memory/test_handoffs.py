@@ -75,11 +75,13 @@ def test_a_killed_agent_leaves_a_handoff(engine, agent):
 
 
 def test_with_no_process_to_watch_silence_ends_a_session(engine, agent, clock):
-    agent().work()
+    slow = agent().work()
     clock.skip(minutes=29)
     assert states(engine) == []
     clock.skip(minutes=1)
     assert states(engine) == ["open"]
+    slow.reply("That took a while.")
+    assert states(engine) == ["closed"]
 
 
 def test_an_api_error_opens_a_handoff_and_going_on_takes_it_back(engine, agent):

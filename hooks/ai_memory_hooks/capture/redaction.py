@@ -6,8 +6,13 @@ import `re`.
 
 MARK = "[REDACTED]"
 
-_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|secret|private|account|auth|signing|encryption|master)[_-]?key(?:[_-]base)?)"  # noqa: E501
-_NAME_CLUES = ("pass", "_pwd", "secret", "token", "credential", "key")
+_KEY_KINDS = "api|access|secret|private|account|auth|signing|encryption|master"
+# How the name of a secret ends, and the pattern for it.
+_NAMES = {
+    **{end: end for end in "password passwd passphrase _pass _pwd secret token key_base".split()},
+    **{end: end for end in ("credential", "credentials")},
+    "key": f"(?:{_KEY_KINDS})[_-]?key",
+}
 _VALUE = r"[^\s\"'`&;,<>(){}\[\]\\]"
 
 # Clues in lower case, then a pattern. Its first group stays, and the rest of the match goes.
@@ -53,28 +58,42 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
         r"(\bcurl\b[^\n]{0,400}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:)[^\s\"']+"
         r"|(\bmysql\w{0,9}\b[^\n]{0,400}? -p|\bsshpass -p ?)\S+",
     ),
-    (
-        _NAME_CLUES,
-        # Quoted; then NAME=value or --name value; then a spaced value that is no ordinary word.
-        rf"(?i)({_NAME}(?:\\?[\"'])?[ \t]{{0,9}}(?:=>|:=|[:=]|is)[ \t]{{0,9}}\\?[\"'])"
-        rf"(?![$<{{]|\[REDACTED)[^\"'\n]{{4,}}"
-        rf"|({_NAME}=|--[\w-]{{0,30}}{_NAME} [\"']?)"
-        rf"(?![$=-]|(?:none|null|true|false)\b){_VALUE}{{3,}}+(?![(\[])"
-        rf"|({_NAME}[\"']?(?:[ \t]{{0,9}}[:=]| is)[ \t]{{0,9}})(?![$:=])"
-        rf"(?={_VALUE}{{0,80}}?[\d!@#%*]|(?<=password: )[^ \n]{{6,80}}(?:\n|\Z)|[A-Za-z/+]{{24}})"
-        rf"{_VALUE}{{6,}}+(?![(\[])",
-    ),
+)
+# What follows a name: a quoted value; NAME=value; a spaced value that is no ordinary word.
+_QUOTED = r"((?:\\?[\"'])?[ \t]*+(?:=>|:=|[:=]|is)[ \t]*+\\?[\"'])(?![$<{]|\[RED)[^\"'\n]{4,}"
+_BARE = rf"(?![$=-]|(?:none|null|true|false)\b){_VALUE}{{3,}}+(?![(\[])"
+_SPACED = (
+    r"([\"']?(?:[ \t]*+[:=]| is)[ \t]*+)(?![$:=])"
+    rf"(?={_VALUE}{{0,80}}?[\d!@#%*]|(?<=password: )\S{{6,80}}(?:\n|\Z)|[a-z/+]{{24}})"
+    rf"{_VALUE}{{6,}}+(?![(\[])"
 )
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for clues, pattern in _RULES:
-        if any(clue in lowered for clue in clues):
-            import re
+    patterns = [pattern for clues, pattern in _RULES if any(clue in lowered for clue in clues)]
+    if names := "|".join(name for end, name in _NAMES.items() if _is_given_a_value(end, lowered)):
+        patterns.append(rf"(?i)({names})(?:{_QUOTED}|(=){_BARE}|{_SPACED})")
+        if "--" in text:
+            patterns.append(rf"(?i)(--[\w-]{{0,30}}(?:{names}) [\"']?){_BARE}")
+    for pattern in patterns:
+        import re
 
-            text = re.sub(pattern, lambda match: "".join(match.groups("")) + MARK, text)
+        text = re.sub(pattern, lambda match: "".join(match.groups("")) + MARK, text)
     return text
+
+
+def _is_given_a_value(name: str, text: str) -> bool:
+    """A quick look that spares "3 passed" and "KeyError" the cost of the pattern."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        after = text[end : end + 40].lstrip("\\\"' \t")
+        is_flag = "--" in text[max(start - 48, 0) : start].rpartition(" ")[2]
+        if is_flag or after.startswith(("=", ":", "is")):
+            return True
+        start = text.find(name, end)
+    return False
 
 
 def clean(text: str) -> str:

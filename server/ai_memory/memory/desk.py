@@ -115,7 +115,8 @@ class Desk:
     def react(self, session: Session, event: Event) -> None:
         """Called before an event is journalled, so that a rerun lands on the inherited failure."""
         is_resume = isinstance(event, events.Started) and event.source != "compact"
-        if is_resume or is_work(event):
+        is_back = session.is_presumed_dead and isinstance(event, events.Observation)
+        if is_resume or is_back or is_work(event):
             self.take_back(session)
         if not isinstance(event, events.Edit | events.Command):
             return

@@ -41,12 +41,13 @@ class Recorder:
     def catch_up(self) -> None:
         # Looked at before draining: an agent's last hooks run before it exits.
         gone = [(s, s.process) for s in self._ledger.live.values() if _has_died(s)]
+        now = self._clock()
         self._drain()
         for session, process in gone:
             if session.is_live and session.process == process:
                 self._declare_dead(session, by_silence=False)
         for session in list(self._ledger.live.values()):
-            if not session.process and self._clock() - session.last_at >= SILENCE_LIMIT:
+            if not session.process and now - session.last_at >= SILENCE_LIMIT:
                 self._declare_dead(session, by_silence=True)
         self.settle()
 

@@ -34,6 +34,7 @@ class Session:
     headless: bool = False
     is_live: bool = True
     is_stalled: bool = False  # Stopped on an API error, with its terminal perhaps still open.
+    is_presumed_dead: bool = False  # Ended by silence alone, so any sign of life undoes it.
     last_work_at: float = 0
     owes_handoff: bool = False
     process: Process | None = None
@@ -65,6 +66,7 @@ class Session:
                 self.is_stalled = True
             case events.Ended() | events.Died():
                 self.is_live = False
+                self.is_presumed_dead = isinstance(event, events.Died) and event.by_silence
             case events.Shown():
                 self.shown = event
             case events.PageChosen():
@@ -75,6 +77,7 @@ class Session:
                 self.owes_handoff = True
 
     def _observe(self, event: Observation) -> None:
+        self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
         self.last_at = event.at
         self.observations += 1
         day = date.fromtimestamp(event.at).isoformat()
