@@ -149,3 +149,16 @@ def test_a_wiki_that_cannot_be_watched_is_polled(sandbox, monkeypatch):
     wait_for(lambda: "shop/a.md" in wiki.changes)
     assert "watch limit" in wiki.problems()[0].problem
     wiki.close()
+
+
+def test_a_flood_of_files_and_the_removal_of_a_whole_project(wiki, sandbox, git):
+    for number in range(watcher._FLOOD + 100):
+        save(sandbox.folder, f"{number % 30}/deep/{number}.md", "x")
+    wait_for(lambda: wiki.count() == watcher._FLOOD + 100)
+    wiki.flush()
+    assert git("status", "--porcelain") == ""
+    wiki.changes.clear()
+    shutil.rmtree(sandbox.folder.wiki / "default")
+    wait_for(lambda: len(set(wiki.changes)) == watcher._FLOOD + 100)
+    wiki.flush()
+    assert (wiki.count(SHOP), wiki.projects(), git("status", "--porcelain")) == (0, [], "")

@@ -7,7 +7,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from ai_memory.files import write_atomically
 from ai_memory.project import Project
 from ai_memory.wiki import editing, names
 from ai_memory.wiki.background import DelayedJob
@@ -78,11 +77,9 @@ class HomePages:
         old = self._vault.content(address)
         if old is not None and not editing.is_as_generated(old):
             return
-        file = self._vault.root / address
-        if not mtimes:
-            file.unlink(missing_ok=True)
-        elif content != old and file.parent.is_dir():
-            write_atomically(file, content)
+        wanted = content if mtimes else None
+        if wanted != old and (self._vault.root / address).parent.is_dir():
+            self._vault.put(address, wanted)
 
     def _lines(self, project: Project, mtimes: Mapping[str, int]) -> Iterator[str]:
         yield f"# {project.name}\n\nai-memory keeps this page up to date until you edit it."

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import sync_folder, write_atomically
 from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.wiki import editing, names, writing
@@ -214,12 +213,7 @@ class Wiki(Reader):
         return pages
 
     def _place(self, address: str, content: bytes | None) -> int | None:
-        file = self._vault.root / address
-        if content is None:
-            file.unlink(missing_ok=True)
-            sync_folder(file.parent)
-        else:
-            write_atomically(file, content)
+        self._vault.put(address, content)
         self._written[address] = None if content is None else version_of(content)
         return self._list(address)
 

@@ -5,14 +5,19 @@ An *address* is a path from the wiki's root: `<workspace>/<project>/<page path>`
 
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ai_memory.files import sync_folder, write_atomically
 from ai_memory.project import Project
 from ai_memory.wiki import names
 from ai_memory_hooks.errors import ForbiddenError, UserError
 
 _JUNCTION = 0xA0000003
+# Windows will not replace a file while anyone reads it, be it our indexer or a virus scanner.
+_READER_PATIENCE_SECONDS = 2 if sys.platform == "win32" else 0
 
 
 def address_of(project: Project, path: str = "") -> str:
@@ -72,6 +77,21 @@ class Vault:
                 return file.readall()
         except FileNotFoundError:
             return None
+
+    def put(self, address: str, content: bytes | None) -> None:
+        """Replace a file, or with None remove it. On return the change is on the disk."""
+        file = self.root / address
+        deadline = time.monotonic() + _READER_PATIENCE_SECONDS
+        while True:
+            try:
+                if content is not None:
+                    return write_atomically(file, content)
+                file.unlink(missing_ok=True)
+                return sync_folder(file.parent)
+            except PermissionError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.01)
 
     def projects(self) -> list[Project]:
         return sorted(
