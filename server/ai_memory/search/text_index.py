@@ -9,19 +9,21 @@ from pathlib import Path
 
 from tantivy import Index, IndexWriter, Query
 
+from ai_memory.search import allocator
 from ai_memory.search.documents import SCHEMA, VERSION, documents
 from ai_memory.search.follower import Key, Stamp, key_of, page_id
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.terms import forget_words
 from ai_memory.wiki.page import Page
 
-_WRITER_BYTES = 48_000_000
+_WRITER_BYTES = 32_000_000
 
 
 class TextIndex:
     """One thread writes; any may take a snapshot."""
 
     def __init__(self, folder: Path) -> None:
+        allocator.map_large_blocks()
         self._folder = folder
         self._version = folder / f"version-{VERSION}"
         self._lock = threading.RLock()
@@ -83,6 +85,7 @@ class TextIndex:
         with self._lock:
             self._index = self._snapshot = None
         forget_words()
+        allocator.return_freed_memory()
 
     def _open(self) -> Index:
         with self._lock:
