@@ -4,6 +4,7 @@ Needs only Python 3.11 or later and git. Arguments are passed on to `ai-memory s
 --yes, --agent ID or --no-app. Run it again to upgrade; `ai-memory uninstall` undoes it.
 """
 
+import argparse
 import json
 import os
 import shutil
@@ -96,10 +97,10 @@ def open_app(programs: Path, app_arguments: list[str]) -> None:
 
 
 def data_dir_arguments(arguments: list[str]) -> list[str]:
-    words = [word for argument in arguments for word in argument.split("=", 1)]
-    if "--data-dir" not in words[:-1]:
-        return []
-    return ["--data-dir", str(Path(words[words.index("--data-dir") + 1]).expanduser().resolve())]
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--data-dir", type=Path)
+    given = parser.parse_known_args(arguments)[0].data_dir
+    return ["--data-dir", str(given.expanduser().resolve())] if given else []
 
 
 def main(arguments: list[str]) -> int:

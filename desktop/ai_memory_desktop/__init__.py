@@ -1,1 +1,3 @@
-"""The tray app."""
+"""The tray and the window."""
+
+APP_TITLE = "AI Memory"

@@ -1,0 +1,90 @@
+"""The server's API, awaited instead of waited for, and the token that it is called with."""
+
+import asyncio
+import json
+import subprocess
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ai_memory.client import Client
+from ai_memory.data_folder import DataFolder
+from ai_memory_desktop.tasks import in_thread
+from ai_memory_desktop.windows import NO_CONSOLE
+from ai_memory_desktop.wording import Json
+from ai_memory_hooks.connection import own_command
+from ai_memory_hooks.errors import UnauthorizedError, UnavailableError
+
+T = TypeVar("T")
+
+# The command gives up on a locked keyring well before this.
+_KEYRING_SECONDS = 40
+
+
+class Api:
+    """Until the keyring answers, calls go with the local key, so a locked one stops nothing."""
+
+    def __init__(self, folder: DataFolder, on_stale_token: Callable[[], object]) -> None:
+        self._folder = folder
+        self._on_stale_token = on_stale_token
+        self.token: str | None = None
+
+    async def get(self, path: str, /, **params: object) -> Any:
+        return await self._call(lambda client: client.get(path, **params))
+
+    async def post(self, path: str, body: object = None, /, **params: object) -> Any:
+        return await self._call(lambda client: client.post(path, body, **params))
+
+    async def answers(self) -> bool:
+        try:
+            await self._call(lambda client: client.request("GET", "/healthz", timeout=5))
+        except UnavailableError:
+            return False
+        return True
+
+    async def follow(self, on_message: Callable[[Json], None]) -> None:
+        """Pass on the event stream, until the server goes away."""
+        loop = asyncio.get_running_loop()
+
+        def read(client: Client) -> None:
+            for message in client.events():
+                loop.call_soon_threadsafe(on_message, message)
+
+        await self._call(read)
+
+    async def read_token(self) -> str:
+        token: str = json.loads(await in_thread(self._ask_keyring, "--json"))["token"]
+        self.token = token
+        return token
+
+    async def rotate_token(self) -> None:
+        await in_thread(self._ask_keyring, "rotate")
+
+    async def _call(self, call: Callable[[Client], T]) -> T:
+        token = self.token
+        try:
+            return await in_thread(call, Client(self._folder.root, token=token, autostart=False))
+        except UnauthorizedError:
+            if token is None:
+                raise
+        if self.token == token:  # It was rotated from outside.
+            self.token = None
+            self._on_stale_token()
+        return await in_thread(call, Client(self._folder.root, autostart=False))
+
+    def _ask_keyring(self, argument: str) -> str:
+        """In a process of its own: that can be given up on, and takes its 12 MB away with it."""
+        try:
+            done = subprocess.run(
+                [*own_command(str(self._folder.root)), "token", argument],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                timeout=_KEYRING_SECONDS,
+                creationflags=NO_CONSOLE,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise UnavailableError("The keyring did not answer.", remedy="Unlock it.") from error
+        if done.returncode:
+            problem, _, remedy = done.stderr.strip().rpartition("\n")[2].partition(". ")
+            raise UnavailableError(f"{problem or 'The keyring cannot be read'}.", remedy=remedy)
+        return done.stdout

@@ -1,0 +1,121 @@
+"""Puts the app together and runs it."""
+
+import asyncio
+import logging
+import logging.handlers
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+import qasync
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from ai_memory.data_folder import DataFolder
+from ai_memory_desktop import APP_TITLE, icons, macos, windows
+from ai_memory_desktop.announcer import Announcer
+from ai_memory_desktop.context import Context, Message
+from ai_memory_desktop.notifier import Notifier
+from ai_memory_desktop.single_instance import SingleInstance
+from ai_memory_desktop.tray import Tray
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import APP_NAME
+
+if TYPE_CHECKING:
+    from ai_memory_desktop.window.main_window import MainWindow
+
+# At login the panel may come up after us.
+_TRAY_PATIENCE_MS = 3000
+
+
+class App:
+    def __init__(self, folder: DataFolder) -> None:
+        self.context = context = Context(folder)
+        self.tray = Tray(context)
+        self.window: MainWindow | None = None
+        self.finished = asyncio.Event()
+        self._announcer = Announcer(context, Notifier(self.tray, context.show))
+        context.show_view.connect(self._show)
+        context.told.connect(self._tell)
+        context.quit_asked.connect(self.finished.set)
+
+    async def run(self, *, background: bool) -> None:
+        context = self.context
+        try:
+            context.store.load_settings()
+        except UserError as error:
+            context.report(error)
+        self.tray.show()
+        context.tasks.start(context.supervisor.run())
+        context.tasks.start(context.store.read_token())
+        if background:
+            QTimer.singleShot(_TRAY_PATIENCE_MS, self.tray, self._stand_in_for_a_missing_tray)
+        else:
+            context.show()
+        await self.finished.wait()
+        self.tray.hide()
+        if self.window:
+            self.window.close()
+        context.tasks.cancel()
+        await context.supervisor.stop()
+
+    def _stand_in_for_a_missing_tray(self) -> None:
+        if not Tray.isSystemTrayAvailable() and not self.finished.is_set():
+            self.context.show()
+
+    def _show(self, view: str, key: str) -> None:
+        if not self.window:
+            # An app that stays in the tray never pays for the window.
+            from ai_memory_desktop.window.main_window import MainWindow
+
+            self.window = MainWindow(self.context)
+        self.window.present(view, key)
+
+    def _tell(self, message: Message) -> None:
+        if message.is_problem:
+            self.context.show()
+        if self.window:
+            self.window.banner.show_message(message)
+
+
+def run(folder: DataFolder, *, background: bool) -> None:
+    folder.prepare()
+    application = make_application()
+    instance = SingleInstance(folder)
+    if not instance.acquire():
+        if not background:
+            instance.wake_the_first()
+        return
+    log = logging.handlers.RotatingFileHandler(
+        folder.log.with_name("app.log"), maxBytes=200_000, backupCount=1, encoding="utf-8"
+    )
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    sys.excepthook = lambda _, error, __: logging.error("Unhandled error", exc_info=error)
+    with qasync.QEventLoop(application) as loop:
+        asyncio.set_event_loop(loop)
+        app = App(folder)
+        instance.listen(app.context.show)
+        if sys.platform != "win32":
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                loop.add_signal_handler(number, app.finished.set)
+        running = loop.create_task(app.run(background=background))
+        running.add_done_callback(lambda _: loop.stop())
+        loop.run_forever()
+        # Logging out, or Cmd+Q on macOS, ends Qt's loop without asking us.
+        app.finished.set()
+        loop.run_until_complete(running)
+    instance.release()
+
+
+def make_application() -> QApplication:
+    windows.name_taskbar_entry(APP_NAME)
+    application = QApplication([APP_NAME])
+    application.setApplicationName(APP_NAME)
+    application.setApplicationDisplayName(APP_TITLE)
+    application.setDesktopFileName(APP_NAME)
+    application.setQuitOnLastWindowClosed(False)
+    application.setStyle("Fusion")
+    application.setWindowIcon(icons.icon("app"))
+    if sys.platform == "darwin":
+        macos.hide_dock_icon()
+    return application

@@ -1,0 +1,122 @@
+"""What the tray and every view are given to work with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.openers import editors, obsidian
+from ai_memory.openers.launch import hand_to_system
+from ai_memory_desktop.store import Store
+from ai_memory_desktop.supervisor import Supervisor
+from ai_memory_desktop.tasks import Refresh, Tasks, in_thread
+from ai_memory_desktop.wording import Json
+from ai_memory_hooks.errors import UserError
+
+
+@dataclass(frozen=True)
+class Message:
+    """For the window's banner. A problem stays until closed, and brings the window up."""
+
+    text: str
+    buttons: Mapping[str, Callable[[], object]] = field(default_factory=dict)
+    is_problem: bool = False
+
+
+class Context(QObject):
+    """Each action returns at once; what it sets off reports its own failure."""
+
+    # A view's name, and the key of what to show in it, or "".
+    show_view = Signal(str, str)
+    told = Signal(object)
+    quit_asked = Signal()
+
+    def __init__(self, folder: DataFolder) -> None:
+        super().__init__()
+        self.folder = folder
+        self.tasks = Tasks(self.report)
+        self.store = Store(folder, self.tasks)
+        self.state, self.api = self.store.state, self.store.api
+        self.supervisor = Supervisor(
+            folder, self.api, self.store.receive, self.store.server_is_down
+        )
+        self._unsaved: dict[str, str | bool] = {}
+        self._save = Refresh(self.tasks, self._save_settings, 0)
+
+    def show(self, view: str = "", key: str = "") -> None:
+        self.show_view.emit(view, key)
+
+    def tell(self, text: str) -> None:
+        self.told.emit(Message(text))
+
+    def report(self, error: UserError) -> None:
+        buttons = {}
+        if isinstance(error, obsidian.NotAVaultError):
+            buttons["Copy the path and open Obsidian"] = self._choose_vault
+        self.told.emit(Message(str(error), buttons, is_problem=True))
+
+    def copy(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+
+    def change_settings(self, **values: str | bool) -> None:
+        self.store.use_settings(**values)
+        self._unsaved |= values
+        self._save()
+
+    def change_capture(self, **change: object) -> None:
+        self.tasks.start(self.post_capture(change))
+
+    def pause(self, minutes: int | None) -> None:
+        self.change_capture(paused=True, minutes=minutes)
+
+    def pause_and_quit(self) -> None:
+        """Hooks go on without the app, and this must work even when the server does not."""
+        from ai_memory_hooks.capture.preferences import Preferences
+
+        async def pause_and_quit() -> None:
+            await in_thread(lambda: Preferences(str(self.folder.root)).pause())
+            self.quit_asked.emit()
+
+        self.tasks.start(pause_and_quit())
+
+    def restart_server(self) -> None:
+        self.tasks.start(self.supervisor.restart())
+
+    def open_log(self) -> None:
+        self.open_file(self.supervisor.log)
+
+    def open_file(self, path: Path, line: int | None = None) -> None:
+        self._off_thread(lambda: editors.open_file(path, self.state.settings, line))
+
+    def open_page(self, page: Json) -> None:
+        self._open_in_wiki(self.folder.wiki / page["workspace"] / page["project"] / page["path"])
+
+    def open_wiki(self) -> None:
+        self._open_in_wiki(self.folder.wiki)
+
+    async def post_capture(self, change: Json) -> Json:
+        try:
+            return dict(await self.api.post("/api/capture", change))
+        finally:
+            self.store.reload("capture")
+
+    def _open_in_wiki(self, path: Path) -> None:
+        self._off_thread(lambda: editors.open_page(path, self.folder.wiki, self.state.settings))
+
+    def _choose_vault(self) -> None:
+        self.copy(str(self.folder.wiki))
+        self._off_thread(lambda: hand_to_system(obsidian.VAULT_CHOOSER))
+
+    def _off_thread(self, call: Callable[[], object]) -> None:
+        async def run() -> None:
+            await in_thread(call)
+
+        self.tasks.start(run())
+
+    async def _save_settings(self) -> None:
+        values, self._unsaved = self._unsaved, {}
+        await in_thread(DesktopSettings.save, self.folder, **values)

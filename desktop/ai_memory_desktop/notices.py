@@ -1,0 +1,94 @@
+"""Which messages of the server are worth a notification, and how many. No Qt here."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ai_memory.desktop_settings import DesktopSettings
+from ai_memory_desktop.wording import Json, holder, one_line
+
+BURST = 3
+WINDOW_SECONDS = 60
+_SAME_REPOSITORY_SECONDS = 12 * 60 * 60
+
+
+class Kind(StrEnum):
+    """Each value is the setting that switches it."""
+
+    CAPTURE = "notify_capture"
+    READY = "notify_ready"
+    CLAIMED = "notify_claimed"
+    TROUBLE = "notify_trouble"
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: Kind
+    title: str
+    body: str
+    # A click claims the handoff if `claims`, and else shows it, or just the view.
+    view: str = "handoffs"
+    handoff: str = ""
+    claims: bool = False
+
+
+_SUMMARIES = {
+    Kind.CAPTURE: ("More repositories are being captured", "repositories"),
+    Kind.READY: ("More unfinished work is ready", "handoffs"),
+    Kind.CLAIMED: ("More handoffs changed hands", "handoffs"),
+    Kind.TROUBLE: ("The server keeps stopping", "settings"),
+}
+
+
+def notice_for(message: Json, settings: DesktopSettings) -> Notice | None:
+    if message["topic"] == "event":
+        body = f"{message['agent_name']} is being recorded. You can turn that off."
+        title = f"Capture started in {one_line(message['project'], 40)}"
+        return Notice(Kind.CAPTURE, title, body, "repositories")
+    if message["topic"] != "handoff" or not message["unfinished"]:
+        return None
+    place, agent = one_line(message["project"], 40), message["from_agent_name"]
+    what = one_line(message["title"], 120) if settings.notify_with_text else "Click to see it."
+    match message["change"]:
+        case "open":
+            kind, title = Kind.READY, f"{agent} left unfinished work in {place}"
+        case "abandon":
+            kind, title = Kind.CLAIMED, f"A handoff in {place} was abandoned"
+        case "claim" if message["claimed_by_session"]:
+            kind, title = Kind.CLAIMED, f"{holder(message)} picked up the work in {place}"
+        case _:
+            return None
+    return Notice(kind, title, what, handoff=message["id"], claims=message["change"] != "claim")
+
+
+class Throttle:
+    """Lets a few of each kind through per minute, and counts the rest for one summary."""
+
+    def __init__(self) -> None:
+        self._shown: defaultdict[Kind, list[float]] = defaultdict(list)
+        self._held: Counter[Kind] = Counter()
+        self._announced: dict[str, float] = {}
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._held)
+
+    def admits(self, notice: Notice, now: float) -> bool:
+        if notice.kind is Kind.CAPTURE:
+            last = self._announced.get(notice.title)
+            self._announced[notice.title] = now
+            if last is not None and now - last < _SAME_REPOSITORY_SECONDS:
+                return False
+        recent = [at for at in self._shown[notice.kind] if now - at < WINDOW_SECONDS]
+        if len(recent) >= BURST:
+            self._held[notice.kind] += 1
+            return False
+        self._shown[notice.kind] = [*recent, now]
+        return True
+
+    def take_summaries(self) -> list[Notice]:
+        held, self._held = self._held, Counter()
+        return [
+            Notice(kind, _SUMMARIES[kind][0], f"{n} more in the last minute.", _SUMMARIES[kind][1])
+            for kind, n in held.items()
+        ]

@@ -1,0 +1,64 @@
+"""Shows a notification through desktop-notifier, or through the tray where that cannot."""
+
+import asyncio
+import html
+import logging
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QSystemTrayIcon
+
+from ai_memory_desktop import APP_TITLE, icons
+
+if TYPE_CHECKING:
+    from desktop_notifier import DesktopNotifier
+
+_SEND_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class Notifier:
+    def __init__(self, tray: QSystemTrayIcon, show_window: Callable[[], None]) -> None:
+        self._tray = tray
+        self._native: DesktopNotifier | None = None
+        self._in_turn = asyncio.Lock()
+        # Qt cannot say which of its messages was clicked, so such a click claims nothing.
+        tray.messageClicked.connect(show_window)
+
+    async def show(self, title: str, body: str, button: str, act: Callable[[], object]) -> None:
+        async with self._in_turn:
+            try:
+                async with asyncio.timeout(_SEND_SECONDS):
+                    shown = await self._show_natively(title, body, button, act)
+            except Exception as error:  # Each platform's backend fails in its own way.
+                log.warning("No native notifications: %r", error)
+                shown = False
+        if not shown:
+            self._tray.showMessage(title, body, icons.icon("app"))
+
+    async def _show_natively(
+        self, title: str, body: str, button: str, act: Callable[[], object]
+    ) -> bool:
+        from desktop_notifier import Button, DesktopNotifier, Icon
+
+        if not self._native:
+            self._native = DesktopNotifier(APP_TITLE, Icon(path=icons.FOLDER / "app.png"))
+        # Outside a macOS app bundle there is a stand-in that shows nothing and can do nothing.
+        if not await self._native.get_capabilities():
+            return False
+        loop = asyncio.get_running_loop()
+
+        def clicked() -> None:
+            loop.call_soon_threadsafe(act)  # Windows calls back on another thread.
+
+        identifier = await self._native.send(
+            title,
+            # A freedesktop.org notification's body is markup, with links and images.
+            html.escape(body, quote=False) if sys.platform == "linux" else body,
+            # Some notification services report only buttons, and no click on the body.
+            buttons=[Button(button, clicked)],
+            on_clicked=clicked,
+        )
+        return identifier in await self._native.get_current_notifications()

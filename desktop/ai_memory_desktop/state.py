@@ -1,0 +1,92 @@
+"""What the app knows, and what its icon and status line make of that. No Qt here."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+
+from ai_memory.desktop_settings import DesktopSettings
+from ai_memory_desktop.wording import Json, count, is_claimable, is_mine, one_line
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.errors import UserError
+
+FEED_LENGTH = 500
+# A session left open in a terminal is live, but is not what the user is working in.
+RECORDING_SECONDS = 5 * 60
+
+
+class Server(Enum):
+    STARTING = auto()
+    RUNNING = auto()
+    FAILED = auto()
+
+
+@dataclass
+class State:
+    settings: DesktopSettings = field(default_factory=DesktopSettings)
+    server: Server = Server.STARTING
+    # Why the server is not running.
+    cause: str = ""
+    keyring_problem: UserError | None = None
+    # The agents that a handoff can be continued in.
+    agents: list[Agent] = field(default_factory=list)
+    # The rest is as the API gives it.
+    status: Json = field(default_factory=dict)
+    sessions: dict[str, Json] = field(default_factory=dict)
+    handoffs: list[Json] = field(default_factory=list)
+    repositories: list[Json] = field(default_factory=list)
+    pages: list[Json] = field(default_factory=list)
+    events: deque[Json] = field(default_factory=lambda: deque(maxlen=FEED_LENGTH))
+
+    @property
+    def capture(self) -> Json:
+        return dict(self.status.get("capture", {}))
+
+    @property
+    def waiting(self) -> list[Json]:
+        """Unfinished work that nobody has, and whatever the user has claimed."""
+        return [h for h in self.handoffs if is_mine(h) or (h["unfinished"] and is_claimable(h))]
+
+    def is_paused(self, now: float) -> bool:
+        until = self.capture.get("paused_until")
+        return bool(self.capture.get("paused")) and (until is None or until > now)
+
+    def recording(self, now: float) -> list[Json]:
+        return [s for s in self.sessions.values() if s["live"] and _quiet_at(s) > now]
+
+    def next_lapse(self, now: float) -> float | None:
+        """When the headline will change with no event to say so."""
+        times = [*map(_quiet_at, self.recording(now)), self.capture.get("paused_until") or 0]
+        return min((at for at in times if at > now), default=None)
+
+
+@dataclass(frozen=True)
+class Headline:
+    icon: str
+    text: str
+
+
+def headline(state: State, now: float) -> Headline:
+    if state.server is Server.FAILED:
+        return Headline("error", "Server stopped. New events are kept for later")
+    if state.server is Server.STARTING or not state.status:
+        return Headline("idle", "Restarting the server…" if state.cause else "Starting…")
+    if not state.capture:
+        return Headline("error", "Not capturing: its settings cannot be read")
+    if state.is_paused(now):
+        until = state.capture["paused_until"]
+        when = f"until {datetime.fromtimestamp(until):%H:%M}" if until else "until resumed"
+        return Headline("paused", f"Paused {when}")
+    if sessions := state.recording(now):
+        agents = {session["agent_name"] for session in sessions}
+        places = {session["project"] for session in sessions}
+        who = agents.pop() if len(agents) == 1 else count(len(agents), "agent")
+        where = one_line(places.pop(), 30) if len(places) == 1 else count(len(places), "project")
+        return Headline("recording", f"Recording {who} in {where}")
+    if state.waiting:
+        return Headline("waiting", f"{count(len(state.waiting), 'handoff')} waiting")
+    return Headline("idle", "Ready. No agent is at work")
+
+
+def _quiet_at(session: Json) -> float:
+    return datetime.fromisoformat(session["last_at"]).timestamp() + RECORDING_SECONDS

@@ -1,0 +1,139 @@
+"""Keeps `State` in step with the server. Nothing polls: each message says what to read again."""
+
+import contextlib
+import math
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.desktop_settings import DesktopSettings
+from ai_memory_desktop.api import Api
+from ai_memory_desktop.state import Server, State
+from ai_memory_desktop.tasks import Job, Refresh, Tasks
+from ai_memory_desktop.wording import Json
+from ai_memory_hooks.agents import all_agents
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.errors import UnavailableError, UserError
+from ai_memory_hooks.install import places
+
+_MOST_HANDOFFS = 500
+_RECENT_PAGES = 8
+_LONGEST_TIMER_SECONDS = 3600
+
+
+class Store(QObject):
+    # Names what changed: server, status, events, handoffs, repositories, pages or settings.
+    changed = Signal(str)
+    received = Signal(object)
+
+    def __init__(self, folder: DataFolder, tasks: Tasks) -> None:
+        super().__init__()
+        self.state = State()
+        self.api = Api(folder, lambda: tasks.start(self.read_token()))
+        self._folder = folder
+
+        def refresh(load: Callable[[], Job], pause: float) -> Refresh:
+            return Refresh(tasks, lambda: _unless_server_is_gone(load()), pause)
+
+        status = refresh(self._load_status, 0.2)
+        handoffs = refresh(self._load_handoffs, 0.1)
+        repositories = refresh(self._load_repositories, 0.2)
+        pages = refresh(self._load_pages, 2)
+        self._refreshes = {
+            "hello": (status, handoffs, repositories, pages),
+            "event": (refresh(self._announce_events, 0.1),),
+            "session": (status, repositories),
+            "capture": (status, repositories),
+            "index": (status,),
+            "handoff": (handoffs,),
+            "page": (pages,),
+        }
+        self._lapse = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._lapse.timeout.connect(lambda: self.changed.emit("status"))
+        self.changed.connect(self._await_lapse)
+
+    def receive(self, message: Json) -> None:
+        state = self.state
+        if message["topic"] == "hello":
+            state.server, state.cause = Server.RUNNING, ""
+            self.changed.emit("server")
+        elif message["topic"] == "event":
+            state.events.append(message)
+            is_live = message["kind"] not in ("ended", "api-error")
+            state.sessions[message["session"]] = message | {
+                "live": is_live,
+                "last_at": message["at"],
+            }
+        self.reload(message["topic"])
+        self.received.emit(message)
+
+    def reload(self, topic: str) -> None:
+        for refresh in self._refreshes.get(topic, ()):
+            refresh()
+
+    def server_is_down(self, server: Server, cause: str) -> None:
+        self.state.server, self.state.cause = server, cause
+        self.changed.emit("server")
+
+    def load_settings(self) -> None:
+        self.state.settings = DesktopSettings.load(self._folder)
+        self.changed.emit("settings")
+
+    def use_settings(self, **values: str | bool) -> None:
+        self.state.settings = replace(self.state.settings, **values)  # type: ignore[arg-type]
+        self.changed.emit("settings")
+
+    async def read_token(self) -> None:
+        try:
+            await self.api.read_token()
+            self.state.keyring_problem = None
+        except UserError as problem:
+            self.state.keyring_problem = problem
+        self.changed.emit("server")
+
+    async def _announce_events(self) -> None:
+        self.changed.emit("events")
+
+    async def _load_status(self) -> None:
+        self.state.status = await self.api.get("/api/status")
+        self.state.sessions = {session["session"]: session for session in self.state.status["live"]}
+        self.changed.emit("status")
+
+    async def _load_handoffs(self) -> None:
+        answer = await self.api.get("/api/handoffs", all=True, limit=_MOST_HANDOFFS)
+        self.state.handoffs = answer["handoffs"]
+        self.state.agents = [agent for agent in all_agents() if _can_continue_in(agent)]
+        self.changed.emit("handoffs")
+
+    async def _load_repositories(self) -> None:
+        # If the capture settings cannot be read, the status already says so.
+        with contextlib.suppress(UserError):
+            self.state.repositories = (await self.api.get("/api/repositories"))["repositories"]
+        self.changed.emit("repositories")
+
+    async def _load_pages(self) -> None:
+        self.state.pages = (await self.api.get("/api/pages/recent", limit=_RECENT_PAGES))["pages"]
+        self.changed.emit("pages")
+
+    def _await_lapse(self) -> None:
+        self._lapse.stop()
+        if at := self.state.next_lapse(now := time.time()):
+            self._lapse.start(math.ceil(min(at - now, _LONGEST_TIMER_SECONDS) * 1000))
+
+
+async def _unless_server_is_gone(load: Job) -> None:
+    """The supervisor reports that, and everything is read again once it is back."""
+    with contextlib.suppress(UnavailableError):
+        await load
+
+
+def _can_continue_in(agent: Agent) -> bool:
+    if not (agent.program and agent.hooks and agent.reply.moments):
+        return False
+    # An app started at login may lack the PATH that the user's terminal has.
+    folders = places.locate(agent, agent.folder) if agent.folder else []
+    return bool(shutil.which(agent.program)) or any(folder.is_dir() for folder in folders)

@@ -1,0 +1,129 @@
+"""Starts or adopts the server, and brings it back. The end of its event stream says it is gone."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ai_memory.data_folder import DataFolder
+from ai_memory_desktop.api import Api
+from ai_memory_desktop.state import Server
+from ai_memory_desktop.tasks import in_thread
+from ai_memory_desktop.windows import NO_CONSOLE
+from ai_memory_desktop.wording import Json
+from ai_memory_hooks.connection import server_command
+from ai_memory_hooks.errors import UserError
+
+# The pause before each new try. After the last, it is the user's turn.
+BACK_OFF_SECONDS: tuple[float, ...] = (0.2, 1, 2, 4, 8)
+_STEADY_SECONDS = 60
+_START_SECONDS = 120
+_STOP_SECONDS = 10
+
+
+class Supervisor:
+    def __init__(
+        self,
+        folder: DataFolder,
+        api: Api,
+        on_message: Callable[[Json], None],
+        on_down: Callable[[Server, str], None],
+    ) -> None:
+        self._folder, self._api = folder, api
+        self._on_message, self._on_down = on_message, on_down
+        self._child: subprocess.Popen[bytes] | None = None
+        self._retry = asyncio.Event()
+        # A file and not a pipe, since the server may outlive the app.
+        self._stderr = folder.log.with_name("server-stderr.log")
+
+    @property
+    def owns_server(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    @property
+    def log(self) -> Path:
+        """A server that dies early never gets to write its own log."""
+        written = [f for f in (self._folder.log, self._stderr) if f.exists() and f.stat().st_size]
+        return max(written, key=os.path.getmtime, default=self._folder.log)
+
+    async def run(self) -> None:
+        while True:
+            pauses = iter(BACK_OFF_SECONDS)
+            while True:
+                served = await self._serve()
+                cause = await self._cause()
+                if served > _STEADY_SECONDS:
+                    pauses = iter(BACK_OFF_SECONDS)
+                if (pause := next(pauses, None)) is None:
+                    break
+                self._on_down(Server.STARTING, cause)
+                await asyncio.sleep(pause)
+            self._retry.clear()
+            self._on_down(Server.FAILED, cause)
+            await self._retry.wait()
+            self._on_down(Server.STARTING, cause)
+
+    async def restart(self) -> None:
+        self._retry.set()
+        if await self._api.answers():
+            await self._api.post("/api/stop")
+
+    async def stop(self) -> None:
+        """Stop the server if it is ours. One that was adopted goes on."""
+        if not self._child or not self.owns_server:
+            return
+        if sys.platform == "win32":  # There, `terminate` leaves it no time to commit.
+            with contextlib.suppress(UserError, TimeoutError):
+                await asyncio.wait_for(self._api.post("/api/stop"), _STOP_SECONDS)
+        else:
+            self._child.terminate()
+        await self._end_child()
+
+    async def _serve(self) -> float:
+        """Return when there is no server, with the seconds for which there was one."""
+        if not await self._api.answers():
+            await self._end_child()
+            await self._start()
+        began = time.monotonic()
+        with contextlib.suppress(UserError):
+            await self._api.follow(self._on_message)
+        return time.monotonic() - began
+
+    async def _start(self) -> None:
+        with self._stderr.open("wb") as stderr:
+            self._child = subprocess.Popen(
+                [*server_command(str(self._folder.root)), "--supervised-by", str(os.getpid())],
+                cwd=self._folder.root,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                start_new_session=True,
+                creationflags=NO_CONSOLE,
+            )
+        deadline = time.monotonic() + _START_SECONDS
+        while self.owns_server and time.monotonic() < deadline and not await self._api.answers():
+            await asyncio.sleep(0.1)
+
+    async def _end_child(self) -> None:
+        if self._child and not await self._exits_within(_STOP_SECONDS):
+            self._child.kill()
+            await in_thread(self._child.wait)
+
+    async def _exits_within(self, seconds: float) -> bool:
+        if self._child:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                await in_thread(self._child.wait, seconds)
+        return not self.owns_server
+
+    async def _cause(self) -> str:
+        if not self._child or not await self._exits_within(1):
+            return "It stopped answering."
+        status, self._child = self._child.returncode, None
+        if status < 0:
+            return f"It was ended by signal {-status}."
+        last_words = self._stderr.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        return last_words if status and last_words else f"It exited with status {status}."

@@ -1,0 +1,78 @@
+"""Keeps everything that can wait off the thread that draws."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, ParamSpec, TypeVar
+
+from ai_memory_hooks.errors import UserError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Job = Coroutine[Any, Any, object]
+
+log = logging.getLogger(__name__)
+
+
+def in_thread(call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    """Like `asyncio.to_thread`, but a call that never returns cannot hold up Quit."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call(*args, **kwargs))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return asyncio.wrap_future(outcome)
+
+
+class Tasks:
+    """Runs jobs, and sends each failure to one place."""
+
+    def __init__(self, report: Callable[[UserError], None]) -> None:
+        self._report = report
+        self._running: set[asyncio.Task[object]] = set()
+
+    def start(self, job: Job) -> asyncio.Task[object]:
+        task = asyncio.ensure_future(job)
+        self._running.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
+
+    def _finished(self, task: asyncio.Task[object]) -> None:
+        self._running.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, UserError):
+            self._report(error)
+        elif error:
+            log.error("A job failed", exc_info=error)
+            self._report(UserError(f"That failed: {error}.", remedy="See logs/app.log."))
+
+
+class Refresh:
+    """A job that may be asked for at any rate: it runs at once, then at most once per `pause`."""
+
+    def __init__(self, tasks: Tasks, job: Callable[[], Job], pause: float = 0.1) -> None:
+        self._tasks, self._job, self._pause = tasks, job, pause
+        self._wanted = False
+        self._task: asyncio.Task[object] | None = None
+
+    def __call__(self) -> None:
+        self._wanted = True
+        if not self._task or self._task.done():
+            self._task = self._tasks.start(self._run())
+
+    async def _run(self) -> None:
+        while self._wanted:
+            self._wanted = False
+            await self._job()
+            await asyncio.sleep(self._pause)

@@ -1,0 +1,18 @@
+"""The window's views, in the sidebar's order. Each name is also its title and its icon's file."""
+
+from ai_memory_desktop.views.activity import Activity
+from ai_memory_desktop.views.agents import Agents
+from ai_memory_desktop.views.handoffs import Handoffs
+from ai_memory_desktop.views.repositories import Repositories
+from ai_memory_desktop.views.search import Search
+from ai_memory_desktop.views.settings import Settings
+from ai_memory_desktop.window.view import View
+
+VIEWS: dict[str, type[View]] = {
+    "handoffs": Handoffs,
+    "activity": Activity,
+    "search": Search,
+    "repositories": Repositories,
+    "agents": Agents,
+    "settings": Settings,
+}

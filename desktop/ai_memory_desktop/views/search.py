@@ -1,0 +1,86 @@
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from ai_memory_desktop.context import Context
+from ai_memory_desktop.views.page_pane import PagePane
+from ai_memory_desktop.window.controls import Choice, button
+from ai_memory_desktop.window.rows import Row, RowList
+from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.wording import Json, ago
+
+_MOST_HITS = 50
+_LONGEST_QUERY = 4000
+
+
+class Search(View):
+    follows = ("pages", "status")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._hits: dict[str, Json] = {}
+        self._asked = ("", "")
+        self.field = QLineEdit(placeholderText="Search sessions, handoffs and notes")
+        self.field.setAccessibleName("Search")
+        self.field.setMaxLength(_LONGEST_QUERY)
+        self.field.textChanged.connect(lambda _: self.redraw())
+        self.field.returnPressed.connect(self._open)
+        self._scope = Choice("Project", lambda _: self.redraw())
+        self.pane = PagePane(context)
+        self.rows = RowList("Pages found")
+        self.rows.chosen.connect(lambda key: self.pane.show_page(self._hits.get(key)))
+        self.rows.activated.connect(self._open)
+        self._panes = list_and_detail(self.rows, self.pane.box)
+        self._empty = Empty("", "")
+        self._empty.hide()
+        beside = (self._scope, button("Open wiki", context.open_wiki))
+        self.lay_out("Search", self.field, self._panes, self._empty, beside=beside)
+
+    def reveal(self, key: str) -> None:
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The field passes on the arrows, so results can be walked without leaving it."""
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.field.hasFocus():
+            self.rows.keyPressEvent(event)
+
+    async def refresh(self) -> None:
+        projects = {
+            f"{r['workspace']}/{r['project']}": r["project"] for r in self.state.repositories
+        }
+        if self._scope.count() != len(projects) + 1:
+            self._scope.offer({"": "All projects", **projects}, self._scope.currentData())
+        asked = text, scope = self.field.text().strip(), self._scope.currentData()
+        workspace, _, project = scope.partition("/")
+        where = {"workspace": workspace, "project": project} if scope else {"global": True}
+        found = await self.context.api.get("/api/search", q=text, limit=_MOST_HITS, **where)
+        self._hits = {f"{h['workspace']}/{h['project']}/{h['path']}": h for h in found["hits"]}
+        rows = [_row(key, hit, with_snippet=bool(text)) for key, hit in self._hits.items()]
+        self.rows.show_rows(rows, "" if asked != self._asked else None)
+        self._asked = asked
+        self.pane.reload()
+        self._empty.replace(self._panes, is_empty=not rows)
+        if self.state.status.get("index", {}).get("state") == "indexing":
+            title, advice = "Still indexing", "Results appear here as soon as they are found."
+        elif text:
+            title, advice = "Nothing found", "Try other words, a file's name or an error's text."
+        else:
+            title, advice = "No pages yet", "Each session of a connected agent becomes a page."
+        self._empty.title.setText(title)
+        self._empty.advice.setText(advice)
+
+    def _open(self) -> None:
+        if self.rows.key:
+            self.context.open_page(self._hits[self.rows.key])
+
+
+def _row(key: str, hit: Json, *, with_snippet: bool) -> Row:
+    detail = hit["project"]
+    if with_snippet:
+        # A row has room for only a few words, so start near the first that matched.
+        first = hit["highlights"][0][0] if hit["highlights"] else 0
+        start = hit["snippet"].rfind(" ", 0, max(first - 8, 0)) + 1
+        detail += f" · {'…' * bool(start)}{hit['snippet'][start:]}"
+    when = "" if with_snippet else ago(hit["date"])
+    return Row(key, hit["title"], detail, when, hit["kind"].capitalize())

@@ -1,0 +1,82 @@
+"""Words that the tray, the notifications and the window share."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ai_memory_hooks.agents import agent_name
+
+Json = dict[str, Any]
+
+MODES = {"denylist": "Every repository, unless turned off", "allowlist": "Only those turned on"}
+PAUSES = {"For 15 minutes": 15, "For an hour": 60, "Until resumed": None}
+_ENDS = {
+    "take-up": "Taken up",
+    "take-back": "Resumed",
+    "deliver": "Delivered",
+    "dismiss": "Dismissed",
+    "expire": "Expired",
+}
+
+
+def one_line(text: str, limit: int = 60) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def menu_text(text: str) -> str:
+    """In a menu or on a button, a lone `&` would mark a shortcut."""
+    return one_line(text, 70).replace("&", "&&")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def ago(timestamp: str, now: datetime | None = None) -> str:
+    then = datetime.fromisoformat(timestamp).astimezone()
+    minutes = int(((now or datetime.now(UTC)) - then).total_seconds() // 60)
+    if minutes < 1:
+        return "just now"
+    if minutes < 60:
+        return f"{minutes} min ago"
+    return f"{minutes // 60} h ago" if minutes < 24 * 60 else f"{then.day} {then:%b %Y}"
+
+
+def is_claimable(handoff: Json) -> bool:
+    return handoff["state"] in ("open", "abandoned")
+
+
+def is_mine(handoff: Json) -> bool:
+    """Claimed by the user, and not yet passed on to a session."""
+    return handoff["state"] == "claimed" and not handoff["claimed_by_session"]
+
+
+def holder(handoff: Json) -> str:
+    return agent_name(handoff["claimed_by"]) if handoff["claimed_by_session"] else "you"
+
+
+def badge(handoff: Json) -> tuple[str, str]:
+    """A handoff's state in a word or two, and the tone to draw it in."""
+    match handoff["state"]:
+        case "open":
+            return ("Waiting", "accent") if handoff["unfinished"] else ("Finished", "muted")
+        case "claimed":
+            return ("Yours" if is_mine(handoff) else f"With {holder(handoff)}"), "good"
+        case "abandoned":
+            return "Abandoned", "warning"
+    return _ENDS.get(handoff["closed_by"], "Closed"), "muted"
+
+
+def standing(handoff: Json) -> str:
+    """What happens to a handoff next, or what became of it."""
+    if is_mine(handoff):
+        return "Yours. The next agent that starts in this checkout receives it."
+    match handoff["state"]:
+        case "open":
+            return "Waiting for the next agent in this checkout."
+        case "claimed":
+            return f"A {holder(handoff)} session has claimed it."
+        case "abandoned":
+            return "It was claimed but never taken up, so it is free again."
+    by = f" by {holder(handoff)}" if handoff["closed_by"] in ("take-up", "dismiss") else ""
+    return f"{badge(handoff)[0]}{by}."

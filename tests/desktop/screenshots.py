@@ -1,0 +1,153 @@
+"""Draws the real window over an invented fortnight of work.
+
+python -m tests.desktop.screenshots          the pictures in docs/images
+python -m tests.desktop.screenshots FOLDER   every view, light and dark, empty and full
+"""
+
+import asyncio
+import json
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import qasync
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QPushButton
+
+from ai_memory.cli.demo_story import first_session, make_checkout
+from ai_memory_desktop.app import App, make_application
+from ai_memory_desktop.views import VIEWS
+from ai_memory_hooks.capture.spool import Spool
+from tests.desktop.sessions import Session
+from tests.support.sandbox import Sandbox
+from tests.support.tools import CHECKOUT
+
+IN_THE_DOCS = ("handoffs-light", "activity-dark", "search-light")
+NOTE = """# Round money half up
+
+Accounting rounds **half up**, and floats cannot hold most prices exactly.
+
+- Keep amounts as `Decimal` from the moment they are parsed.
+- Round once, on the invoice total, never per line.
+
+```python
+total.quantize(Decimal("0.01"), ROUND_HALF_UP)
+```
+"""
+EARLIER = [
+    ("codex", "website", "Move the pricing page to the new layout"),
+    ("claude-code", "shop", "Add retries to the payment webhook"),
+    ("gemini-cli", "infra", "Upgrade the database to PostgreSQL 17"),
+    ("claude-code", "website", "Fix the rounding of prices in the currency picker"),
+    ("codex", "shop", "Paginate the orders export"),
+]
+
+
+def add_earlier_days(sandbox):
+    """Straight into the spool, because a hook can only stamp an event with the present."""
+    spool, chance = Spool(str(sandbox.folder.root)), random.Random(4)
+    for days in (13, 12, 11, 10, 9, 8, 7, 4, 3, 3, 2, 2, 1, 1):
+        agent, name, goal = EARLIER[chance.randrange(len(EARLIER))]
+        checkout = str(sandbox.home / "code" / name)
+        session = Session(sandbox, checkout, f"{chance.random()}", agent)
+        before = set(sandbox.folder.spool.iterdir())
+        session.prompt(goal)
+        session.tool("Read", file_path="README.md")
+        session.send("stop", last_assistant_message="That is done, and the checks pass.")
+        session.end()
+        files = sorted(set(sandbox.folder.spool.iterdir()) - before)
+        prompt, read, *ending = (json.loads(file.read_text()) for file in files)
+        for file in files:
+            file.unlink()
+        for step, record in enumerate([prompt, *[read] * chance.randrange(20, 90), *ending]):
+            kept = {key: value for key, value in record.items() if key not in ("id", "process")}
+            spool.add(kept | {"at": time.time() - days * 86400 + step})
+
+
+def play_story(sandbox):
+    code = sandbox.home / "code"
+    website, infra = (sandbox.repo(f"home/code/{name}") for name in ("website", "infra"))
+    make_checkout(code / "shop")
+    sandbox.cli("setup", "--yes", "--no-app", "--no-service", "--agent=claude", "--agent=codex")
+    add_earlier_days(sandbox)
+    Session(sandbox, infra, "infra", "claude-code").leave_unfinished("Rotate the staging TLS keys")
+    claude = Session(sandbox, code / "shop", "billing")
+    for _, event, payload in first_session():
+        claude.send(event, **payload)
+    codex = Session(sandbox, website, "deploy", "codex")
+    codex.prompt("Why does the preview deploy time out?")
+    codex.tool("Bash", command="npm run build")
+    codex.tool("Edit", file_path="deploy/preview.yml")
+    codex.tool("Bash", command="psql postgres://preview:made-up-pw@db.invalid/site -f seed.sql")
+    for body in (NOTE.replace("half up**", "half even**"), NOTE):
+        page = "decisions/round-money-half-up.md"
+        sandbox.cli("write-page", "--path", page, "--body", "-", stdin=body, cwd=code / "shop")
+        sandbox.cli("hook-drain")
+
+
+async def take_pictures(app, sandbox, save):
+    context = app.context
+
+    async def picture(name):
+        await asyncio.sleep(1)
+        for theme in ("dark", "light"):
+            app.window.banner.clear()
+            context.store.use_settings(theme=theme)
+            await asyncio.sleep(0.2)
+            save(f"{name}-{theme}", app.window.grab())
+
+    def press(text):
+        buttons = app.window.findChildren(QPushButton)
+        next(each for each in buttons if each.text() == text and each.isVisible()).click()
+
+    running = asyncio.ensure_future(app.run(background=False))
+    try:
+        while not context.state.status:
+            await asyncio.sleep(0.1)
+        for step in (1, 2, 3):
+            await picture(f"guide-{step}")
+            press("Continue" if step < 3 else "Skip for now")
+        for name in list(VIEWS)[:4]:
+            context.show(name)
+            await picture(f"empty-{name}")
+        await asyncio.to_thread(play_story, sandbox)
+        for name in VIEWS:
+            newest = context.state.waiting[0]["id"]
+            context.show(name, newest if name == "handoffs" else "")
+            if name == "search":
+                app.window.stack.currentWidget().field.setText("round half up")
+            await picture(name)
+            if name == "search":
+                press("History")
+                await picture("history")
+    finally:
+        app.finished.set()
+        await running
+
+
+def main():
+    folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
+
+    def save(name, image):
+        if folder or name in IN_THE_DOCS:
+            image.save(str((folder or CHECKOUT / "docs" / "images") / f"{name}.png"), quality=0)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        sandbox = Sandbox(Path(scratch))
+        for agent in (".claude", ".codex", ".gemini"):
+            (sandbox.home / agent).mkdir()
+        os.environ.clear()
+        os.environ.update(sandbox.env, QT_SCALE_FACTOR="1" if folder else "1.5")
+        sandbox.folder.prepare()
+        application = make_application()
+        application.setFont(QFont("Inter", 10))
+        with qasync.QEventLoop(application) as loop:
+            asyncio.set_event_loop(loop)
+            loop.run_until_complete(take_pictures(App(sandbox.folder), sandbox, save))
+
+
+if __name__ == "__main__":
+    main()
