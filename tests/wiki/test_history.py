@@ -47,11 +47,25 @@ def test_a_revision_is_no_option_and_no_way_to_another_page(wiki):
             history.read_at(wiki, SHOP, "a.md", revision)
 
 
-def test_versions_acknowledged_before_a_crash_are_committed_at_the_next_start(sandbox, git):
+@pytest.mark.parametrize("last_step", [None, "fast-import", "update-ref"])
+def test_versions_acknowledged_before_a_crash_are_committed_once(sandbox, git, last_step):
     sandbox.folder.prepare()
     crashed = Wiki(sandbox.folder, Broadcast())
     for body in ("one", "two"):
         crashed.write(SHOP, "a.md", body, author=body)
+    run = crashed.repository.run
+
+    def crash_at_landing(*args, **options):
+        if args[0] != "update-ref" or last_step == "update-ref":
+            output = run(*args, **options)
+        if args[0] == "update-ref":
+            raise SystemExit
+        return output
+
+    if last_step:
+        crashed.repository.run = crash_at_landing
+        with pytest.raises(SystemExit):
+            crashed.flush()
     started_wiki(sandbox.folder).close()
     assert git("log", "--format=%an").split() == ["two", "one"]
     assert git("status", "--porcelain") == ""

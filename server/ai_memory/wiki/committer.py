@@ -35,7 +35,7 @@ class Committer:
         self._repository = repository
         self._writing = writing
         self._queue = repository.git_dir / "ai-memory" / "queue"
-        self._last_number = max((int(file.stem) for file in self._queued()), default=0)
+        self._last_number = max((int(file.stem) for file in self._queue.glob("[0-9]*")), default=0)
         self._authors: dict[str, str] = {}
         self._enqueued_meanwhile: set[str] = set()
         self._committing = threading.Lock()
@@ -102,14 +102,27 @@ class Committer:
                 return []
 
     def _commit(self, queued: list[Path], authors: dict[str, str]) -> None:
+        def note_landing(commit: str) -> None:
+            if queued:
+                write_atomically(queued[-1].with_suffix(".landing"), commit.encode())
+
+        self._drop_landed()
         addresses = {address for commit in _load(queued) for address, _ in commit.files}
         addresses.update(authors)
-        blobs = self._repository.commit(self._commits(queued, authors), addresses)
-        for file in queued:
+        blobs = self._repository.commit(self._commits(queued, authors), addresses, note_landing)
+        for file in [*queued, *self._queue.glob("*.landing")]:
             file.unlink(missing_ok=True)
         # Should staging fail, the next round has these to stage, though nothing to commit.
         authors.update(dict.fromkeys(addresses, OUTSIDE))
         self._repository.stage(blobs, addresses)
+
+    def _drop_landed(self) -> None:
+        """After a crash between a commit and the emptying of the queue, commit nothing twice."""
+        for note in self._queue.glob("*.landing"):
+            if self._repository.has_landed(note.read_text()):
+                for file in self._queued():
+                    if file.stem <= note.stem:
+                        file.unlink()
 
     def _commits(self, queued: list[Path], authors: dict[str, str]) -> Iterator[Commit]:
         yield from _load(queued)

@@ -6,7 +6,7 @@ import re
 import tempfile
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +58,11 @@ class Repository:
         found = self.run("rev-parse", "--quiet", "--verify", "HEAD", succeeds=(0, 1))
         return found.decode().strip()
 
+    def has_landed(self, commit: str) -> bool:
+        # Status 128: there is no HEAD yet, or the commit never reached the disk.
+        base = self.run("merge-base", commit, "HEAD", succeeds=(0, 1, 128))
+        return base.decode().strip() == commit
+
     def is_detached(self) -> bool:
         head = self.git_dir / "HEAD"
         return head.exists() and not head.read_bytes().startswith(b"ref:")
@@ -66,17 +71,24 @@ class Repository:
         listed = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
         return [os.fsdecode(entry[3:]) for entry in listed.split(b"\0") if entry]
 
-    def commit(self, commits: Iterable[Commit], addresses: Collection[str]) -> dict[str, str]:
+    def commit(
+        self,
+        commits: Iterable[Commit],
+        addresses: Collection[str],
+        before_landing: Callable[[str], None],
+    ) -> dict[str, str]:
         """Add the commits that change something, and return the blob now at each address.
 
         `git commit` reads files from the disk, where a version may already be overwritten, and
-        slows with the wiki's size. `fast-import` does neither.
+        slows with the wiki's size. `fast-import` does neither. `before_landing` is given the last
+        commit just before the branch moves to it.
         """
         self._wait_for_others()
         head = self.head()
         blobs = self._blobs(head, addresses)
         stream = _import_stream(commits, head, blobs)
         if new_head := self.run("fast-import", "--quiet", "--done", stdin=stream).decode().strip():
+            before_landing(new_head)
             self.run("update-ref", "HEAD", new_head, head)
         return blobs
 
