@@ -51,6 +51,8 @@ def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
     for name in RING:
         # Running the failing command again is what takes a handoff up.
         script = [{"shell": f"sh check.sh {each}"} for each in (previous, name)]
+        if name == "pi":  # Its tools come through our plugin, not through an MCP client.
+            script.append({"tool": "memory_status", "input": {}})
         script.append({"text": f"Last words of {name}."})
         result = run_agent(name, sandbox.home, repo, f"The goal of {name}", script, **options)
         assert result.returncode == 0, result.stderr
@@ -58,7 +60,8 @@ def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
         # Requests with no tools only ask for a title.
         first = next(body for body in bodies if '"tools":' in body)
         assert left_out(previous, first) == [], name
-        assert "memory_query" in first or "memory_handoff" in first, name
+        assert "memory_query" in first, f"{name} was not told of the tools"
+        assert name != "pi" or result.model_saw("resolved_by")
         previous = name
     assert left_out(previous, HookPlayer(sandbox, repo).start()) == []
 

@@ -1,5 +1,12 @@
-from ai_memory_hooks.agents.profile import Agent, Moment, Reply
+from ai_memory_hooks.agents.profile import Agent, Family, Moment, Reply
 from ai_memory_hooks.agents.wiring import HTTP, TYPED_STDIO, Hooks, Mcp
+
+
+def _plan_changes(arguments: dict[str, object]) -> list[dict[str, str]]:
+    from ai_memory_hooks.agents.copilot_todos import changed_todos
+
+    return changed_todos(str(arguments.get("query")))
+
 
 AGENT = Agent(
     id="copilot-cli",
@@ -15,6 +22,7 @@ AGENT = Agent(
     },
     reply=Reply(template='{"additionalContext":$TEXT}', moments=(Moment.START, Moment.PROMPT)),
     fields={"output": ("toolResult", "tool_result")},
+    tools={"sql": Family.TASK},
     output_frame=r"\n?<shellId: \S+ completed with exit code \d+>\Z",
     exit_code=r"completed with exit code (\d+)>\Z",
     headless_arguments=("-p", "--prompt"),
@@ -22,6 +30,7 @@ AGENT = Agent(
         moment if payload.get("errorContext", "model_call") == "model_call" else None
     ),
     from_transcript={"reply": ("assistant.message", "data.content")},
+    plan_changes=_plan_changes,
     folder="$COPILOT_HOME|~/.copilot",
     program="copilot",
     hooks=Hooks(

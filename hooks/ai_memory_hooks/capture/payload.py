@@ -1,5 +1,8 @@
 """Picks out of an agent's payload the few values that are kept. File contents never are."""
 
+import os
+
+from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture import quick_json, shell, trimming
 from ai_memory_hooks.capture.injected import without_injected
@@ -20,29 +23,45 @@ _UNUSED_EVENTS = (
     "subagentstart subagentstop permissionrequest posttoolbatch taskcreated taskcompleted "
     "cwdchanged todocreated todocompleted"
 )
-_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "paths")
+_PATH_KEYS = (
+    "file_path",
+    "filePath",
+    "path",
+    "notebook_path",
+    "absolute_path",
+    "paths",
+    "file_paths",
+    "TargetFile",
+    "AbsolutePath",
+)
+_COMMAND_KEYS = ("command", "cmd", "CommandLine", "patch", "patchText", "input")
 _TEXT_KEYS = ("stdout", "stderr", "llmContent", "textResultForLlm", "text_result_for_llm")
 _FALLBACK_TEXT_KEYS = ("output", "text", "content", "message")
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+# Antigravity adds notes of its own after the user's words.
+_REQUEST_OPENS, _REQUEST_CLOSES = "<USER_REQUEST>", "</USER_REQUEST>"
 _MAX_ITEMS = 100
 
 
 class Payload:
     def __init__(self, agent: Agent, values: "dict[str, Any]") -> None:
-        self.agent = agent
+        guest = agent.guest and agent.guest(values)
+        self.agent = find_agent(guest) if guest else agent
         self.values = values
+        # A guest with hooks of its own sends each event through those too.
+        self._is_copy = bool(guest and self.agent.hooks)
 
     def get(self, field: str) -> "Any":
         """The value at the first of the field's paths that has one."""
         for path in self.agent.fields.get(field, ()):
-            value: Any = self.values
-            for step in path.split("."):
-                if isinstance(value, list) and step.isdigit():
-                    value = value[int(step)] if int(step) < len(value) else None
-                else:
-                    value = value.get(step) if isinstance(value, dict) else None
+            value = os.environ.get(path[1:]) if path[0] == "$" else _follow(self.values, path)
             if value is not None and value != "":
                 return value
+        if field in self.agent.from_transcript:
+            from ai_memory_hooks.agents.transcript import last_record
+
+            kind, path = self.agent.from_transcript[field]
+            return _follow(last_record(self.text("transcript"), kind), path)
         return None
 
     def text(self, field: str) -> str:
@@ -62,7 +81,10 @@ class Payload:
                 return None
             raise ValueError("unknown event")
         named = known.get(_plain(_text_of(self.values.get("hook_event_name"))))
-        return named if named in _REFINEMENTS.get(moment, ()) else moment
+        moment = named if named and named in _REFINEMENTS.get(moment, ()) else moment
+        if self._is_copy:
+            return None
+        return self.agent.refine(moment, self.values) if self.agent.refine else moment
 
     @property
     def is_from_subagent(self) -> bool:
@@ -82,7 +104,7 @@ class Payload:
 
     @property
     def command(self) -> str:
-        command = _first(self.arguments, "command", "cmd", "patch", "patchText", "input")
+        command = _first(self.arguments, *_COMMAND_KEYS) or _text_of(self.arguments.get("commands"))
         if isinstance(command, list):
             is_script = len(command) == 3 and command[1] in ("-c", "-lc")
             return str(command[2]) if is_script else " ".join(map(str, command))
@@ -106,7 +128,10 @@ class Payload:
         if moment == Moment.END:
             return {"reason": self.label("reason")}
         if moment == Moment.PROMPT:
-            return {"text": _kept(without_injected(self.text("prompt")), trimming.MAX_PROMPT)}
+            typed = self.text("prompt")
+            if typed.startswith(_REQUEST_OPENS):
+                typed = typed.removeprefix(_REQUEST_OPENS).partition(_REQUEST_CLOSES)[0]
+            return {"text": _kept(without_injected(typed), trimming.MAX_PROMPT)}
         if moment == Moment.STOP:
             return {"text": _kept(without_injected(self.text("reply")), trimming.MAX_REPLY)}
         if moment == Moment.API_ERROR:
@@ -144,6 +169,11 @@ class Payload:
             items = _first(arguments, "todos", "plan")
             steps = items[:_MAX_ITEMS] if isinstance(items, list) else []
             return {"plan": [_plan_item(step) for step in steps if isinstance(step, dict)]}
+        if self.family == Family.TASK and self.agent.plan_changes:
+            changes = self.agent.plan_changes(arguments)[:_MAX_ITEMS]
+            return {
+                "plan": [_plan_item(each) | {"id": _label(each.get("id", ""))} for each in changes]
+            }
         if self.family == Family.TASK:
             return {"plan": [_plan_item(arguments) | {"id": self.label("task")}]}
         return {}
@@ -154,6 +184,20 @@ def _plan_item(step: "dict[str, Any]") -> dict[str, str]:
     if text is None and "taskId" not in step:  # An update's description is not the item's name.
         text = step.get("description")
     return {"text": _label(_text_of(text)), "status": _label(_text_of(step.get("status")))}
+
+
+def _follow(value: "Any", path: str) -> "Any":
+    for step in path.split("."):
+        if step == "{}" and isinstance(value, str):
+            try:
+                value = quick_json.loads(value)
+            except ValueError:
+                return None
+        elif isinstance(value, list) and step.isdigit():
+            value = value[int(step)] if int(step) < len(value) else None
+        elif step != "{}":
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
 
 
 def _first(values: "dict[str, Any]", *keys: str) -> "Any":
