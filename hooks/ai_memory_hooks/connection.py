@@ -11,6 +11,7 @@ import time
 
 from ai_memory_hooks.capture import quick_json, small_files
 from ai_memory_hooks.errors import UnavailableError
+from ai_memory_hooks.locations import SERVER_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # Each answer names the run that gave it, so a stranger on a stale port is never believed.
 RUN_HEADER = "x-ai-memory-run"
+# The local server relays a request to the team server that its sender was told to use.
+SERVER_HEADER = "x-ai-memory-server"
 _STARTING_GRACE_SECONDS = 10
 
 
@@ -66,6 +69,7 @@ class Connection:
             "Accept": "application/json, text/event-stream",
             "Content-Type": "application/json",
             "Content-Length": str(len(body)),
+            SERVER_HEADER: os.environ.get(SERVER_VARIABLE, "").strip(),
             **(headers or {}),
         }
         lines = [f"{method} {target} HTTP/1.0", *(f"{k}: {v}" for k, v in fields.items())]

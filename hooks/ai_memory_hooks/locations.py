@@ -7,6 +7,7 @@ import os
 import sys
 
 APP_NAME = "ai-memory-desktop"
+SERVER_VARIABLE = "AI_MEMORY_SERVER_URL"
 
 
 def home() -> str:

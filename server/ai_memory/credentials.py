@@ -3,6 +3,7 @@
 A locked keyring blocks on its prompt, so every call to it here has a deadline.
 """
 
+import contextlib
 import hashlib
 import os
 import secrets
@@ -77,9 +78,7 @@ def read_token(folder: DataFolder, seconds: float = KEYRING_SECONDS) -> str:
             return token_file(folder).read_text().strip()
         case "none":
             return rotate_token(folder, seconds)
-    import keyring
-
-    token = ask_keyring(lambda: keyring.get_password(APP_NAME, str(folder.root)), seconds)
+    token = read_secret(str(folder.root), token_file(folder), seconds)
     if not token or digest(token) != token_digest(folder):
         raise UnavailableError(
             "The keyring does not hold this data folder's token.",
@@ -89,26 +88,36 @@ def read_token(folder: DataFolder, seconds: float = KEYRING_SECONDS) -> str:
 
 
 def rotate_token(folder: DataFolder, seconds: float = KEYRING_SECONDS) -> str:
-    """The old token stops working at once. With no usable keyring, the new one goes to a file."""
-    import keyring
-
+    """The old token stops working at once."""
     token = new_secret()
-
-    def store() -> bool:
-        keyring.set_password(APP_NAME, str(folder.root), token)
-        # The null backend accepts a password and keeps nothing.
-        return keyring.get_password(APP_NAME, str(folder.root)) == token
-
-    try:
-        is_in_keyring = ask_keyring(store, seconds)
-    except UnavailableError:
-        is_in_keyring = False
-    if is_in_keyring:
-        token_file(folder).unlink(missing_ok=True)
-    else:
-        write_atomically(token_file(folder), token.encode())
+    keep_secret(str(folder.root), token_file(folder), token, seconds)
     write_atomically(_digest_file(folder), digest(token).encode())
     return token
+
+
+def keep_secret(account: str, file: Path, secret: str, seconds: float = KEYRING_SECONDS) -> str:
+    """In the keyring, or with no usable one, in the owner-only file. Returns which."""
+    import keyring
+
+    def store() -> bool:
+        keyring.set_password(APP_NAME, account, secret)
+        # The null backend accepts a password and keeps nothing.
+        return keyring.get_password(APP_NAME, account) == secret
+
+    with contextlib.suppress(UnavailableError):
+        if ask_keyring(store, seconds):
+            file.unlink(missing_ok=True)
+            return "keyring"
+    write_atomically(file, secret.encode())
+    return "file"
+
+
+def read_secret(account: str, file: Path, seconds: float = KEYRING_SECONDS) -> str | None:
+    if file.exists():
+        return file.read_text().strip()
+    import keyring
+
+    return ask_keyring(lambda: keyring.get_password(APP_NAME, account), seconds)
 
 
 def ask_keyring(call: Callable[[], T], seconds: float = KEYRING_SECONDS) -> T:

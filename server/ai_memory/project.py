@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 DEFAULT_WORKSPACE = "default"
+# A workspace named `~NAME` is that team member's alone.
+PRIVATE_MARK = "~"
 
 
 @dataclass(frozen=True, order=True)
@@ -13,6 +15,24 @@ class Project:
     def __str__(self) -> str:
         return f"{self.workspace}/{self.name}"
 
+    def private_to(self, user: str) -> "Project":
+        """Where a team member's own pages about this project are."""
+        return Project(PRIVATE_MARK + user, f"{self.workspace}~{self.name}")
+
 
 # Pages that hold for every project.
 GLOBAL = Project(DEFAULT_WORKSPACE, "_global")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A checkout, and the project that it belongs to."""
+
+    project: Project
+    worktree: str
+    main: str
+    resolved_by: str  # marker, remote or path
+    # What the marker names, when that is another checkout's project and the user has not agreed.
+    unconfirmed: Project | None = None
+    origin: str = ""  # What the project is keyed by, unless a marker names it.
+    machine: str = ""  # Empty for this one.

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import write_atomically
-from ai_memory.project import DEFAULT_WORKSPACE, Project
+from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
 from ai_memory.sessions.git_state import git
 from ai_memory.wiki.names import folded, safe_name
 from ai_memory_hooks.capture.checkout import Checkout
@@ -19,19 +19,11 @@ from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import is_within
 
+__all__ = ["Place", "Projects", "identity_of", "remote_identity"]
+
 _REMOTE = re.compile(
     r"\w[\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/+([^?#]+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/*([^?#]+)"
 )
-
-
-@dataclass(frozen=True)
-class Place:
-    project: Project
-    worktree: str
-    main: str
-    resolved_by: str  # marker, remote or path
-    # What the marker names, when that is another checkout's project and the user has not agreed.
-    unconfirmed: Project | None = None
 
 
 @dataclass
@@ -99,7 +91,19 @@ class Projects:
             if remember or confirm:
                 self._remember(known, members, origins[0], checkout.main)
         unconfirmed = wanted.project if wanted and wanted is not known else None
-        return Place(known.project, checkout.worktree, checkout.main, how, unconfirmed)
+        origin = "" if how == "marker" else origins[0]
+        return Place(known.project, checkout.worktree, checkout.main, how, unconfirmed, origin)
+
+    def of_origin(self, named: Project, origin: str, *, remember: bool = False) -> Project:
+        """The project of a checkout on another machine, which knows it as `named`."""
+        if not origin:
+            return self.named(named.workspace, named.name)
+        source = origin.removeprefix("remote:") if origin.startswith("remote:") else named.name
+        with self._lock:
+            known = self._own(safe_name(named.workspace), [origin], source)
+            if remember:
+                self._remember(known, known.origins, origin)
+        return known.project
 
     def _named_by(self, marker: Marker) -> _Known | None:
         workspace, identity = _workspace(marker), marker.values.get("identity", "").strip().lower()
@@ -128,11 +132,11 @@ class Projects:
         )
         return next(same, _Known(project))
 
-    def _remember(self, known: _Known, members: list[str], origin: str, main: str) -> None:
-        if origin in members and main in known.checkouts:
+    def _remember(self, known: _Known, members: list[str], origin: str, main: str = "") -> None:
+        if origin in members and main in ("", *known.checkouts):
             return
         members += [origin] * (origin not in members)
-        known.checkouts += [main] * (main not in known.checkouts)
+        known.checkouts += [main] * (main not in ("", *known.checkouts))
         self._known += [known] * (known not in self._known)
         write_atomically(self._file, _FILE.dump_json(self._known, indent=2))
 

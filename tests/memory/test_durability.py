@@ -43,7 +43,7 @@ def test_a_replayed_spool_and_a_torn_line_lose_and_double_nothing(sandbox):
         engine.memory.catch_up()
     journal = sandbox.folder.journal / f"{agent.key}.jsonl"
     content = journal.read_bytes()
-    journal.write_bytes(content[: content.index(b'"kind": "edit"') + 20])
+    journal.write_bytes(content[: content.index(b'"kind":"edit"') + 20])
     shutil.copytree(copy, sandbox.folder.spool, dirs_exist_ok=True)
     with Engine(sandbox.folder) as engine:
         (session,), (handoff,) = picture(engine)
@@ -60,13 +60,20 @@ def test_an_unreadable_spool_file_is_set_aside_and_counted(engine, api):
 
 def test_events_wait_in_the_spool_while_the_journal_cannot_be_written(sandbox, engine):
     agent = Player(engine, sandbox.repo())
-    blocker = sandbox.folder.journal / f"{agent.key}.jsonl"
-    blocker.mkdir()
-    agent.work()
+    agent.start()
+    journal = sandbox.folder.journal / f"{agent.key}.jsonl"
+    moved = journal.rename(sandbox.root / "moved")
+    journal.mkdir()
+    agent.prompt("Mend the adder")
+    agent.edit("calc.py")
     engine.memory.catch_up()
     assert "wait in the spool" in engine.problems()[0].problem
-    blocker.rmdir()
-    assert engine.memory.session(agent.key).observations == 4
+    assert len(list(sandbox.folder.spool.iterdir())) == 2
+    journal.rmdir()
+    moved.rename(journal)
+    engine.memory.catch_up()
+    assert journal.read_text().count("Mend the adder") == 1
+    assert engine.memory.session(agent.key).observations == 3
     assert engine.problems() == []
 
 

@@ -20,11 +20,12 @@ def wait_budget(variable: str) -> int:
 def fetch_greeting(data_dir: str, key: str, *, may_start: bool) -> tuple[str, str | None]:
     """The text, and the id of the handoff that was claimed for it."""
     budget = wait_budget("AI_MEMORY_HOOK_START_BUDGET_MINUTES") if may_start else 0
+    seconds = wait_budget("AI_MEMORY_HOOK_HANDOFF_TIMEOUT_MINUTES")
     response = Connection(data_dir, start_budget=budget).request(
         "POST",
         "/api/sessions/greet",
-        quick_json.dumps({"session": key}).encode(),
-        timeout=wait_budget("AI_MEMORY_HOOK_HANDOFF_TIMEOUT_MINUTES"),
+        quick_json.dumps({"session": key, "seconds": seconds}).encode(),
+        timeout=seconds,
     )
     if response.status != 200:
         raise UnavailableError("The server refused the greeting.", remedy="See its log.")

@@ -34,6 +34,11 @@ class Policy:
         return next((found for found in self.markers if found.values.keys() - {"capture"}), None)
 
     @property
+    def server(self) -> str:
+        """The server that a marker routes this folder to. It is inherited from above."""
+        return next((str(m.values["server"]) for m in self.markers if m.values.get("server")), "")
+
+    @property
     def broken_marker(self) -> Marker | None:
         return next((found for found in self.markers if found.error), None)
 

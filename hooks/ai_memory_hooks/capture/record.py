@@ -1,9 +1,12 @@
 """Puts policy, trimming and redaction together: the one way from a payload to a record."""
 
+import os
+
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, KEEP, METADATA_ONLY, Decision, Policy
 from ai_memory_hooks.capture.tool_policy import decide_tool
+from ai_memory_hooks.locations import SERVER_VARIABLE
 
 _TOOL_MOMENTS = (Moment.TOOL, Moment.TOOL_FAILED)
 
@@ -41,6 +44,7 @@ def make_record(
         "cwd": policy.folder,
         "worktree": policy.checkout.worktree,
         "main": policy.checkout.main,
+        "server": policy.server or os.environ.get(SERVER_VARIABLE, "").strip(),
         "transcript": payload.label("transcript"),
         "subagent": payload.is_from_subagent,
         **content,

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ai_memory.project import Project
-from ai_memory.sessions.events import Change, Owner
+from ai_memory.sessions.events import EVERYONE, Change, Owner
 
 
 class State(StrEnum):
@@ -27,6 +27,9 @@ class Handoff:
     headless: bool = False
     by_request: bool = False
     has_page: bool = False
+    user: str = ""
+    machine: str = ""
+    audience: str = ""  # A teammate, or everyone. With none it is private to its user.
     state: State = State.OPEN
     owner: Owner | None = None  # Once abandoned or closed, the last one.
     delivered: bool = False
@@ -35,6 +38,9 @@ class Handoff:
     @property
     def is_claimable(self) -> bool:
         return self.state in (State.OPEN, State.ABANDONED)
+
+    def is_for(self, user: str) -> bool:
+        return user == self.user or self.audience in (EVERYONE, user or EVERYONE)
 
     @property
     def owner_session(self) -> str | None:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.project import Place
 from ai_memory.sessions import events
-from ai_memory.sessions.events import Change, Event, HandoffChanged
+from ai_memory.sessions.events import EVERYONE, Change, Event, HandoffChanged
 from ai_memory.sessions.invocation import invocations
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished, Work
@@ -39,6 +40,8 @@ def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
             return replace(changed, state=State.OPEN, owner=None, delivered=False)
         case Change.ABANDON if is_claimed:
             return replace(changed, state=State.ABANDONED)
+        case Change.SHARE:
+            return replace(handoff, audience=event.audience)
         case Change.COMMIT if Unfinished.UNCOMMITTED in handoff.unfinished:
             left = tuple(why for why in handoff.unfinished if why != Unfinished.UNCOMMITTED)
             return replace(handoff, unfinished=left)
@@ -51,7 +54,10 @@ def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
 
 def _passes_on(handoff: Handoff, claim: HandoffChanged) -> bool:
     """A person's claim passes to the session that they start."""
-    return not handoff.owner_session and bool(claim.owner and claim.owner.session)
+    person, heir = handoff.owner, claim.owner
+    return bool(
+        person and heir and not person.session and heir.session and heir.user == person.user
+    )
 
 
 def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | None:
@@ -67,6 +73,12 @@ def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | Non
         if not handoff.delivered and now - handoff.changed_at >= DELIVERY_LIMIT:
             return Change.ABANDON
     return Change.ABANDON if silence >= SILENCE_LIMIT else None
+
+
+def is_beside(session: Session | Place, other: Session | Handoff) -> bool:
+    """In one worktree. Paths on two machines cannot be compared, so there, in one project."""
+    is_near = other.worktree == session.worktree or other.machine != session.machine
+    return is_near and other.project == session.project
 
 
 def takes_up(work: Work, event: Event) -> bool:
@@ -91,6 +103,7 @@ class Arrival:
     """A session that starts."""
 
     session: str
+    user: str = ""
     source: str = "startup"
     branch: str = ""
     offer_only: bool = False
@@ -113,7 +126,9 @@ def welcome(
     """`handoffs` are the worktree's, in any state; `at_work`, its live, unfinished sessions."""
     if arrival.source == "compact":
         return Welcome()
+    handoffs = [h for h in handoffs if h.is_for(arrival.user)]
     claimed = [h for h in handoffs if h.state is State.CLAIMED]
+    claimed = [h for h in claimed if h.owner and h.owner.user == arrival.user]
     # A start hook that lost its answer asks again.
     mine = [h for h in claimed if h.owner_session == arrival.session]
     if any(h.delivered for h in mine) and arrival.source != "resume":
@@ -126,6 +141,8 @@ def welcome(
         return Welcome(points_back=arrival.source == "clear")
 
     waiting = [h for h in handoffs if h.is_claimable and h.session != arrival.session]
+    # What someone addressed to a teammate waits for that teammate.
+    waiting = [h for h in waiting if h.audience in ("", EVERYONE, arrival.user)]
     waiting.sort(key=lambda h: _rank(h, arrival.branch), reverse=True)
     if not claim and not arrival.offer_only:
         claim = next((h for h in waiting if _is_current(h, handoffs, now)), None)
@@ -148,5 +165,8 @@ def _rank(handoff: Handoff, branch: str) -> tuple[bool, bool, bool, float]:
 def _is_current(handoff: Handoff, handoffs: Collection[Handoff], now: float) -> bool:
     # Delivering a finished handoff overtakes only other finished ones.
     overtaking = (Change.TAKE_UP,) if handoff.unfinished else (Change.TAKE_UP, Change.DELIVER)
-    overtaken = any(h.closed_by in overtaking and h.opened_at > handoff.opened_at for h in handoffs)
+    overtaken = any(
+        h.closed_by in overtaking and h.opened_at > handoff.opened_at and h.user == handoff.user
+        for h in handoffs
+    )
     return not overtaken and now - handoff.opened_at <= CLAIMABLE_AT_START_FOR

@@ -19,7 +19,7 @@ from ai_memory_hooks.errors import ConflictError, UserError
 
 
 def owner_for(session: Session) -> Owner:
-    return Owner(name=session.agent, session=session.key)
+    return Owner(name=session.agent, session=session.key, user=session.user)
 
 
 class Desk:
@@ -27,14 +27,17 @@ class Desk:
         self._folder, self._ledger, self._clock = folder, ledger, clock
         self._spool = Spool(str(folder.root))
 
-    def read_git(self, worktree: str, edited: dict[str, None]) -> GitState | None:
+    def read_git(self, where: Session | Handoff, edited: dict[str, None]) -> GitState | None:
+        if where.machine:
+            return None
         try:
-            return read_git_state(Policy(worktree, str(self._folder.root)), edited, self._clock())
+            policy = Policy(where.worktree, str(self._folder.root))
+            return read_git_state(policy, edited, self._clock())
         except UserError:  # Preferences that cannot be read allow nothing.
             return None
 
     def note_git(self, session: Session) -> None:
-        if state := self.read_git(session.worktree, self._ledger.work(session.key).files):
+        if state := self.read_git(session, self._ledger.work(session.key).files):
             self._ledger.append(session.key, state)
 
     def open(self, session: Session, *, by_request: bool = False) -> Handoff:
@@ -64,6 +67,13 @@ class Desk:
         self._ledger.append(handoff.session, self._event(handoff, change, owner))
         return self._ledger.handoffs[handoff.id]
 
+    def share(self, handoff: Handoff, audience: str) -> Handoff:
+        if not self.allows(handoff, Change.SHARE):
+            raise _refusal(handoff)
+        event = self._event(handoff, Change.SHARE, None).model_copy(update={"audience": audience})
+        self._ledger.append(handoff.session, event)
+        return self._ledger.handoffs[handoff.id]
+
     def take_up(self, handoff: Handoff, taker: Session) -> Handoff:
         """The taker inherits before the handoff closes, so a crash in between loses nothing."""
         if not self.allows(handoff, Change.TAKE_UP, owner_for(taker)):
@@ -82,6 +92,7 @@ class Desk:
             files=tuple(work.uncommitted_edits()),
         )
         self._ledger.append(taker.key, inherited)
+        self._ledger.journal.flush()
         if self._ledger.sessions[handoff.session].is_live:
             self._spool.leave_notice(
                 handoff.session,
@@ -114,6 +125,12 @@ class Desk:
 
     def react(self, session: Session, event: Event) -> None:
         """Called before an event is journalled, so that a rerun lands on the inherited failure."""
+        if not (self._ledger.unclosed or session.shown):
+            return
+        if isinstance(event, events.Confirmed):
+            held = self._ledger.unclosed.get(event.handoff)
+            if held and self.allows(held, Change.DELIVER, owner_for(session)):
+                self.change(held, Change.DELIVER, owner_for(session))
         is_resume = isinstance(event, events.Started) and event.source != "compact"
         is_back = session.is_presumed_dead and isinstance(event, events.Observation)
         if is_resume or is_back or is_work(event):
@@ -123,7 +140,9 @@ class Desk:
         for handoff in [
             h for h in self._ledger.unclosed.values() if h.owner_session == session.key
         ]:
-            if rules.takes_up(self._ledger.work_of(handoff), event):
+            if handoff.is_for(session.user) and rules.takes_up(
+                self._ledger.work_of(handoff), event
+            ):
                 self.take_up(handoff, session)
         shown = self.silent_session_shown_to(session)
         if shown and rules.takes_over(self._ledger.work(shown.key), event):
@@ -148,7 +167,8 @@ class Desk:
 def _refusal(handoff: Handoff) -> ConflictError:
     if handoff.state is State.CLAIMED and handoff.owner:
         name = agent_name(handoff.owner.name)
-        holder = f"a {name} session" if handoff.owner_session else name
+        whose = f"{handoff.owner.user}'s" if handoff.owner.user else "a"
+        holder = f"{whose} {name} session" if handoff.owner_session else name
         return ConflictError(
             f"Handoff {handoff.id} is already claimed by {holder}.",
             remedy=f"Free it with `ai-memory handoffs release {handoff.id}`.",

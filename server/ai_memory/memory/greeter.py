@@ -9,7 +9,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.budget import size
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.handoffs.rules import Arrival, Welcome
+from ai_memory.handoffs.rules import Arrival, Welcome, is_beside
 from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import MAX_BYTES, Narrator
@@ -59,26 +59,36 @@ class Greeter:
         self._narrator, self._clock = narrator, clock
         self.briefers: list[Briefer] = []
 
-    def greet(self, session: Session, *, may_claim: bool = True) -> Greeting:
+    def greet(self, session: Session, *, may_claim: bool, git_now: GitState | None) -> Greeting:
+        """`git_now` comes with a session on another machine, whose checkout we cannot read."""
         marker = Policy(session.worktree, str(self._folder.root)).naming_marker
-        welcome, git_now = Welcome(), None
+        welcome = Welcome()
         if not marker or marker.switch("handoff", "deliver_on_session_start", default=True):
             offer_only = not may_claim or self._offers(session)
-            welcome, git_now = self._welcome(session, offer_only=offer_only)
+            welcome, git_now = self._welcome(session, git_now, offer_only=offer_only)
         lines = self._mentions(session, welcome)
         room = MAX_BYTES - size(delimit("")) - size(lines) - 4
         parts = []
         if claim := welcome.claim:
             if self._desk.allows(claim, Change.CLAIM, owner_for(session)):
                 self._desk.change(claim, Change.CLAIM, owner_for(session))
-            parts.append(self._narrator.handoff(claim, git_now, room))
+            parts.append(
+                self._narrator.handoff(
+                    claim,
+                    _if_here(session, claim, git_now),
+                    room,
+                    elsewhere=claim.machine != session.machine,
+                )
+            )
             room -= size(parts[0])
         if view := welcome.view:
             shown = events.Shown(
                 id=new_id(), at=self._clock(), session=view.key, last_work_at=view.last_work_at
             )
             self._ledger.append(session.key, shown)
-            parts.insert(0, self._narrator.live_session(view, git_now, room))
+            parts.insert(
+                0, self._narrator.live_session(view, _if_here(session, view, git_now), room)
+            )
         self._ledger.journal.flush()
         text = "\n\n".join(filter(None, [*parts, lines]))
         for briefer in self.briefers:
@@ -92,25 +102,32 @@ class Greeter:
             return False
         return not settings.claim_on_session_start or str(session.project) in settings.offer_in
 
-    def _welcome(self, session: Session, *, offer_only: bool) -> tuple[Welcome, GitState | None]:
+    def _welcome(
+        self, session: Session, git_now: GitState | None, *, offer_only: bool
+    ) -> tuple[Welcome, GitState | None]:
         ledger = self._ledger
-        waiting = [h for h in ledger.unclosed.values() if _beside(session, h) and h.is_claimable]
-        others = [s for s in ledger.live.values() if _beside(session, s) and s is not session]
-        others = [other for other in others if other.owes_handoff]
-        has_news = waiting or others or any(_beside(session, h) for h in ledger.unclosed.values())
+        waiting = [h for h in ledger.unclosed.values() if is_beside(session, h) and h.is_claimable]
+        others = [s for s in ledger.live.values() if is_beside(session, s) and s is not session]
+        others = [s for s in others if s.owes_handoff and s.user == session.user and not s.server]
+        has_news = waiting or others or any(is_beside(session, h) for h in ledger.unclosed.values())
         keys = [*(h.session for h in waiting[-_MAX_MENTIONS:]), *(other.key for other in others)]
         edited = {path: None for key in keys for path in ledger.work(key).files}
-        git_now = self._desk.read_git(session.worktree, edited) if has_news else None
+        git_now = git_now or (self._desk.read_git(session, edited) if has_news else None)
         for handoff in waiting[-_MAX_MENTIONS:]:
-            self._notice_commit(handoff, git_now)
+            self._notice_commit(handoff, _if_here(session, handoff, git_now))
         arrival = Arrival(
             session=session.key,
+            user=session.user,
             source=session.source,
             branch=git_now.branch if git_now else "",
             offer_only=offer_only,
         )
-        handoffs = [h for h in ledger.handoffs.values() if _beside(session, h)]
-        at_work = [other for other in others if ledger.work(other.key).unfinished(git_now)]
+        handoffs = [h for h in ledger.handoffs.values() if is_beside(session, h)]
+        at_work = [
+            other
+            for other in others
+            if ledger.work(other.key).unfinished(_if_here(session, other, git_now))
+        ]
         return rules.welcome(arrival, handoffs, at_work, self._clock()), git_now
 
     def _notice_commit(self, handoff: Handoff, git_now: GitState | None) -> None:
@@ -124,9 +141,11 @@ class Greeter:
     def _mentions(self, session: Session, welcome: Welcome) -> str:
         if welcome.points_back:
             earlier = [
-                s for s in self._ledger.sessions.values() if _beside(session, s) and s.last_work_at
+                s
+                for s in self._ledger.sessions.values()
+                if is_beside(session, s) and s.last_work_at
             ]
-            earlier = [s for s in earlier if s is not session]
+            earlier = [s for s in earlier if s is not session and s.user == session.user]
             last = max(
                 earlier, key=lambda s: (s.agent == session.agent, s.last_work_at), default=None
             )
@@ -151,6 +170,11 @@ class Greeter:
         return "\n".join(lines)
 
 
+def _if_here(session: Session, other: Session | Handoff, git: GitState | None) -> GitState | None:
+    """This checkout's state says nothing of work that was done in another."""
+    return git if other.worktree == session.worktree else None
+
+
 def _briefing(briefer: Briefer, session: Session, said: str) -> str:
     room = MAX_BYTES - size(delimit(said)) - 2
     try:
@@ -159,7 +183,3 @@ def _briefing(briefer: Briefer, session: Session, said: str) -> str:
         log.exception("A briefing failed")  # The handoff is claimed, and must still go out.
         return ""
     return text if size(text) <= room else ""
-
-
-def _beside(session: Session, other: Session | Handoff) -> bool:
-    return other.worktree == session.worktree and other.project == session.project

@@ -11,8 +11,7 @@ from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
 from ai_memory.memory.recorder import Recorder
 from ai_memory.memory.views import Json, handoff_view
-from ai_memory.project import Project
-from ai_memory.projects import Place
+from ai_memory.project import Place, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.error_lines import locations_in
 from ai_memory.sessions.events import Change, Owner
@@ -65,7 +64,7 @@ class Handoffs:
         with self._current():
             handoff = self.get(handoff_id)
             work = self._ledger.work_of(handoff)
-            git_now = self._desk.read_git(handoff.worktree, work.files)
+            git_now = self._desk.read_git(handoff, work.files)
             text = self._narrator.handoff(handoff, git_now)
             locations = [
                 {"file": os.path.join(handoff.worktree, failure.command.folder, file), "line": line}
@@ -87,15 +86,26 @@ class Handoffs:
             self._ledger.journal.flush()
         return handoff
 
+    def share(self, handoff_id: str, audience: str) -> Handoff:
+        """With a teammate, with `EVERYONE`, or with no audience to make it private again."""
+        with self._current():
+            handoff = self._desk.share(self.get(handoff_id), audience)
+            self._ledger.journal.flush()
+        return handoff
+
     def accept(
-        self, place: Place, taker: Session | None, handoff_id: str | None = None
+        self,
+        place: Place,
+        taker: Session | None,
+        handoff_id: str | None = None,
+        person: Owner = USER,
     ) -> Handoff | None:
         """Take up the named handoff, else the one the session holds, else the best one here."""
         with self._current():
-            handoff = self.get(handoff_id) if handoff_id else self._best(place, taker)
+            handoff = self.get(handoff_id) if handoff_id else self._best(place, taker, person.user)
             if not handoff:
                 return None
-            owner = owner_for(taker) if taker else USER
+            owner = owner_for(taker) if taker else person
             if handoff.state is State.CLOSED and taker and handoff.owner == owner:
                 return handoff
             if self._desk.allows(handoff, Change.CLAIM, owner):
@@ -114,6 +124,7 @@ class Handoffs:
         summary: str,
         *,
         agent: str = "agent",
+        user: str = "",
         next_steps: Sequence[str] = (),
         open_questions: Sequence[str] = (),
         files: Sequence[str] = (),
@@ -128,7 +139,7 @@ class Handoffs:
             files=tuple(clean(file).removeprefix(place.worktree + os.sep) for file in files),
         )
         with self._current():
-            session = author or self._session_without_hooks(place, clean(agent))
+            session = author or self._session_without_hooks(place, clean(agent), user)
             self._desk.take_back(session)
             self._recorder.journal(session, note)
             handoff = self._desk.open(session, by_request=True)
@@ -137,9 +148,9 @@ class Handoffs:
             self._ledger.journal.flush()
         return handoff
 
-    def _best(self, place: Place, taker: Session | None) -> Handoff | None:
-        here = [h for h in self._ledger.handoffs.values() if h.worktree == place.worktree]
-        here = [h for h in here if h.project == place.project]
+    def _best(self, place: Place, taker: Session | None, user: str) -> Handoff | None:
+        here = [h for h in self._ledger.handoffs.values() if rules.is_beside(place, h)]
+        here = [h for h in here if h.is_for(user)]
         if taker:
             if held := [
                 h for h in here if h.owner_session == taker.key and h.id in self._ledger.unclosed
@@ -148,11 +159,11 @@ class Handoffs:
             shown = self._desk.silent_session_shown_to(taker)
             if shown and (left := self._desk.handoff_of(shown)) and left.is_claimable:
                 return left
-        arrival = rules.Arrival(session=taker.key if taker else "")
+        arrival = rules.Arrival(session=taker.key if taker else "", user=user)
         welcome = rules.welcome(arrival, here, [], self._clock())
         return welcome.claim or next(iter(welcome.mentions), None)
 
-    def _session_without_hooks(self, place: Place, agent: str) -> Session:
+    def _session_without_hooks(self, place: Place, agent: str, user: str) -> Session:
         header = events.Header(
             id="session",
             at=self._clock(),
@@ -160,6 +171,8 @@ class Handoffs:
             session_id=new_id(),
             project=place.project,
             worktree=place.worktree,
+            user=user,
+            machine=place.machine,
         )
         key = session_key(agent, header.session_id)
         self._ledger.append(key, header)

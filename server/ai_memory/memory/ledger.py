@@ -18,7 +18,8 @@ from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
 from ai_memory_hooks import __version__
 
-_SESSIONS_KEPT_FOLDED = 256
+_SESSIONS_KEPT_FOLDED = 128
+_TITLE_PROMPTS = 5
 _CACHE = TypeAdapter(tuple[str, list[Session], list[Handoff]])
 
 
@@ -45,7 +46,7 @@ class Ledger:
 
     def load(self) -> None:
         """Read only the journals that have grown since the cache was saved."""
-        sizes = self.journal.sizes()
+        sizes = self.journal.scan()
         sessions, handoffs = self._read_cache()
         for session in sessions:
             if sizes.get(session.key) == session.journal_size:
@@ -124,10 +125,9 @@ class Ledger:
         folded.work.apply(event)
         session.apply(event)
         session.journal_size = journal_size
-        if (
-            isinstance(event, events.Prompt | events.Inherited | events.Note)
-            or not folded.work.prompts
-        ):
+        # Later prompts seldom change the title, and working it out is slow.
+        is_early = isinstance(event, events.Prompt) and len(folded.work.prompts) <= _TITLE_PROMPTS
+        if is_early or isinstance(event, events.Inherited | events.Note) or not folded.work.prompts:
             session.title = folded.work.title
         self._keep(session)
         if isinstance(event, events.HandoffOpened):
@@ -170,4 +170,7 @@ def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
         headless=session.headless,
         by_request=event.by_request,
         has_page=bool(event.unfinished),
+        user=session.user,
+        machine=session.machine,
+        audience=session.audience,
     )

@@ -27,17 +27,25 @@ class Narrator:
         self._ledger, self._wiki, self._clock = ledger, wiki, clock
 
     def handoff(
-        self, handoff: Handoff, git_now: GitState | None = None, budget: int = _BODY_BYTES
+        self,
+        handoff: Handoff,
+        git_now: GitState | None = None,
+        budget: int = _BODY_BYTES,
+        *,
+        elsewhere: bool = False,
     ) -> str:
         work = self._ledger.work_of(handoff)
         page = self.page_file(self._ledger.sessions[handoff.session])
-        origin = f"{agent_name(handoff.from_agent)}, {wording.moment(handoff.opened_at)}"
+        whose = f"{handoff.user}'s " if handoff.user else ""
+        origin = f"{whose}{agent_name(handoff.from_agent)}, {wording.moment(handoff.opened_at)}"
         ending = "It wrote this handoff itself." if handoff.by_request else wording.ending(work)
         if not handoff.unfinished:
             return describe_finished(
                 work, f"Finished work by {origin} (handoff {handoff.id}).", page
             )
         opening = f"Unfinished work from {origin} (handoff {handoff.id}). {ending}"
+        if elsewhere:
+            opening += " It ran on another machine, so its uncommitted edits are not here."
         return describe(work, opening, page, git_now, budget)
 
     def live_session(self, session: Session, git_now: GitState | None, budget: int) -> str:
@@ -51,18 +59,23 @@ class Narrator:
         return describe(work, opening, self.page_file(session), git_now, budget)
 
     def page_file(self, session: Session) -> str:
-        return str(self._wiki.file(session.project, session.page or self.choose_page(session)))
+        path = session.page or self.choose_page(session)
+        if session.machine:
+            return f"{path} on the team server" + f" (private to {session.user})" * bool(
+                session.user
+            )
+        return str(self._wiki.file(session.project, path))
 
     def choose_page(self, session: Session) -> str:
         """Give the session a readable path that nothing else has, and journal it."""
         sessions = self._ledger.sessions.values()
-        taken = {other.page for other in sessions if other.project == session.project}
+        taken = {other.page for other in sessions if other.page_project == session.page_project}
         stem = (
             f"sessions/{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
         )
         paths = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(1))
         path = next(
-            p for p in paths if p not in taken and not self._wiki.exists(session.project, p)
+            p for p in paths if p not in taken and not self._wiki.exists(session.page_project, p)
         )
         self._ledger.append(
             session.key, events.PageChosen(id=new_id(), at=self._clock(), path=path)

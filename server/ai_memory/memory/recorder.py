@@ -2,16 +2,17 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.rules import SILENCE_LIMIT
-from ai_memory.memory.desk import Desk, owner_for
+from ai_memory.memory.desk import Desk
 from ai_memory.memory.ledger import Ledger
+from ai_memory.project import Place
 from ai_memory.projects import Projects
+from ai_memory.servers import Servers
 from ai_memory.sessions import events
-from ai_memory.sessions.events import Change
 from ai_memory.sessions.liveness import is_running
 from ai_memory.sessions.records import Record, to_event
 from ai_memory.sessions.session import Session
@@ -22,6 +23,7 @@ from ai_memory_hooks.errors import UserError
 log = logging.getLogger(__name__)
 
 _RECORDS_A_FLUSH = 500
+_TURN_ENDS = (events.Reply, events.ApiError, events.Ended, events.Died)
 
 
 class Recorder:
@@ -54,9 +56,13 @@ class Recorder:
     def settle(self) -> None:
         """Open the handoffs that are now owed, and put all that was journalled on disk."""
         for session in sorted(self._touched.values(), key=lambda touched: touched.last_at):
-            if session.owes_handoff and (session.is_stalled or not session.is_live):
+            # The server that a session is routed to keeps its handoffs.
+            has_stopped = session.is_stalled or not session.is_live
+            if session.owes_handoff and has_stopped and not session.server:
                 self._desk.open(session)
-            elif session.key in self._turn_ended and self._ledger.work(session.key).files:
+            elif session.key in self._turn_ended and (
+                session.server or self._ledger.work(session.key).files
+            ):
                 self._desk.note_git(session)
         self._touched.clear()
         self._turn_ended.clear()
@@ -69,22 +75,32 @@ class Recorder:
         if not session and (record.subagent or record.moment == DELIVERED):
             return False  # A subagent with a session of its own leaves nothing.
         session = session or self._begin(record)
-        if record.moment == DELIVERED:
-            handoff = self._ledger.unclosed.get(record.handoff)
-            if handoff and self._desk.allows(handoff, Change.DELIVER, owner_for(session)):
-                self._desk.change(handoff, Change.DELIVER, owner_for(session))
-            return True
         if self._ledger.holds(session.key, record.id):
             return False
-        self.journal(session, to_event(record, session.worktree))
+        if record.moment == DELIVERED:
+            self.journal(
+                session, events.Confirmed(id=record.id, at=record.at, handoff=record.handoff)
+            )
+        else:
+            self.journal(session, to_event(record, session.worktree))
         return True
+
+    def receive(self, key: str, header: events.Header, forwarded: Iterable[events.Event]) -> int:
+        """Journal events that another machine made, and count the new. `settle` must follow."""
+        self._ledger.append(key, header)
+        session, count = self._ledger.sessions[key], 0
+        for event in forwarded:
+            if not self._ledger.holds(key, event.id):
+                self.journal(session, event)
+                count += 1
+        return count
 
     def journal(self, session: Session, event: events.Event) -> None:
         self._desk.react(session, event)
         self._ledger.append(session.key, event)
         self._touched[session.key] = session
         # The checkout as it is now says nothing about a turn of long ago.
-        if isinstance(event, events.Reply) and self._clock() - event.at < SILENCE_LIMIT:
+        if isinstance(event, _TURN_ENDS) and self._clock() - event.at < SILENCE_LIMIT:
             self._turn_ended.add(session.key)
 
     def forget(self, key: str) -> None:
@@ -136,7 +152,10 @@ class Recorder:
 
     def _begin(self, record: Record) -> Session:
         seen = Checkout(record.worktree, record.main, is_git=True) if record.main else None
-        place = self._projects.resolve(record.cwd, remember=True, checkout=seen)
+        if record.machine and record.project:
+            place = Place(record.project, record.worktree, record.main, "name")
+        else:
+            place = self._projects.resolve(record.cwd, remember=True, checkout=seen)
         header = events.Header(
             id="session",
             at=record.at,
@@ -146,6 +165,10 @@ class Recorder:
             worktree=place.worktree,
             workstream=record.workstream,
             leaves_handoffs=not record.no_handoff,
+            server="" if record.machine else Servers(self._folder).route(record.server, record.cwd),
+            origin=place.origin,
+            user=record.user,
+            machine=record.machine,
         )
         self._ledger.append(record.key, header)
         return self._ledger.sessions[record.key]

@@ -51,17 +51,27 @@ class Scribe:
     def paused(self) -> AbstractContextManager[bool]:
         return self._writing
 
-    def catch_up(self) -> None:
+    def catch_up(self, user: str | None = None) -> None:
         """Rendering happens outside the ledger's lock, so a start hook never waits for it."""
-        with self._writing:
-            for key in sorted(self._stale):
-                session = self._ledger.sessions.get(key)
-                size = self._write(session) if session and session.last_work_at else None
+        for key in sorted(self._stale):
+            session = self._ledger.sessions.get(key)
+            if session and user not in (None, session.user):
+                continue
+            with self._writing:
+                size = self._write(key) if key in self._stale else None
                 with self._ledger_lock:
-                    now = self._ledger.sessions.get(key)
-                    if not now or not now.last_work_at or now.journal_size == size:
+                    if size == self._size_to_show(key):
                         self._stale.discard(key)
                         (self._flags / key).unlink(missing_ok=True)
+
+    def _size_to_show(self, key: str) -> int | None:
+        """None for a session that has no page here."""
+        session = self._ledger.sessions.get(key)
+        return (
+            session.journal_size
+            if session and session.last_work_at and not session.server
+            else None
+        )
 
     def _mark_stale(self, key: str) -> None:
         if key not in self._stale:
@@ -69,9 +79,12 @@ class Scribe:
             (self._flags / key).touch()
             self._stale.add(key)
 
-    def _write(self, session: Session) -> int:
+    def _write(self, key: str) -> int | None:
         """Return the size of the journal that the pages now show."""
         with self._ledger_lock:
+            if self._size_to_show(key) is None:
+                return None
+            session = self._ledger.sessions[key]
             path = session.page or self._narrator.choose_page(session)
             size = session.journal_size
             own = [h for h in self._ledger.handoffs.values() if h.session == session.key]
@@ -79,19 +92,19 @@ class Scribe:
         work = Work(history)
         meta, body = front_matter(session, work), render_page(session, work, history)
         is_ours = self._wiki.write_generated(
-            session.project, path, meta, body, author=session.agent
+            session.page_project, path, meta, body, author=_author(session)
         )
-        file = self._wiki.file(session.project, path)
+        file = self._wiki.file(session.page_project, path)
         if not is_ours and session.last_work_at > file.stat().st_mtime:
             # A person has edited the page. It stays theirs, and the story goes on in a new one.
             with self._ledger_lock:
                 self._narrator.choose_page(session)
-            return self._write(session)
+            return self._write(key)
         for handoff in own:
-            self._write_handoff(handoff, path)
+            self._write_handoff(handoff, session)
         return size
 
-    def _write_handoff(self, handoff: Handoff, session_page: str) -> None:
+    def _write_handoff(self, handoff: Handoff, session: Session) -> None:
         if not (path := handoff_page(handoff)):
             return
         owner = agent_name(handoff.owner.name) if handoff.owner else None
@@ -107,6 +120,10 @@ class Scribe:
         }
         with self._ledger_lock:
             text = self._narrator.handoff(handoff).rpartition("\n")[0].rstrip()
-        link = f"[[{handoff.project}/{session_page.removesuffix('.md')}|its page]]"
+        link = f"[[{session.page_project}/{session.page.removesuffix('.md')}|its page]]"
         body = f"# {escaped(str(meta['title']))}\n\n{escaped(text)}\n\nThe rest is on {link}.\n"
-        self._wiki.write_generated(handoff.project, path, meta, body, author=handoff.from_agent)
+        self._wiki.write_generated(session.page_project, path, meta, body, author=_author(session))
+
+
+def _author(session: Session) -> str:
+    return f"{session.user} ({session.agent})" if session.user else session.agent

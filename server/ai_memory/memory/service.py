@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
@@ -55,7 +56,8 @@ class Memory:
         self._scribe = Scribe(folder, ledger, narrator, wiki, self._lock)
         self.handoffs = Handoffs(ledger, desk, narrator, self._recorder, self._current, clock)
         self._pump = Pump(folder, self._step, lambda: broadcast.publish("capture"))
-        self._page_job = DelayedJob("session-pages", self._write_pages)
+        self._page_job = DelayedJob("session-pages", self._write_pages_in_background)
+        self._page_delay = _PAGE_DELAY_SECONDS
         self._stuck: dict[str, Problem] = {}
         self.last_activity = time.monotonic()
         ledger.after_append.append(self._announce)
@@ -71,11 +73,11 @@ class Memory:
         with self._lock:
             self._ledger.save_cache()
 
-    def catch_up(self) -> None:
-        """Drain the spool and write the pages, so that a reader sees all that was captured."""
+    def catch_up(self, user: str | None = None) -> None:
+        """Drain the spool and write the pages (one user's, if named), so a reader sees it all."""
         with self._current():
             pass
-        self._write_pages()
+        self._write_pages(user)
 
     def problems(self) -> list[Problem]:
         return list(self._stuck.values())
@@ -95,7 +97,7 @@ class Memory:
 
     def erase(self, sessions: Iterable[Session]) -> None:
         """Delete journals and their handoffs for good. Their pages are the caller's to purge."""
-        with self._scribe.paused(), self._current():
+        with self.held():
             for session in sessions:
                 self._recorder.forget(session.key)
             self._ledger.save_cache()
@@ -107,10 +109,36 @@ class Memory:
             self._recorder.settle()
         return stored
 
-    def greet(self, key: str, *, may_claim: bool = True) -> Greeting:
+    def receive(self, key: str, header: events.Header, forwarded: Iterable[Event]) -> int:
+        """Journal another machine's events, and count the new ones. They are on disk on return."""
+        with self._lock:
+            count = self._recorder.receive(key, header, forwarded)
+            self._recorder.settle()
+        return count
+
+    def read_on(self, key: str, offset: int, most: int) -> list[tuple[Event, int]]:
+        """A session's events from an offset on, each with the offset after it."""
         with self._current():
-            session = self._ledger.sessions.get(key)
-            return self._greeter.greet(session, may_claim=may_claim) if session else Greeting()
+            self._ledger.journal.flush()
+            return list(islice(self._ledger.journal.read_with_offsets(key, offset), most))
+
+    def greet(
+        self, key: str, *, may_claim: bool = True, git_now: events.GitState | None = None
+    ) -> Greeting:
+        with self._current():
+            if not (session := self._ledger.sessions.get(key)):
+                return Greeting()
+            return self._greeter.greet(session, may_claim=may_claim, git_now=git_now)
+
+    def find(self, key: str) -> Session | None:
+        with self._current():
+            return self._ledger.sessions.get(key)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """While this lasts, the journal is whole on disk and does not change."""
+        with self._scribe.paused(), self._current():
+            yield
 
     def sessions(self, project: Project | None = None) -> list[Session]:
         """Newest first."""
@@ -162,14 +190,20 @@ class Memory:
             remedy = "Check the data folder's free space and permissions."
             self._stuck[trouble] = Problem(f"{trouble}: {error.strerror}.", remedy)
 
-    def _write_pages(self) -> None:
+    def _write_pages(self, user: str | None = None) -> None:
         with self._noting("Session pages cannot be written"):
-            self._scribe.catch_up()
+            self._scribe.catch_up(user)
+
+    def _write_pages_in_background(self) -> None:
+        """On a busy team server, pages get a tenth of the time at most."""
+        start = time.monotonic()
+        self._write_pages()
+        self._page_delay = max(_PAGE_DELAY_SECONDS, (time.monotonic() - start) * 9)
 
     def _step(self) -> float:
         with self._current():
             if self._scribe.is_behind:
-                self._page_job.run_within(_PAGE_DELAY_SECONDS)
+                self._page_job.run_within(self._page_delay)
             live = self._ledger.live.values()
             if self._stuck or any(session.process for session in live):
                 return _WATCHING_SECONDS
@@ -178,12 +212,13 @@ class Memory:
 
     def _announce(self, session: Session, event: Event) -> None:
         self.last_activity = time.monotonic()
-        self._page_job.run_within(_PAGE_DELAY_SECONDS)
+        self._page_job.run_within(self._page_delay)
         if isinstance(event, events.Header | events.Started | events.HandoffChanged):
             self._pump.wake()  # There may now be something that can lapse.
         if not self._broadcast.has_listeners:
             return
-        if isinstance(event, Observation):
+        # A member's own machine shows these live; here they would only flood every listener.
+        if isinstance(event, Observation) and not session.machine:
             self._broadcast.publish("event", **views.event_view(session, event))
         if isinstance(event, events.Started | events.Ended | events.Died | events.ApiError):
             self._broadcast.publish("session", **views.session_view(session))

@@ -7,6 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from ai_memory.project import Project
 
+_YEAR_3000 = 32_503_680_000
+# A handoff with this audience is for all who can read its project.
+EVERYONE = "*"
+
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -35,11 +39,12 @@ class Owner(Value):
 
     name: str
     session: str | None = None
+    user: str = ""  # On a team server, the member behind it.
 
 
 class Entry(Value):
     id: str
-    at: float
+    at: Annotated[float, Field(ge=0, lt=_YEAR_3000)]
 
 
 class Observation(Entry):
@@ -125,6 +130,19 @@ class Header(Entry):
     worktree: str
     workstream: str = ""
     leaves_handoffs: bool = True
+    # Where it ran: the server that its events go on to, and the checkout's identity there.
+    server: str = ""
+    origin: str = ""
+    # On that server: whose session it is, and the machine that it came from.
+    user: str = ""
+    machine: str = ""
+
+
+class Confirmed(Entry):
+    """The session's hook printed this handoff."""
+
+    kind: Literal["confirmed"] = "confirmed"
+    handoff: str
 
 
 class Died(Entry):
@@ -193,6 +211,7 @@ class Change(StrEnum):
     TAKE_BACK = "take-back"
     DISMISS = "dismiss"
     EXPIRE = "expire"
+    SHARE = "share"
     COMMIT = "commit"  # Its edits have been committed since.
 
 
@@ -201,6 +220,7 @@ class HandoffChanged(Entry):
     handoff: str
     change: Change
     owner: Owner | None = None
+    audience: str = ""
 
 
 Observed = (
@@ -218,6 +238,7 @@ Observed = (
 )
 Decided = (
     Header
+    | Confirmed
     | Died
     | GitState
     | Inherited

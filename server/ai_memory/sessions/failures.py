@@ -1,6 +1,7 @@
 """Follows each failed command until something shows that it passes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ai_memory.sessions.error_lines import failed_format
@@ -56,7 +57,7 @@ class Failures:
             failure.edits |= earlier.edits
         self.open.append(failure)
 
-    def _note_pass(self, failure: Failure, command: Command, runs: list[Invocation]) -> None:
+    def _note_pass(self, failure: Failure, command: Command, runs: Sequence[Invocation]) -> None:
         if any(run.includes(failure.run) for run in runs):
             failure.passed_with = command.command
             self.open.remove(failure)
@@ -71,7 +72,7 @@ class Failures:
                 failure.partial_pass_had_its_tests = had_its_tests
 
 
-def _blamed(runs: list[Invocation], command: Command) -> Invocation:
+def _blamed(runs: Sequence[Invocation], command: Command) -> Invocation:
     """Of `ruff check && pytest`, the one whose errors these are; else the last check."""
     known = failed_format("\n".join(command.errors))
     suspects = [run for run in runs if known and run.runner.split()[0] in known.runners]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from ai_memory_hooks.capture.shell import REDIRECTIONS, is_lookup, simple_commands
@@ -65,7 +66,8 @@ class Invocation:
         return self == other or (self.runner == other.runner and self.is_check)
 
 
-def invocations(command: str, folder: str = "") -> list[Invocation]:
+@lru_cache(maxsize=1024)
+def invocations(command: str, folder: str = "") -> tuple[Invocation, ...]:
     """What a command line really runs, without its `cd`, pipes and launchers."""
     found = []
     for words in simple_commands(command):
@@ -74,7 +76,7 @@ def invocations(command: str, folder: str = "") -> list[Invocation]:
             folder = posixpath.normpath(posixpath.join(folder, words[1])).removesuffix(".")
         elif words and not is_lookup(words) and words[0] not in ("source", ".", "export", "tee"):
             found.append(_parse(words, folder))
-    return found
+    return tuple(found)
 
 
 def written_files(command: str) -> list[str]:

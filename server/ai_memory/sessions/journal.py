@@ -1,8 +1,9 @@
 """The append-only journal: one JSON Lines file per session."""
 
-import json
+import contextlib
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,52 +13,76 @@ from ai_memory.sessions.events import EVENT, Event
 from ai_memory_hooks.capture.small_files import owner_only
 
 
+def encode(event: Event) -> bytes:
+    fields = event.model_dump_json(exclude_defaults=True, exclude={"kind"})
+    return f'{{"kind":"{event.kind}",{fields[1:]}\n'.encode()
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._unflushed: set[str] = set()
+        self._sizes: dict[str, int] = {}
+        self._unwritten: dict[str, list[bytes]] = {}
 
     def file(self, key: str) -> Path:
         return self._folder / f"{key}.jsonl"
 
-    def sizes(self) -> dict[str, int]:
+    def scan(self) -> dict[str, int]:
+        """The size of each session's file."""
         with os.scandir(self._folder) as entries:
-            return {
-                entry.name.removesuffix(".jsonl"): entry.stat().st_size
-                for entry in entries
-                if entry.name.endswith(".jsonl")
-            }
+            files = [entry for entry in entries if entry.name.endswith(".jsonl")]
+        self._sizes = {file.name.removesuffix(".jsonl"): file.stat().st_size for file in files}
+        return dict(self._sizes)
 
     def read(self, key: str) -> Iterator[Event]:
-        """A line torn by a crash is passed over: its spool file outlived it, and is replayed."""
-        with self.file(key).open("rb") as lines:
-            for line in lines:
-                try:
-                    yield EVENT.validate_json(line)
-                except ValidationError:
-                    continue
+        return (event for event, _ in self.read_with_offsets(key, 0))
+
+    def read_with_offsets(self, key: str, start: int) -> Iterator[tuple[Event, int]]:
+        """Each event once, with where its line ends. A line torn by a crash is passed over."""
+        seen, offset = set(), start
+        unwritten = list(self._unwritten.get(key, ()))
+        for line in chain(self._lines(key, start), unwritten):
+            offset += len(line)
+            try:
+                event = EVENT.validate_json(line)
+            except ValidationError:
+                continue
+            if event.id not in seen:
+                seen.add(event.id)
+                yield event, offset
 
     def append(self, key: str, event: Event) -> int:
-        """Add a line, and return the file's new size. It is safe from a power cut after `flush`."""
-        fields = {"kind": event.kind} | event.model_dump(mode="json", exclude_defaults=True)
-        line = json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n"
-        with open(self.file(key), "a+b", opener=owner_only) as file:
-            if file.tell():
-                file.seek(-1, os.SEEK_END)
-                line = line if file.read(1) == b"\n" else b"\n" + line
-            file.write(line)
-            size = file.tell()
-        self._unflushed.add(key)
+        """Add a line, and return the size that the file will have. It is on disk after `flush`."""
+        line = encode(event)
+        self._unwritten.setdefault(key, []).append(line)
+        size = self._sizes[key] = self._sizes.get(key, 0) + len(line)
         return size
 
     def erase(self, key: str) -> None:
-        self._unflushed.discard(key)
+        self._unwritten.pop(key, None)
+        self._sizes.pop(key, None)
         self.file(key).unlink(missing_ok=True)
 
     def flush(self) -> None:
-        for key in self._unflushed:
-            with self.file(key).open("ab") as file:
-                os.fsync(file.fileno())
-        if self._unflushed:
-            sync_folder(self._folder)
-        self._unflushed.clear()
+        """After a failure the lines are kept, and the next call tries again."""
+        for key, lines in list(self._unwritten.items()):
+            with open(self.file(key), "a+b", buffering=0, opener=owner_only) as file:
+                size = file.tell()
+                file.seek(max(size - 1, 0))
+                content = b"".join([b"" if file.read(1) in (b"", b"\n") else b"\n", *lines])
+                try:
+                    while content:
+                        content = content[file.write(content) :]
+                    os.fsync(file.fileno())
+                except OSError:
+                    file.truncate(size)
+                    raise
+                self._sizes[key] = file.tell()
+            if not size:
+                sync_folder(self._folder)
+            del self._unwritten[key]
+
+    def _lines(self, key: str, start: int) -> Iterator[bytes]:
+        with contextlib.suppress(FileNotFoundError), self.file(key).open("rb") as file:
+            file.seek(start)
+            yield from file

@@ -3,14 +3,12 @@
 import os
 import re
 from pathlib import PurePath
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from ai_memory.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.error_lines import pick_error_lines
-from ai_memory.sessions.events import Observed, Outcome, PlanItem, Value
+from ai_memory.sessions.events import Entry, Observed, Outcome, PlanItem
 from ai_memory.sessions.invocation import written_files
 from ai_memory.sessions.liveness import is_headless
 from ai_memory.sessions.outcome import exit_code_in_transcript, judge
@@ -19,14 +17,10 @@ from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture.spool import session_key
 from ai_memory_hooks.locations import is_within
 
-_YEAR_3000 = 32_503_680_000
 
-
-class Record(Value):
+class Record(Entry):
     """One spool file. `ai_memory_hooks.capture.record` makes these, already redacted."""
 
-    id: str
-    at: Annotated[float, Field(ge=0, lt=_YEAR_3000)]
     agent: str
     session: str
     moment: str
@@ -38,6 +32,9 @@ class Record(Value):
     no_handoff: bool = False
     workstream: str = ""
     project: Project | None = None  # Named by a client whose folders are not on this machine.
+    server: str = ""
+    user: str = ""
+    machine: str = ""
     transcript: str = ""
     source: str = ""
     reason: str = ""

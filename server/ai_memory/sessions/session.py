@@ -27,6 +27,11 @@ class Session:
     last_at: float
     workstream: str = ""
     leaves_handoffs: bool = True
+    server: str = ""
+    origin: str = ""
+    user: str = ""
+    machine: str = ""
+    audience: str = ""  # Whom its last handoff was shared with, until the user says more.
     title: str = ""
     page: str = ""
     source: str = ""
@@ -49,6 +54,11 @@ class Session:
         fields = header.model_dump(exclude={"id", "at", "kind", "project"})
         return cls(key, project=header.project, started_at=header.at, last_at=header.at, **fields)
 
+    @property
+    def page_project(self) -> Project:
+        """A member's session pages say all that a private handoff does, so they are private too."""
+        return self.project.private_to(self.user) if self.user else self.project
+
     def apply(self, event: Event) -> None:
         if isinstance(event, Observation):
             self._observe(event)
@@ -62,6 +72,10 @@ class Session:
                 self.source = "resume" if is_back else event.source
                 self.headless, self.transcript = event.headless, event.transcript
                 self.is_live, self.is_stalled = True, False
+            case events.Prompt():
+                self.audience = ""
+            case events.HandoffChanged(change=Change.SHARE):
+                self.audience = event.audience
             case events.ApiError():
                 self.is_stalled = True
             case events.Ended() | events.Died():

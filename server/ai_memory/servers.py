@@ -1,0 +1,159 @@
+"""The remote servers that this machine knows, and which folders go to which."""
+
+import contextlib
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import TypeAdapter, ValidationError
+
+from ai_memory import credentials
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import write_atomically
+from ai_memory_hooks.capture.checkout import find_checkout, real_folder
+from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
+from ai_memory_hooks.locations import APP_NAME, SERVER_VARIABLE, is_within
+
+# What a marker's `server` says to keep a repository on this machine, whatever the default is.
+LOCAL = "local"
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    url: str
+    ca_file: str = ""
+    is_default: bool = False
+    folders: list[str] = field(default_factory=list)
+
+
+_FILE = TypeAdapter(list[Server])
+
+
+class Servers:
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+        self._file = folder.root / "servers.json"
+
+    def saved(self) -> list[Server]:
+        try:
+            return _FILE.validate_json(self._file.read_text("utf-8-sig"))
+        except FileNotFoundError:
+            return []
+        except (ValidationError, UnicodeError) as error:
+            raise UserError(
+                f"{self._file} cannot be read.", remedy="Correct or remove it."
+            ) from error
+
+    def all(self) -> list[Server]:
+        """The saved ones, and the one that the environment names."""
+        saved, url = self.saved(), self._url_in_environment()
+        return saved + [Server(url, url)] * bool(url and all(url != s.url for s in saved))
+
+    def get(self, name: str) -> Server:
+        for server in self.all():
+            if name in (server.name, server.url):
+                return server
+        raise NotFoundError(
+            f"No server is known as {name[:100]!r}.",
+            remedy="Add it with `ai-memory server add NAME URL`.",
+        )
+
+    def route(self, asked: str, folder: str) -> str:
+        """The server for a folder, or "" for this one. An unknown name stays as it is asked."""
+        saved = self.saved()
+        places = (folder, find_checkout(folder).main) if saved else ()
+        chosen = [
+            (len(path), s.name)
+            for s in saved
+            for path in s.folders
+            if any(is_within(p, path) for p in places)
+        ]
+        default = next((server.name for server in saved if server.is_default), "")
+        # The user's own choice for a folder beats a marker, which may have come with a clone.
+        name = max(chosen)[1] if chosen else asked or self._url_in_environment() or default
+        name = _plain_url(name) if "://" in name else name.lower()
+        if name == LOCAL or self._is_this_one(name):
+            return ""
+        return next((server.name for server in saved if server.url == name), name)
+
+    def add(self, server: Server, token: str) -> str:
+        """Return where the token is kept."""
+        if not _NAME.fullmatch(server.name) or server.name == LOCAL:
+            raise UserError(
+                f"{server.name[:50]!r} cannot name a server.",
+                remedy="Use lower-case letters, digits, dots and hyphens.",
+            )
+        folders = [real_folder(os.path.expanduser(path)) for path in server.folders]
+        server = replace(server, url=checked_url(server.url), folders=folders)
+        place = credentials.keep_secret(self._account(server), self._token_file(server), token)
+        others = [s for s in self.saved() if s.name != server.name]
+        others = [replace(s, is_default=s.is_default and not server.is_default) for s in others]
+        self._save([*others, server])
+        return place
+
+    def remove(self, name: str) -> None:
+        import keyring
+
+        server = self.get(name)
+        self._save([other for other in self.saved() if other != server])
+        self._token_file(server).unlink(missing_ok=True)
+        with contextlib.suppress(UnavailableError):
+            credentials.ask_keyring(
+                lambda: keyring.delete_password(APP_NAME, self._account(server))
+            )
+
+    def token(self, server: Server) -> str:
+        """The variable's token is sent only to the server that the environment names."""
+        token = os.environ.get(credentials.TOKEN_VARIABLE)
+        if server.url != self._url_in_environment() or not token:
+            is_saved = server.name != server.url
+            token = (
+                is_saved
+                and credentials.read_secret(self._account(server), self._token_file(server))
+            ) or None
+        if not token:
+            raise UnavailableError(
+                f"There is no key for the server {server.name}.",
+                remedy="Give one with `ai-memory server add NAME URL`.",
+            )
+        return token
+
+    def _url_in_environment(self) -> str:
+        url = _plain_url(os.environ.get(SERVER_VARIABLE, ""))
+        return "" if self._is_this_one(url) else url
+
+    def _is_this_one(self, url: str) -> bool:
+        """Users of the Rust tool point the variable at their own machine."""
+        own = self._folder.run / "listening"
+        urls = own.read_text().split() if url and own.exists() else []
+        return url.replace("://localhost:", "://127.0.0.1:") in urls
+
+    def _account(self, server: Server) -> str:
+        return f"{self._folder.root} server {server.name}"
+
+    def _token_file(self, server: Server) -> Path:
+        return self._folder.root / "secrets" / f"server-{credentials.digest(server.name)[:16]}"
+
+    def _save(self, servers: list[Server]) -> None:
+        write_atomically(self._file, _FILE.dump_json(servers, indent=2))
+
+
+def checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(_plain_url(url))
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or parts.username or parts.query or parts.fragment or not url.isprintable():
+        raise UserError(
+            "That is not a server's address.", remedy="Write it like https://HOST:PORT."
+        )
+    return _plain_url(url)
+
+
+def _plain_url(url: str) -> str:
+    return url.strip().rstrip("/").removesuffix("/mcp")
