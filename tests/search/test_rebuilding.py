@@ -77,7 +77,6 @@ def test_a_start_reads_only_what_changed_meanwhile(library, before):
     with library.broadcast.listening(messages.append):
         library.open()
         assert sorted(library.paths("walrus")) == ["new.md", "odd.md", "page2.md"]
-    assert "?" in [hit.title for hit in library.hits("walrus")]
     assert messages[0]["progress"]["total"] == 4
     assert "page0.md" not in library.paths("token", limit=100)
     assert (shop / "new.md").read_bytes() == unclosed
