@@ -77,6 +77,17 @@ def test_copilots_last_message_comes_from_its_transcript():
     assert kept("copilot-cli", "agentStop", {"transcriptPath": "/missing"})["text"] == ""
 
 
+def test_a_transcript_that_is_written_late_is_waited_for(sandbox, monkeypatch):
+    def message(text):
+        return json.dumps({"type": "assistant.message", "data": {"content": text}}) + "\n"
+
+    transcript = put(sandbox.root / "events.jsonl", message("Earlier"))
+    flushed = message("Earlier") + message("Last") + '{"timestamp": 1234}\n'
+    monkeypatch.setattr("time.sleep", lambda _: put(transcript, flushed))
+    payload = {"transcriptPath": str(transcript), "timestamp": 1234}
+    assert kept("copilot-cli", "agentStop", payload)["text"] == "Last"
+
+
 def test_only_a_failed_model_call_stalls_copilot():
     assert "Scripted failure" in replay("copilot-cli", "copilot/api-error")[-2]["text"]
     assert kept("copilot-cli", "errorOccurred", {"errorContext": "tool_execution"}) is None

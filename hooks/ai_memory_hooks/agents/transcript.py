@@ -1,26 +1,38 @@
 """Finds in an agent's own transcript what its payloads leave out."""
 
 import os
+import time
 
 from ai_memory_hooks.capture import quick_json
 
 _TAIL_BYTES = 1024 * 1024
+_FLUSH_SECONDS = 1
 
 
-def last_record(path: str, kind: str) -> dict[str, object]:
-    """The newest record of that `type` in a JSON Lines file, or an empty one."""
-    if not os.path.isfile(path):
-        return {}
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
-            lines = file.read(_TAIL_BYTES).decode(errors="replace").split("\n")
-    except OSError:
-        return {}
-    for line in reversed(lines):
+def last_record(path: str, kind: str, stamp: str) -> dict[str, object]:
+    """The newest record of that `type` in a JSON Lines file, or an empty one.
+
+    Copilot CLI writes the file a moment late, and notes each hook's payload in it. So this waits
+    for the payload's `stamp`, if it has one, or the record could be of an earlier turn.
+    """
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    while stamp not in (tail := _tail(path)) and path and time.monotonic() < deadline:
+        time.sleep(0.02)
+    for line in reversed(tail.split("\n")):
         try:
             if kind in line and (record := quick_json.loads(line)).get("type") == kind:
                 return record
         except ValueError:
             continue  # Cut by the window, or still being written.
     return {}
+
+
+def _tail(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+            return file.read(_TAIL_BYTES).decode(errors="replace")
+    except OSError:
+        return ""

@@ -61,7 +61,8 @@ class Payload:
             from ai_memory_hooks.agents.transcript import last_record
 
             kind, path = self.agent.from_transcript[field]
-            return _follow(last_record(self.text("transcript"), kind), path)
+            stamp = _text_of(self.values.get("timestamp"))
+            return _follow(last_record(self.text("transcript"), kind, stamp), path)
         return None
 
     def text(self, field: str) -> str:
