@@ -32,14 +32,16 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def ago(timestamp: str, now: datetime | None = None) -> str:
+def ago(timestamp: str) -> str:
     then = datetime.fromisoformat(timestamp).astimezone()
-    minutes = int(((now or datetime.now(UTC)) - then).total_seconds() // 60)
+    minutes = int((datetime.now(UTC) - then).total_seconds() // 60)
     if minutes < 1:
         return "just now"
     if minutes < 60:
         return f"{minutes} min ago"
-    return f"{minutes // 60} h ago" if minutes < 24 * 60 else f"{then.day} {then:%b %Y}"
+    if (days := minutes // (24 * 60)) < 1:
+        return f"{minutes // 60} h ago"
+    return f"{count(days, 'day')} ago" if days < 30 else f"{then.day} {then:%b %Y}"
 
 
 def is_claimable(handoff: Json) -> bool:

@@ -5,7 +5,6 @@ python -m tests.desktop.screenshots FOLDER   every view, light and dark, empty a
 """
 
 import asyncio
-import json
 import os
 import random
 import sys
@@ -22,6 +21,7 @@ from ai_memory_desktop.app import App, make_application
 from ai_memory_desktop.views import VIEWS
 from ai_memory_hooks.capture.spool import Spool
 from tests.desktop.sessions import Session
+from tests.support.hook_events import spooled
 from tests.support.sandbox import Sandbox
 from tests.support.tools import CHECKOUT
 
@@ -49,22 +49,22 @@ EARLIER = [
 def add_earlier_days(sandbox):
     """Straight into the spool, because a hook can only stamp an event with the present."""
     spool, chance = Spool(str(sandbox.folder.root)), random.Random(4)
-    for days in (13, 12, 11, 10, 9, 8, 7, 4, 3, 3, 2, 2, 1, 1):
-        agent, name, goal = EARLIER[chance.randrange(len(EARLIER))]
-        checkout = str(sandbox.home / "code" / name)
-        session = Session(sandbox, checkout, f"{chance.random()}", agent)
-        before = set(sandbox.folder.spool.iterdir())
-        session.prompt(goal)
-        session.tool("Read", file_path="README.md")
-        session.send("stop", last_assistant_message="That is done, and the checks pass.")
-        session.end()
-        files = sorted(set(sandbox.folder.spool.iterdir()) - before)
-        prompt, read, *ending = (json.loads(file.read_text()) for file in files)
-        for file in files:
-            file.unlink()
-        for step, record in enumerate([prompt, *[read] * chance.randrange(20, 90), *ending]):
+    (sandbox.root / "template").mkdir()
+    template = Sandbox(sandbox.root / "template")
+    session = Session(template, template.root, "template")
+    session.prompt("goal")
+    session.tool("Read", file_path="README.md")
+    session.send("stop", last_assistant_message="That is done, and the checks pass.")
+    session.end()
+    prompt, read, *ending = spooled(template)
+    for number, days in enumerate((13, 12, 11, 11, 10, 9, 8, 8, 7, 4, 3, 3, 2, 2, 1, 1)):
+        agent, name, goal = EARLIER[number % len(EARLIER)]
+        own = dict.fromkeys(("cwd", "worktree", "main"), str(sandbox.home / "code" / name))
+        own |= {"agent": agent, "session": f"earlier-{number}"}
+        records = [prompt | {"text": goal}, *[read] * chance.randrange(10, 40), *ending]
+        for step, record in enumerate(records):
             kept = {key: value for key, value in record.items() if key not in ("id", "process")}
-            spool.add(kept | {"at": time.time() - days * 86400 + step})
+            spool.add(kept | own | {"at": time.time() - days * 86400 + number * 60 + step})
 
 
 def play_story(sandbox):

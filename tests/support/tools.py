@@ -66,12 +66,12 @@ TOOLS = {
     "node": Tool(steps=(conda("nodejs=22"),), location="env/bin"),
     "desktop": Tool(
         programs="Xvfb xdotool xprop dbus-daemon openbox trayer xfce4-panel dunst "
-        "gnome-keyring-daemon secret-tool import xdg-mime xterm gio",
+        "gnome-keyring-daemon secret-tool import xdg-mime xterm gio busctl",
         debian="xvfb xauth xdotool x11-utils dbus-daemon dbus-bin openbox trayer xfce4-panel "
         "dunst gnome-keyring libsecret-tools imagemagick xdg-utils xterm fonts-dejavu-core "
         "fonts-inter libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
         "libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0 "
-        "libdbus-1-3 libfontconfig1 libglib2.0-bin",
+        "libdbus-1-3 libfontconfig1 libglib2.0-bin systemd",
     ),
     "wine": Tool(
         programs="wine ld objdump",

@@ -3,19 +3,21 @@ import time
 from collections import Counter
 from datetime import date, datetime
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.state import FEED_LENGTH
 from ai_memory_desktop.window.chart import Chart
-from ai_memory_desktop.window.controls import button, column, frame, label
+from ai_memory_desktop.window.controls import button, column, frame, label, rule
 from ai_memory_desktop.window.readers import Reader
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
 from ai_memory_desktop.wording import Json
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.redaction import MARK
+from ai_memory_hooks.install.places import shown
 
 _KINDS = {"started": "Session started", "ended": "Session ended", "api-error": "API error"}
 
@@ -33,7 +35,12 @@ class Activity(View):
         self.rows.chosen.connect(self._show)
         self.reader = Reader("What was stored")
         explanation = label("All that is kept of this event, after redaction.", "muted")
-        detail = column(label("What was stored", "heading"), explanation, self.reader, spacing=3)
+        detail = column(
+            column(label("What was stored", "heading"), explanation, spacing=3),
+            rule(),
+            self.reader,
+            spacing=11,
+        )
         chart = frame(column(self._chart, margins=(18, 12)), "card")
         self._content = frame(column(chart, list_and_detail(self.rows, detail, (3, 2)), spacing=12))
         self._empty = Empty(
@@ -82,7 +89,8 @@ class Activity(View):
     def _show(self, key: str) -> None:
         if key:
             event = self._feed[key][0]
-            fields = {"kind": event["kind"], **event["stored"], "checkout": event["worktree"]}
+            checkout = shown(Path(event["worktree"]))
+            fields = {"kind": event["kind"], **event["stored"], "checkout": checkout}
             self.reader.show_fields(
                 {name.replace("_", " ").capitalize(): _text(v) for name, v in fields.items()}
             )

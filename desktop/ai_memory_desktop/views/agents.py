@@ -33,7 +33,7 @@ class Agents(View):
 
     async def refresh(self) -> None:
         root = self.context.folder.root
-        connections = await in_thread(connect.connections, root)
+        connections = [each for each in await in_thread(connect.connections, root) if each.files]
         connections.sort(key=lambda c: (not c.connected, not c.detected, c.agent.name.lower()))
         try:
             seen = (await self.context.api.get("/api/activity", limit=0, days=1))["last_seen"]

@@ -30,7 +30,11 @@ class PlanPreview:
         self._summary.setText(summary if plan.changes else "No file needs to change.")
         self._problems.setText("\n".join(map(str, plan.problems)))
         self._problems.setVisible(bool(plan.problems))
-        self.diff.show_diff(plan.diff())
+        # Edits to the user's own files matter most, so they go before files that are all ours.
+        changes = sorted(
+            plan.changes, key=lambda c: (None in (c.before, c.after), c.path.suffix == ".md")
+        )
+        self.diff.show_diff("\n".join(change.diff() for change in changes))
 
     async def apply(self) -> None:
         """Make the very changes that were shown, then run each new hook once."""

@@ -37,7 +37,7 @@ class Repositories(View):
         self._name, self._path = label(role="heading"), label(role="muted")
         self._reason, self._markers = label(role="muted"), label(role="muted")
         self.switch = Switch("Capture this repository", self._switched)
-        self.patterns = QPlainTextEdit(placeholderText="**/.env\nsecrets/**", tabChangesFocus=True)
+        self.patterns = QPlainTextEdit(placeholderText="For example: **/.env", tabChangesFocus=True)
         self.patterns.setObjectName("editor")
         self.patterns.setAccessibleName("Ignore patterns")
         self.patterns.setMaximumHeight(150)

@@ -95,6 +95,7 @@ def apply(window: QWidget, chosen: Colors) -> None:
             title_size=f"{size * 1.6:.0f}pt",
             heading_size=f"{size * 1.2:.0f}pt",
             monospace=monospace(),
-            chevron=(icons.FOLDER / "chevron.svg").as_posix(),
+            icons=icons.FOLDER.as_posix(),
+            code_size=f"{size * 0.9:.0f}pt",
         )
     )

@@ -1,0 +1,107 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from ai_memory.desktop_settings import DesktopSettings
+from ai_memory_desktop.notices import BURST, Kind, Notice, Throttle, notice_for
+from ai_memory_desktop.state import RECORDING_SECONDS, Server, State, headline
+
+NOW = datetime(2026, 5, 4, 12, tzinfo=UTC).timestamp()
+
+
+def session(agent="Codex", project="shop", silent_for=0, live=True):
+    last_at = datetime.fromtimestamp(NOW - silent_for, UTC).isoformat()
+    return {"agent_name": agent, "project": project, "live": live, "last_at": last_at}
+
+
+def handoff(**fields):
+    return {
+        "topic": "handoff",
+        "change": "open",
+        "id": "abcd1234",
+        "state": "open",
+        "title": "Fix the secret project",
+        "project": "shop",
+        "from_agent_name": "Claude Code",
+        "unfinished": True,
+        "claimed_by": None,
+        "claimed_by_session": None,
+    } | fields
+
+
+def running(*sessions, handoffs=(), paused=False, until=None):
+    return State(
+        server=Server.RUNNING,
+        status={"capture": {"paused": paused, "paused_until": until}},
+        sessions=dict(enumerate(sessions)),
+        handoffs=list(handoffs),
+    )
+
+
+@pytest.mark.parametrize(
+    ("state", "icon", "text"),
+    [
+        (State(), "idle", "Starting…"),
+        (State(cause="It died."), "idle", "Restarting"),
+        (State(server=Server.FAILED), "error", "Server stopped"),
+        (State(server=Server.RUNNING, status={"problems": []}), "error", "Not capturing"),
+        (running(), "idle", "Ready"),
+        (running(session()), "recording", "Recording Codex in shop"),
+        (running(session(), session("Pi", "web")), "recording", "Recording 2 agents in 2 projects"),
+        (running(session(live=False), session(silent_for=3600)), "idle", "Ready"),
+        (running(handoffs=[handoff(), handoff(unfinished=False)]), "waiting", "1 handoff waiting"),
+        (running(handoffs=[handoff(state="claimed", claimed_by_session="s")]), "idle", "Ready"),
+        (running(session(), paused=True), "paused", "Paused until resumed"),
+        (running(paused=True, until=NOW - 1), "idle", "Ready"),
+    ],
+)
+def test_headline(state, icon, text):
+    line = headline(state, NOW)
+    assert line.icon == icon and line.text.startswith(text)
+
+
+def test_a_timer_is_needed_only_while_something_can_lapse():
+    assert running().next_lapse(NOW) is None
+    assert running(session()).next_lapse(NOW) == NOW + RECORDING_SECONDS
+    assert running(session(), paused=True, until=NOW + 9).next_lapse(NOW) == NOW + 9
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, (Kind.READY, True)),
+        ({"unfinished": False}, None),
+        ({"change": "abandon"}, (Kind.CLAIMED, True)),
+        (
+            {"change": "claim", "claimed_by": "codex", "claimed_by_session": "s"},
+            (Kind.CLAIMED, False),
+        ),
+        ({"change": "claim", "claimed_by": "user"}, None),
+        ({"change": "deliver"}, None),
+    ],
+)
+def test_which_changes_notify_and_whether_a_click_claims(fields, expected):
+    notice = notice_for(handoff(**fields), DesktopSettings())
+    assert (notice and (notice.kind, notice.claims)) == expected
+
+
+def test_prompt_text_can_be_left_out():
+    assert "secret" in repr(notice_for(handoff(), DesktopSettings()))
+    assert "secret" not in repr(notice_for(handoff(), DesktopSettings(notify_with_text=False)))
+
+
+def test_a_flood_becomes_a_few_and_one_summary():
+    throttle, ready = Throttle(), Notice(Kind.READY, "Ready", "")
+    assert sum(throttle.admits(ready, NOW + n) for n in range(50)) == BURST
+    assert throttle.admits(Notice(Kind.TROUBLE, "Down", ""), NOW + 50)
+    assert [summary.body for summary in throttle.take_summaries()] == [
+        "47 more in the last minute."
+    ]
+    assert throttle.admits(ready, NOW + 120) and not throttle.is_holding
+
+
+def test_a_repository_is_announced_once_however_busy():
+    throttle = Throttle()
+    notice = notice_for({"topic": "event", **session()}, DesktopSettings())
+    assert sum(throttle.admits(notice, NOW + n * 60) for n in range(1000)) == 1
+    assert not throttle.is_holding
