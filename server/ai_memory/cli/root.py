@@ -102,7 +102,10 @@ def _without_data_dir(arguments: list[str]) -> list[str]:
     remaining = iter(arguments)
     for argument in remaining:
         name, has_value, value = argument.partition("=")
-        if argument == "--":
+        # From the agent's name on, the arguments of `run` are the agent's own.
+        is_value = kept[-1:] in (["--workstream"], ["--new"], ["--executable"], ["--env"])
+        is_agent = kept[:1] == ["run"] and not is_value and not argument.startswith("-")
+        if argument == "--" or is_agent:
             return [*kept, argument, *remaining]
         if name != "--data-dir":
             kept.append(argument)

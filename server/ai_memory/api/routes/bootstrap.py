@@ -1,0 +1,146 @@
+"""Bootstrap and import. Both read files of this machine that the caller names."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel
+
+from ai_memory.api.dependencies import checked_folder
+from ai_memory.bootstrap import pages
+from ai_memory.bootstrap.repository import Repository
+from ai_memory.bootstrap.sessions import import_sessions
+from ai_memory.engine import Engine
+from ai_memory.importing.importer import import_pages
+from ai_memory.importing.source import read_source
+from ai_memory.memory.views import Json
+from ai_memory.transcripts.formats import FORMATS
+from ai_memory.transcripts.transcript import Transcript
+from ai_memory_hooks.capture.policy import DROP, Policy
+from ai_memory_hooks.errors import ForbiddenError, NotFoundError, UserError
+
+
+async def _owners_engine(request: Request) -> Engine:
+    """Nobody else may have this machine's files read."""
+    if not request.state.is_local:
+        raise ForbiddenError(
+            "This works only for the server's own user.", remedy="Use the CLI on that machine."
+        )
+    engine: Engine = request.app.state.engine
+    return engine
+
+
+OwnersEngineDep = Annotated[Engine, Depends(_owners_engine)]
+router = APIRouter(prefix="/api")
+
+
+class PagesRequest(BaseModel):
+    cwd: str
+    notes: dict[str, str] = {}
+    since: float = 0
+    exclude: list[Literal["readme", "docs", "code", "git", "sessions"]] = []
+    dry_run: bool = False
+    force: bool = False
+
+
+class SessionsRequest(BaseModel):
+    transcripts: list[Transcript]
+    dry_run: bool = False
+    force: bool = False
+
+
+class ImportRequest(BaseModel):
+    folder: str
+    cwd: str
+    workspace: str | None = None
+    project: str | None = None
+    under: str = ""
+    overwrite: bool = False
+    dry_run: bool = False
+
+
+def checked_transcripts(transcripts: list[Transcript]) -> list[Transcript]:
+    for transcript in transcripts:
+        checked_folder(transcript.path)
+        _check_agent(transcript.agent)
+    return transcripts
+
+
+def _check_agent(agent: str) -> None:
+    if agent not in FORMATS:
+        raise UserError(
+            f"The files of {agent[:40]!r} cannot be read.",
+            remedy=f"Use one of: {', '.join(FORMATS)}.",
+        )
+
+
+@router.post("/bootstrap/pages")
+def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
+    if not Path(checked_folder(request.cwd)).is_dir():
+        raise NotFoundError(f"{request.cwd} is not a folder.", remedy="Name a repository.")
+    for file, agent in request.notes.items():
+        checked_folder(file)
+        _check_agent(agent)
+    policy = Policy(request.cwd, str(engine.folder.root))
+    # A subfolder may be turned on inside a repository that is not.
+    for each in (policy, Policy(policy.checkout.worktree, policy.data_dir)):
+        if (gate := each.gate()).outcome == DROP:
+            raise ForbiddenError(
+                f"Nothing was read. {gate.reason}", remedy="See `ai-memory capture`."
+            )
+    if broken := policy.broken_marker:
+        raise UserError(
+            f"{broken.path} cannot be read: {broken.error}.", remedy="Correct it first."
+        )
+    project = engine.projects.resolve(request.cwd, remember=not request.dry_run).project
+    repository = Repository(policy)
+    outcomes = [
+        {
+            "path": page.path,
+            "outcome": pages.write(
+                engine, project, page, dry_run=request.dry_run, force=request.force
+            ),
+        }
+        for page in pages.gather(repository, request.notes, request.since, request.exclude)
+    ]
+    return {
+        "workspace": project.workspace,
+        "project": project.name,
+        "pages": outcomes,
+        "warnings": repository.warnings,
+    }
+
+
+@router.post("/bootstrap/sessions")
+def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Json:
+    transcripts = checked_transcripts(request.transcripts)
+    outcomes = list(
+        import_sessions(engine, transcripts, dry_run=request.dry_run, force=request.force)
+    )
+    engine.memory.catch_up()
+    return {"sessions": outcomes}
+
+
+@router.post("/import")
+def import_folder(engine: OwnersEngineDep, request: ImportRequest) -> Json:
+    folder, ours = Path(checked_folder(request.folder)).resolve(), engine.folder.root.resolve()
+    if folder.is_relative_to(ours) or ours.is_relative_to(folder):
+        raise UserError(
+            f"{folder} overlaps the data folder, which an import changes.",
+            remedy="Name a folder that holds only the pages to import.",
+        )
+    here = engine.projects.resolve(checked_folder(request.cwd)).project
+    target = engine.projects.named(
+        request.workspace or here.workspace, request.project or here.name
+    )
+    source = read_source(folder, engine.projects, target, remember=not request.dry_run)
+    if source.is_rust and (request.workspace or request.project):
+        raise UserError(
+            "The Rust tool's folders name their own projects.",
+            remedy="Leave out --workspace and --project.",
+        )
+    if not source.is_rust and target == here and not request.dry_run:
+        engine.projects.resolve(request.cwd, remember=True)
+    return import_pages(
+        engine, source, under=request.under, overwrite=request.overwrite, dry_run=request.dry_run
+    )

@@ -1,0 +1,48 @@
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Body, FastAPI, Query
+
+from ai_memory.api.dependencies import checked_folder
+from ai_memory.api.routes.bootstrap import OwnersEngineDep, checked_transcripts
+from ai_memory.briefing.news import news
+from ai_memory.briefing.recap import recap
+from ai_memory.briefing.standing import StandingPages
+from ai_memory.memory.views import Json
+from ai_memory.transcripts.transcript import Transcript
+from ai_memory.workstreams.settling import settle
+from ai_memory.workstreams.views import list_workstreams
+
+router = APIRouter(prefix="/api/workstreams")
+
+
+def install(app: FastAPI) -> None:
+    engine = app.state.engine
+    engine.memory.brief_with(partial(recap, engine), personal=True)
+    engine.memory.brief_with(partial(news, engine), personal=True)
+    engine.memory.brief_with(StandingPages(engine))
+
+
+@router.get("")
+def workstreams(
+    engine: OwnersEngineDep,
+    cwd: str | None = None,
+    search: Annotated[str, Query(max_length=1000)] = "",
+    limit: Annotated[int, Query(ge=1)] = 50,
+) -> Json:
+    """Those of `cwd`'s checkout, or of all. The one last run comes first."""
+    worktree = engine.projects.resolve(checked_folder(cwd)).worktree if cwd else None
+    return {"workstreams": list_workstreams(engine, worktree, search, limit)}
+
+
+@router.post("/{workstream_id}/settle")
+def settle_run(
+    engine: OwnersEngineDep,
+    workstream_id: str,
+    started_at: Annotated[float, Body()],
+    transcripts: Annotated[list[Transcript], Body()],
+) -> Json:
+    """For the runner, once its agent has exited."""
+    settle(engine, workstream_id, started_at, checked_transcripts(transcripts))
+    engine.broadcast.publish("workstream", id=workstream_id)
+    return {}

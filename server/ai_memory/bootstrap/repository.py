@@ -1,0 +1,88 @@
+"""The files and the history of a checkout, as far as capture policy lets them be read."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+
+from ai_memory.wiki.page import decode
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.capture.redaction import redact
+
+MAX_FILE_KIB = 256
+_MAX_LOOSE_FILES = 50_000
+_FOREIGN = set("node_modules vendor third_party venv site-packages __pycache__ target dist".split())
+
+
+@dataclass(frozen=True)
+class NewPage:
+    path: str
+    title: str
+    body: str
+    sources: tuple[str, ...] = ()
+    meta: dict[str, object] = field(default_factory=dict)
+
+
+class Repository:
+    def __init__(self, policy: Policy) -> None:
+        self.root = Path(policy.checkout.worktree)
+        self.name = Path(policy.checkout.main).name
+        self.is_git = policy.checkout.is_git
+        self.ignores = cache(lambda path: policy.ignores(str(self.root / path)))
+        self.warnings: list[str] = []
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Relative, with forward slashes. Policy is asked only about those that are used."""
+        listing = ("ls-files", "--cached", "--others", "--exclude-standard", "-z")
+        found = self.git(*listing) if self.is_git else islice(self._walk(), _MAX_LOOSE_FILES)
+        return sorted(
+            {path for path in found if path and _FOREIGN.isdisjoint(path.split("/")[:-1])}
+        )
+
+    def text(self, path: str) -> str:
+        """Redacted. Empty for a file that is missing, kept out, or a link to somewhere else."""
+        file = self.root / path
+        if file.is_symlink() or not file.is_file() or not file.resolve().is_relative_to(self.root):
+            return ""
+        return "" if self.ignores(path) else self.read(file, path)
+
+    def read(self, file: Path, name: str) -> str:
+        try:
+            if file.stat().st_size <= MAX_FILE_KIB * 1024:
+                return redact(decode(file.read_bytes()))
+            cause = f"it is over {MAX_FILE_KIB} KiB"
+        except OSError as error:
+            cause = str(error.strerror)
+        self.warnings.append(f"{name} was left out: {cause}.")
+        return ""
+
+    def git(self, *arguments: str) -> Iterator[str]:
+        """Git's output as it comes, split at each NUL. A history can be larger than memory."""
+        with subprocess.Popen(
+            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
+            cwd=self.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ) as process:
+            assert process.stdout
+            pending = b""
+            while piece := process.stdout.read(65536):
+                *fields, pending = (pending + piece).split(b"\0")
+                yield from (each.decode(errors="replace") for each in fields)
+        if process.returncode:
+            self.warnings.append(f"`git {arguments[0]}` failed in {self.root}.")
+
+    def _walk(self) -> Iterator[str]:
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = [
+                name
+                for name in sorted(folders)
+                if name not in _FOREIGN and (name[0] != "." or name in (".github", ".cursor"))
+            ]
+            yield from (Path(folder, name).relative_to(self.root).as_posix() for name in names)

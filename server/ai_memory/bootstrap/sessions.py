@@ -1,0 +1,65 @@
+"""Journals the sessions that ended before hooks were there to record them."""
+
+from collections.abc import Iterator
+
+from ai_memory.bootstrap.progress import Progress
+from ai_memory.engine import Engine
+from ai_memory.memory.views import Json
+from ai_memory.sessions.events import Observation
+from ai_memory.sessions.session import Session
+from ai_memory.transcripts.replay import ID_PREFIX, replay
+from ai_memory.transcripts.storing import store_session
+from ai_memory.transcripts.transcript import Flaws, Transcript
+from ai_memory_hooks.capture.spool import session_key
+
+
+def import_sessions(
+    engine: Engine, transcripts: list[Transcript], *, dry_run: bool, force: bool
+) -> Iterator[Json]:
+    """Each one's outcome is new, updated, unchanged, recorded (by hooks), empty or unreadable."""
+    known = {session.key: session for session in engine.memory.sessions()}
+    progress = Progress(engine.folder)
+    for transcript in transcripts:
+        key, flaws = session_key(transcript.agent, transcript.session_id), Flaws()
+        version, session = f"{transcript.size} {transcript.changed_at}", known.get(key)
+        is_purged = not session and progress.knows(key)
+        warning = ""
+        if not force and (is_purged or progress.is_done(key, version)):
+            outcome = "unchanged"
+        elif session and _has_hook_events(engine, session):
+            outcome = "recorded"
+        else:
+            try:
+                outcome = _import(engine, transcript, session, flaws, dry_run=dry_run)
+            except OSError as error:
+                outcome, warning = "unreadable", f"{transcript.path}: {error.strerror}."
+        if passed_over := flaws.describe():
+            warning = f"{transcript.path} has {passed_over}. The rest was read."
+        if not dry_run and not is_purged and outcome not in ("empty", "unreadable"):
+            progress.note(key, version)
+        yield {
+            "agent": transcript.agent,
+            "session_id": transcript.session_id,
+            "outcome": outcome,
+            "warning": warning,
+        }
+
+
+def _has_hook_events(engine: Engine, session: Session) -> bool:
+    """Then what its journal lacks may have been left out on purpose, during a pause."""
+    observed = (e for e in engine.memory.history(session) if isinstance(e, Observation))
+    return bool(session.workstream) or any(not e.id.startswith(ID_PREFIX) for e in observed)
+
+
+def _import(
+    engine: Engine, transcript: Transcript, session: Session | None, flaws: Flaws, *, dry_run: bool
+) -> str:
+    records = replay(transcript, engine.folder.root, flaws)
+    if dry_run:
+        held = {event.id for event in engine.memory.history(session)} if session else set()
+        new = sum(record.id not in held for record in records)
+    else:
+        new = store_session(engine.memory, records, no_handoff=True)
+    if session:
+        return "updated" if new else "unchanged"
+    return "new" if new else "empty"

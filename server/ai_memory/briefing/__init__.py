@@ -1,0 +1,1 @@
+"""What a starting session is told after its handoff, within the bytes that the handoff left."""

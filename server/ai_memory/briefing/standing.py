@@ -1,0 +1,108 @@
+"""The pages that every new session should know: the project's rules, and what is pinned."""
+
+import threading
+
+from ai_memory.engine import Engine
+from ai_memory.handoffs.budget import size
+from ai_memory.project import GLOBAL, Project
+from ai_memory.sessions.markdown import count, one_line
+from ai_memory.sessions.session import Session
+from ai_memory.wiki.page import Page
+from ai_memory_hooks.capture.policy import Policy
+
+_DEFAULT_BYTES = 4_000
+_HEADING = "## Rules and pinned pages\nmemory_read_page reads any of them in full."
+_LAST_LINE_BYTES = 40
+_MIN_EXCERPT_BYTES = 200
+
+
+class StandingPages:
+    """A start hook cannot wait for all pages to be read, so each is read once per change."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._lock = threading.Lock()
+        self._stands: dict[tuple[Project, str], bool] = {}
+        engine.wiki.on_change(self._forget)
+
+    def __call__(self, session: Session, room: int) -> str:
+        marker = Policy(session.worktree, str(self._engine.folder.root)).naming_marker
+        is_off = marker and not marker.switch("briefing", "inject_on_session_start", default=True)
+        if is_off or session.source == "resume":
+            return ""
+        pages = [
+            page
+            for project in dict.fromkeys([session.project, GLOBAL])
+            for page in self._pages(project)
+            if self._engine.upkeep.is_briefable(page) and not _reads_itself(session.agent, page)
+        ]
+        budget = _budget(marker.values.get("briefing") if marker else None)
+        return self._fit(pages, min(room, budget)) if pages else ""
+
+    def _forget(self, project: Project, path: str) -> None:
+        with self._lock:
+            self._stands.pop((project, path), None)
+
+    def _pages(self, project: Project) -> list[Page]:
+        """Rules first, and what the user wrote before what was copied from the repository."""
+        pages = []
+        for path in self._engine.wiki.paths(project):
+            with self._lock:
+                if self._stands.get((project, path), True):
+                    page = self._read(project, path)
+                    self._stands[project, path] = page is not None
+                    pages += [page] if page else []
+        return sorted(pages, key=lambda page: (bool(page.get("read_by")), page.kind != "rule"))
+
+    def _read(self, project: Project, path: str) -> Page | None:
+        page = self._engine.wiki.find(project, path)
+        return page if page and (page.pinned or page.kind == "rule") else None
+
+    def _fit(self, pages: list[Page], room: int) -> str:
+        """Every page is named before any is quoted, and short pages are quoted whole."""
+        room -= size(_HEADING) + _LAST_LINE_BYTES
+        headings = []
+        for page in pages:
+            if size(heading := self._heading(page)) + 2 > room:
+                break
+            headings.append(heading)
+            room -= size(heading) + 2
+        bodies = [_without_title(page) for page in pages[: len(headings)]]
+        by_length = sorted(range(len(bodies)), key=lambda number: size(bodies[number]))
+        for place, number in enumerate(by_length):
+            share = min(room, max(room // (len(bodies) - place), _MIN_EXCERPT_BYTES))
+            bodies[number] = _excerpt(bodies[number], share - 1)
+            room -= size(bodies[number]) + bool(bodies[number])
+        blocks = [f"{h}\n{body}".rstrip() for h, body in zip(headings, bodies, strict=True)]
+        if left_out := len(pages) - len(blocks):
+            blocks.append(f"({count(left_out, 'more page')} left out)")
+        return "\n\n".join([_HEADING, *blocks])
+
+    def _heading(self, page: Page) -> str:
+        doubts = "".join(f"; {flag}" for flag in self._engine.upkeep.flags(page))
+        scope = "global, " * (page.project == GLOBAL)
+        return f"### {one_line(page.title, 120)} ({scope}{page.path}{doubts})"
+
+
+def _reads_itself(agent: str, page: Page) -> bool:
+    readers = page.get("read_by")
+    return isinstance(readers, list) and agent in readers
+
+
+def _budget(table: object) -> int:
+    stated = str(table.get("max_chars")) if isinstance(table, dict) else ""
+    return int(stated[:9]) if stated.isdecimal() else _DEFAULT_BYTES
+
+
+def _without_title(page: Page) -> str:
+    return page.body.strip().removeprefix(f"# {page.title}").strip()
+
+
+def _excerpt(body: str, room: int) -> str:
+    if size(body) <= room:
+        return body
+    if room < _MIN_EXCERPT_BYTES // 2:
+        return ""
+    start = body.encode()[: room - 8].decode(errors="ignore")
+    # Half a rule can mean its opposite, so stop at a line's end where there is one.
+    return f"{start.rpartition(chr(10))[0].rstrip() or start} […]"

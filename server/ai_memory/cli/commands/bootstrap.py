@@ -1,0 +1,95 @@
+import os
+import re
+import time
+from collections import Counter
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+
+from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory_hooks.errors import UserError
+
+PANEL = Panel.START
+app = typer.Typer()
+
+_UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+_AGE = re.compile(r"(\d{1,4}) ?(d|days?|w|weeks?|months?|y|years?)(?: ago)?")
+_OUTCOMES = {"recorded": "already recorded by hooks", "kept": "kept as you edited them"}
+_MAX_WARNINGS = 20
+
+
+def _without(what: str, help_text: str) -> Any:
+    return typer.Option(f"--exclude-{what}", help=f"Leave out {help_text}.")
+
+
+@app.command()
+def bootstrap(
+    repo_path: Annotated[str, typer.Option(metavar="DIR", help="The repository.")] = ".",
+    since: Annotated[
+        str | None, typer.Option(help="Only commits and sessions since 2026-03-01, or 90d.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report; write nothing.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Bring back what was deleted or purged.")
+    ] = False,
+    no_readme: Annotated[bool, _without("readme", "the README")] = False,
+    no_docs: Annotated[bool, _without("docs", "docs, decision records and rules")] = False,
+    no_code: Annotated[bool, _without("code", "manifests")] = False,
+    no_git: Annotated[bool, _without("git", "git history")] = False,
+    no_sessions: Annotated[bool, _without("sessions", "agents' transcripts and notes")] = False,
+    as_json: JsonFlag = False,
+    resume: Annotated[bool, typer.Option("--resume", hidden=True)] = False,
+    max_input_tokens: Annotated[int | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Fill memory from the repository and from agents' old sessions. It needs no model.
+
+    Stop it at any time: the next run adds only what is new.
+    """
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ai_memory.bootstrap import job
+
+    left_out = {"readme": no_readme, "docs": no_docs, "code": no_code, "git": no_git}
+    exclude = tuple(name for name, out in (left_out | {"sessions": no_sessions}).items() if out)
+    options = job.Options(_moment(since) if since else 0, exclude, dry_run, force)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading", total=None)
+        result = job.bootstrap(
+            client(),
+            os.path.abspath(os.path.expanduser(repo_path)),
+            options,
+            lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    report(as_json, result, _describe(result))
+
+
+def _moment(text: str) -> float:
+    if age := _AGE.fullmatch(text.strip().lower()):
+        return time.time() - int(age[1]) * _UNIT_DAYS[age[2][0]] * 86400
+    try:
+        return datetime.fromisoformat(text.strip()).timestamp()
+    except (ValueError, OSError):
+        raise UserError(
+            f"--since {text[:40]!r} is not a time.", remedy="Write 2026-03-01, 90d or '6 months'."
+        ) from None
+
+
+def _describe(result: dict[str, Any]) -> str:
+    project = f"{result['workspace']}/{result['project']}"
+    lines = [f"Dry run for {project}. Nothing was written." if result["dry_run"] else f"{project}:"]
+    if result["dry_run"]:
+        changed = (page for page in result["pages"] if page["outcome"] != "unchanged")
+        lines += [f"  {page['outcome']:<8}{page['path']}" for page in changed]
+    for kind in ("pages", "sessions"):
+        tally = Counter(each["outcome"] for each in result[kind])
+        counts = ", ".join(f"{n} {_OUTCOMES.get(outcome, outcome)}" for outcome, n in tally.items())
+        lines.append(f"{kind.title()}: {counts or 'none found'}.")
+    lines += [f"* {warning}" for warning in result["warnings"][:_MAX_WARNINGS]]
+    if more := len(result["warnings"][_MAX_WARNINGS:]):
+        lines.append(f"* And {more} more such remarks.")
+    if result["pages"] and not result["dry_run"]:
+        lines.append(f"Start with `ai-memory read-page --path {result['pages'][0]['path']}`.")
+    return "\n".join(lines)

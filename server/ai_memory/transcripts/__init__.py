@@ -1,0 +1,1 @@
+"""The agents' own records of their sessions: found, read as a stream, and replayed as events."""

@@ -1,0 +1,20 @@
+"""The formats that are known, by the id of their agent."""
+
+from ai_memory.transcripts.formats.claude_code import ClaudeCode
+from ai_memory.transcripts.formats.codex import Codex
+from ai_memory.transcripts.formats.copilot_cli import CopilotCli
+from ai_memory.transcripts.formats.gemini_cli import GeminiCli
+from ai_memory.transcripts.formats.open_code import OpenCode
+from ai_memory.transcripts.formats.pi import Pi
+from ai_memory.transcripts.formats.qwen_code import QwenCode
+from ai_memory.transcripts.transcript import Format
+
+FORMATS: dict[str, type[Format]] = {
+    "claude-code": ClaudeCode,
+    "codex": Codex,
+    "copilot-cli": CopilotCli,
+    "gemini-cli": GeminiCli,
+    "open-code": OpenCode,
+    "pi": Pi,
+    "qwen-code": QwenCode,
+}

@@ -1,0 +1,88 @@
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_memory.transcripts.transcript import Format, Json, Step, seconds, text_in
+from ai_memory_hooks.agents.profile import Moment
+
+_PLAN_CALL = "tools.update_plan("
+_EXIT_CODE = re.compile(r'(?:"exit_code": ?|^Exit code: |exited with code )(-?\d+)', re.M)
+
+
+class Codex(Format):
+    """Paginated history has an item for each thing done. The older kind has only model calls."""
+
+    place, pattern = "sessions", "*/*/*/rollout-*.jsonl"
+    bookkeeping = ("compacted", "token_usage", "turn_context", "world_state")
+    _has_items = False
+
+    def origin(self, path: Path, record: Json) -> tuple[str, str, float] | None:
+        meta = record["payload"]
+        if record["type"] != "session_meta" or isinstance(meta.get("source"), dict):
+            return None
+        return meta["id"], meta["cwd"], seconds(meta["timestamp"])
+
+    def on_session_meta(self, record: Json) -> Iterator[Step]:
+        self._has_items = record["payload"].get("history_mode") == "paginated"
+        yield from ()
+
+    def on_event_msg(self, record: Json) -> Iterator[Step]:
+        at = seconds(record["timestamp"])
+        match record["payload"]:
+            case {"type": "item_completed", "item": item} if self._has_items:
+                yield from _item(at, item)
+            case {"type": "user_message", "message": text} if not self._has_items:
+                yield Step(Moment.PROMPT, at, {"prompt": text})
+            case {"type": "agent_message", "message": text} if not self._has_items:
+                yield Step(Moment.STOP, at, {"reply": text})
+            case {"type": "turn_aborted"}:
+                yield Step(Moment.INTERRUPT, at)
+            case {"type": "error", "message": text} | {"error": {"message": text}}:
+                yield Step(Moment.API_ERROR, at, {"reply": text})
+
+    def on_response_item(self, record: Json) -> Iterator[Step]:
+        at, item = seconds(record["timestamp"]), record["payload"]
+        given = item.get("arguments") or item.get("input")
+        if item.get("name") == "update_plan":
+            yield Step(Moment.TOOL, at, {"tool": "update_plan", "input": given})
+        elif item.get("name") == "exec" and _PLAN_CALL in given:
+            # The call is JavaScript, and its argument need not be JSON.
+            with contextlib.suppress(ValueError):
+                plan, _ = json.JSONDecoder().raw_decode(given.rpartition(_PLAN_CALL)[2])
+                yield Step(Moment.TOOL, at, {"tool": "update_plan", "input": plan})
+        elif given and not self._has_items:
+            tool = "shell" if item["name"] == "shell_command" else item["name"]
+            self.calls[item["call_id"]] = {"tool": tool, "input": given}
+        elif call := self.calls.pop(item.get("call_id", ""), None):
+            output = text_in(item["output"])
+            code = _EXIT_CODE.search(output)
+            if output.startswith('{"output"'):
+                output = json.loads(output)["output"]
+            result = {"output": output, "exit_code": int(code[1]) if code else None}
+            yield Step(Moment.TOOL, at, call | result)
+
+
+def _item(at: float, item: Json) -> Iterator[Step]:
+    outcome = Moment.TOOL if item.get("status") == "completed" else Moment.TOOL_FAILED
+    match item["type"]:
+        case "UserMessage":
+            yield Step(Moment.PROMPT, at, {"prompt": text_in(item["content"])})
+        case "AgentMessage":
+            yield Step(Moment.STOP, at, {"reply": text_in(item["content"])})
+        case "CommandExecution":
+            fields = {
+                "tool": "Bash",
+                "input": {"command": item["command"]},
+                "output": item.get("aggregated_output"),
+                "exit_code": item.get("exit_code"),
+                "cancelled": item.get("status") == "declined",
+            }
+            yield Step(outcome, at, fields)
+        case "FileChange":
+            patch = "\n".join(f"*** Update File: {path}" for path in item["changes"])
+            yield Step(outcome, at, {"tool": "apply_patch", "input": {"command": patch}})
+        case "McpToolCall":
+            tool = f"mcp__{item['server']}__{item['tool']}"
+            yield Step(outcome, at, {"tool": tool, "input": item.get("arguments")})

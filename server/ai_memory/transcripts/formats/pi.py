@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_memory.transcripts.transcript import Format, Json, Step, seconds, text_in
+from ai_memory_hooks.agents.profile import Moment
+
+
+class Pi(Format):
+    place, pattern = "sessions", "*/*.jsonl"
+    bookkeeping = tuple(
+        "session model_change thinking_level compaction branch_summary custom label".split()
+    )
+
+    def origin(self, path: Path, record: Json) -> tuple[str, str, float] | None:
+        return record["id"], record["cwd"], seconds(record["timestamp"])
+
+    def on_message(self, record: Json) -> Iterator[Step]:
+        at, message = seconds(record["timestamp"]), record["message"]
+        text = text_in(message.get("content"))
+        match message:
+            case {"role": "user"}:
+                yield Step(Moment.PROMPT, at, {"prompt": text})
+            case {"stopReason": "error"}:
+                yield Step(Moment.API_ERROR, at, {"reply": message.get("errorMessage")})
+            case {"stopReason": "aborted"}:
+                yield Step(Moment.INTERRUPT, at)
+            case {"role": "assistant"}:
+                yield Step(Moment.STOP, at, {"reply": text})
+                for call in (part for part in message["content"] if part["type"] == "toolCall"):
+                    self.calls[call["id"]] = {"tool": call["name"], "input": call["arguments"]}
+            case {"role": "toolResult"}:
+                moment = Moment.TOOL_FAILED if message["isError"] else Moment.TOOL
+                yield Step(moment, at, self.calls.pop(message["toolCallId"]) | {"output": text})

@@ -1,0 +1,117 @@
+"""How each agent is started and resumed, as data, and the command line that follows from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ai_memory_hooks.agents import all_agents, find_agent
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.errors import UserError
+
+_ONLY_PRINT = ("--help", "-h", "--version")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    program: str | None = None  # Where the profile names none.
+    resume: str | None = None  # Precedes a session's id.
+    # The subcommand of a run without a terminal, where that is not a flag.
+    headless: str | None = None
+    interactive_flags: tuple[str, ...] = ()
+    yolo: str | None = None
+    # Arguments by which the user chooses the session themselves, and subcommands that open none.
+    choosers: str = "--resume -r --continue -c --session-id"
+    utilities: str = ""
+
+
+_LAUNCHES = {
+    "claude-code": Launch(
+        resume="--resume",
+        yolo="--dangerously-skip-permissions",
+        choosers="--resume -r --continue -c --session-id --from-pr --no-session-persistence",
+        utilities="agents auth config doctor install mcp plugin setup-token update -v",
+    ),
+    "codex": Launch(
+        resume="resume",
+        headless="exec",
+        # Under the shared daemon, hooks get the environment of whoever started the daemon.
+        interactive_flags=("--no-daemon",),
+        yolo="--dangerously-bypass-approvals-and-sandbox",
+        choosers="resume fork review --ephemeral",
+        utilities="app app-server apply cloud completion debug features help login logout mcp "
+        "mcp-server plugin review sandbox update -V",
+    ),
+    "copilot-cli": Launch(
+        resume="--resume",
+        yolo="--allow-all",
+        utilities="help init login mcp plugin update version -v",
+    ),
+    "gemini-cli": Launch(
+        resume="--resume",
+        yolo="--yolo",
+        choosers="--resume -r --session-id",
+        utilities="extensions hooks mcp skills --list-sessions --delete-session -v",
+    ),
+    "open-code": Launch(
+        resume="--session",
+        headless="run",
+        choosers="--session -s --continue -c",
+        utilities="acp agent attach auth debug export github import mcp models serve session "
+        "stats uninstall upgrade web -v",
+    ),
+    "pi": Launch(
+        program="pi",
+        resume="--session",
+        choosers="--session --resume -r --continue -c --fork --no-session",
+        utilities="config install list remove uninstall update -v",
+    ),
+    "qwen-code": Launch(resume="--resume", yolo="--yolo", utilities="auth extensions hooks mcp -v"),
+}
+
+
+def program_of(agent: Agent) -> str | None:
+    return _launch(agent).program or agent.program
+
+
+def agent_to_run(name: str) -> Agent:
+    """A program's name comes first: to `run`, `copilot` is the CLI and not the editor."""
+    own = (a for a in all_agents() if program_of(a) == name.lower() and not a.variant_of)
+    return next(own, None) or find_agent(name)
+
+
+def opens_session(agent: Agent, arguments: Sequence[str]) -> bool:
+    is_utility = bool(arguments) and arguments[0] in _launch(agent).utilities.split()
+    return not is_utility and not any(word in _ONLY_PRINT for word in _options(arguments))
+
+
+def chooses_session(agent: Agent, arguments: Sequence[str]) -> bool:
+    choosers = _launch(agent).choosers.split()
+    return any(word.partition("=")[0] in choosers for word in _options(arguments))
+
+
+def yolo_flag(agent: Agent) -> str:
+    if flag := _launch(agent).yolo:
+        return flag
+    raise UserError(f"--yolo knows no flag of {agent.name}.", remedy="Pass the agent's own.")
+
+
+def arguments_for(
+    agent: Agent, given: Sequence[str], session_id: str | None, flags: Sequence[str] = ()
+) -> list[str]:
+    """The user's arguments, unchanged and in order, with ours where the agent accepts them."""
+    launch, options = _launch(agent), _options(given)
+    resume = [launch.resume, session_id] if launch.resume and session_id else []
+    if launch.headless in options:
+        # Last, because `codex exec` has options that its `resume` refuses.
+        return [*options, *flags, *resume, *given[len(options) :]]
+    added = [flag for flag in (*launch.interactive_flags, *flags) if flag not in options]
+    if chooses_session(agent, given):
+        return [*options, *added, *given[len(options) :]]
+    return [*resume, *added, *given]
+
+
+def _launch(agent: Agent) -> Launch:
+    return _LAUNCHES.get(agent.id, Launch())
+
+
+def _options(arguments: Sequence[str]) -> Sequence[str]:
+    return arguments[: arguments.index("--")] if "--" in arguments else arguments

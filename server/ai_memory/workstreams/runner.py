@@ -1,0 +1,150 @@
+"""`ai-memory run`: everything before and after the agent. None of it may keep the agent back."""
+
+import contextlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+import psutil
+
+from ai_memory.client import Client
+from ai_memory.data_folder import DataFolder
+from ai_memory.transcripts.finding import find_transcripts
+from ai_memory.workstreams import launch
+from ai_memory.workstreams.child import Child
+from ai_memory.workstreams.hold import hold
+from ai_memory.workstreams.store import Run, Workstream, Workstreams
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.capture.checkout import real_folder
+from ai_memory_hooks.capture.policy import DROP, Policy
+from ai_memory_hooks.errors import NotFoundError, UserError
+from ai_memory_hooks.install import connect
+from ai_memory_hooks.install.parts import HOOKS, MCP
+
+# A file's time can lag the clock, by this much on the coarsest file systems.
+_FILE_TIME_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Request:
+    agent: Agent
+    cwd: str
+    arguments: Sequence[str] = ()
+    fresh: bool = False
+    yolo: bool = False
+    autowire: bool = True
+    executable: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def program(self) -> str:
+        name = self.executable or launch.program_of(self.agent)
+        if found := name and shutil.which(name):
+            return os.path.abspath(found)
+        problem = f"{name} is not on the path." if name else f"{self.agent.name} has no command."
+        raise NotFoundError(problem, remedy="Install it, or name its program with --executable.")
+
+    def command(self, session_id: str | None = None) -> list[str]:
+        if not launch.opens_session(self.agent, self.arguments):
+            return [self.program(), *self.arguments]
+        flags = [launch.yolo_flag(self.agent)] if self.yolo else []
+        return [
+            self.program(),
+            *launch.arguments_for(self.agent, self.arguments, session_id, flags),
+        ]
+
+
+def run_alone(request: Request) -> int:
+    """Run the agent outside any workstream, and return its exit code."""
+    return Child(request.command(), request.cwd, {**os.environ, **request.env}).wait()
+
+
+def run_in(workstreams: Workstreams, workstream: Workstream, request: Request) -> int:
+    """Run the agent, and return its exit code."""
+    os.environ.update(request.env)  # It may say where the agent keeps its settings.
+    with hold(workstreams, workstream):
+        if request.autowire:
+            with _going_on(f"{request.agent.name} was not connected."):
+                _wire(request.agent, workstreams.folder)
+        _settle(workstreams, workstream.id)
+        run = _new_run(workstreams.folder, workstreams.get(workstream.id), request)
+        marks = {"AI_MEMORY_WORKSTREAM_ID": workstream.id, "PWD": request.cwd}
+        command = request.command(run.resumed)
+        _note(workstreams, workstream.id, run)
+        child = Child(command, request.cwd, {**os.environ, **marks})
+        with contextlib.suppress(psutil.Error):
+            run.process = child.pid, psutil.Process(child.pid).create_time()
+        _note(workstreams, workstream.id, run)
+        code = child.wait()
+        run.ended_at = time.time()
+        _note(workstreams, workstream.id, run)
+        with contextlib.suppress(KeyboardInterrupt):
+            _settle(workstreams, workstream.id)
+    return code
+
+
+def tell(text: str) -> None:
+    """Standard output is the agent's, and the terminal may be gone."""
+    with contextlib.suppress(OSError):
+        print(f"ai-memory: {text}", file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def _going_on(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        tell(f"{consequence} {error}")
+
+
+def _wire(agent: Agent, folder: DataFolder) -> None:
+    if connect.installed_parts(agent, HOOKS if agent.hooks else MCP, folder.root):
+        return
+    plan = connect.plan_connect([agent], folder.root)
+    connect.apply(plan)
+    if plan.changes:
+        tell(f"Connected {agent.name}. `ai-memory uninstall` undoes that.")
+    for remark in (*plan.problems, *plan.notes):
+        tell(str(remark))
+    if plan.rust_files:
+        tell("The Rust ai-memory's entries were kept. `setup --replace-rust` replaces them.")
+
+
+def _new_run(folder: DataFolder, workstream: Workstream, request: Request) -> Run:
+    agent, cwd = request.agent, real_folder(request.cwd)
+    run = Run(agent.id, cwd, time.time(), is_captured=False)
+    run.no_handoff = _variable("AUTO_HANDOFF") in ("off", "0", "false", "no")
+    is_opted_out = _variable("SESSION_ORIGIN") == "automation" or _variable("CAPTURE_OWNER")
+    with _going_on("This session is not recorded."):
+        run.is_captured = not is_opted_out and Policy(cwd, str(folder.root)).gate().outcome != DROP
+    link = workstream.links.get(agent.id)
+    is_ours_to_choose = not request.fresh and not launch.chooses_session(agent, request.arguments)
+    if link and link.cwd == cwd and is_ours_to_choose:
+        # Agents delete old sessions, and then refuse to start with their ids.
+        found = find_transcripts(cwd, [agent.id], workstream.created_at - _FILE_TIME_SECONDS)
+        if any(each.session_id == link.session_id for each in found.transcripts):
+            run.resumed = link.session_id
+    return run
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(f"AI_MEMORY_{name}", "").strip().lower()
+
+
+def _note(workstreams: Workstreams, workstream_id: str, run: Run) -> None:
+    with _going_on("The run was not noted."), workstreams.changing(workstream_id) as workstream:
+        workstream.runs = [*(r for r in workstream.runs if r.started_at != run.started_at), run]
+        workstream.agent, workstream.cwd, workstream.last_at = run.agent, run.cwd, time.time()
+
+
+def _settle(workstreams: Workstreams, workstream_id: str) -> None:
+    """Have the server close each run that is still listed: this one, or one whose runner died."""
+    with _going_on("The last session stays open until the next run."):
+        for run in workstreams.get(workstream_id).runs:
+            found = find_transcripts(run.cwd, [run.agent], run.started_at - _FILE_TIME_SECONDS)
+            Client(workstreams.folder.root).post(
+                f"/api/workstreams/{workstream_id}/settle",
+                {"started_at": run.started_at, "transcripts": [*map(asdict, found.transcripts)]},
+            )

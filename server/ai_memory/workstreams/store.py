@@ -1,0 +1,147 @@
+"""The list of workstreams. It is a file of its own, so an agent can start with no server."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import write_atomically
+from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
+
+DEFAULT_NAME = "default"
+_MAX_NAME_LENGTH = 80
+
+
+@dataclass
+class Run:
+    """One start of an agent. It stays listed until the server has closed its sessions."""
+
+    agent: str
+    cwd: str
+    started_at: float
+    resumed: str | None = None
+    # False if capture was off for it: its transcript must not bring back what was left out.
+    is_captured: bool = True
+    no_handoff: bool = False
+    process: tuple[int, float] | None = None  # The agent's pid and creation time.
+    ended_at: float | None = None
+
+
+@dataclass
+class Link:
+    """An agent's native session. Most agents find one only from the folder it began in."""
+
+    session_id: str
+    cwd: str
+
+
+@dataclass
+class Workstream:
+    id: str
+    name: str
+    worktree: str
+    created_at: float
+    # Of its latest run.
+    last_at: float = 0
+    agent: str = ""
+    cwd: str = ""
+    links: dict[str, Link] = field(default_factory=dict)
+    # Keys of sessions that are its own, though they began without its id.
+    adopted: list[str] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+
+
+_FILE = TypeAdapter(list[Workstream])
+
+
+class Workstreams:
+    def __init__(self, folder: DataFolder) -> None:
+        self.folder = folder
+        self._file = folder.root / "workstreams.json"
+
+    def all(self) -> list[Workstream]:
+        """The one last run comes first."""
+        try:
+            found = _FILE.validate_json(self._file.read_bytes()) if self._file.exists() else []
+        except ValidationError as error:
+            raise UserError(
+                f"{self._file} cannot be read: {error.errors()[0]['msg']}.",
+                remedy="Correct it, or move it away. Sessions and pages are not in it.",
+            ) from error
+        return sorted(found, key=lambda workstream: workstream.last_at, reverse=True)
+
+    def get(self, workstream_id: str) -> Workstream:
+        return _with_id(self.all(), workstream_id)
+
+    def open(self, worktree: str, name: str, *, may_exist: bool, may_create: bool) -> Workstream:
+        name = _checked(name)
+        with self._changing() as known:
+            if found := _named(known, worktree, name):
+                if may_exist:
+                    return found
+                raise _taken(name)
+            if not may_create:
+                raise NotFoundError(
+                    f"This checkout has no workstream {name!r}.",
+                    remedy="See `ai-memory workstreams`, or start one with `run --new NAME`.",
+                )
+            known.append(Workstream(secrets.token_hex(6), name, worktree, time.time()))
+            return known[-1]
+
+    def rename(self, worktree: str, old: str, new: str) -> Workstream:
+        workstream = self.open(worktree, old, may_exist=True, may_create=False)
+        new = _checked(new)
+        with self._changing() as known:
+            renamed = _with_id(known, workstream.id)
+            if _named(known, worktree, new) not in (None, renamed):
+                raise _taken(new)
+            renamed.name = new
+        return renamed
+
+    @contextmanager
+    def changing(self, workstream_id: str) -> Iterator[Workstream]:
+        with self._changing() as known:
+            yield _with_id(known, workstream_id)
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[Workstream]]:
+        self.folder.prepare()
+        with FileLock(self.folder.run / "workstreams.lock"):
+            known = self.all()
+            yield known
+            write_atomically(self._file, _FILE.dump_json(known, indent=2))
+
+
+def _with_id(known: list[Workstream], workstream_id: str) -> Workstream:
+    for workstream in known:
+        if workstream.id == workstream_id:
+            return workstream
+    raise NotFoundError(
+        f"There is no workstream {workstream_id[:40]!r}.", remedy="See `ai-memory workstreams`."
+    )
+
+
+def _named(known: list[Workstream], worktree: str, name: str) -> Workstream | None:
+    here = (workstream for workstream in known if workstream.worktree == worktree)
+    return next((each for each in here if each.name.casefold() == name.casefold()), None)
+
+
+def _checked(name: str) -> str:
+    name = " ".join(name.split())
+    if not name or len(name) > _MAX_NAME_LENGTH or not name.isprintable():
+        raise UserError(
+            f"{name[:_MAX_NAME_LENGTH]!r} cannot name a workstream.",
+            remedy=f"Use 1 to {_MAX_NAME_LENGTH} printable characters.",
+        )
+    return name
+
+
+def _taken(name: str) -> ConflictError:
+    return ConflictError(
+        f"This checkout already has a workstream {name!r}.", remedy="Choose another name."
+    )

@@ -1,0 +1,46 @@
+"""Workstreams as the API, the CLI and the app show them."""
+
+from ai_memory.engine import Engine
+from ai_memory.memory.views import Json, timestamp
+from ai_memory.sessions.session import Session
+from ai_memory.workstreams.hold import is_running
+from ai_memory.workstreams.settling import sessions_of
+from ai_memory.workstreams.store import Workstream, Workstreams
+from ai_memory_hooks.agents import agent_name
+
+
+def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: int) -> list[Json]:
+    """`search` keeps those that have each of its words in a name, a path or a prompt."""
+    sessions = [session for session in engine.memory.sessions() if session.last_work_at]
+    views: list[Json] = []
+    for workstream in Workstreams(engine.folder).all():
+        if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
+            own = sessions_of(workstream, sessions)
+            if not search or _mentions(engine, workstream, own, search):
+                views.append(_view(engine, workstream, own))
+    return views
+
+
+def _mentions(engine: Engine, workstream: Workstream, own: list[Session], search: str) -> bool:
+    prompts = (prompt for session in own for prompt in engine.memory.work(session).prompts)
+    text = "\n".join([workstream.name, workstream.worktree, *prompts]).casefold()
+    return all(word in text for word in search.casefold().split())
+
+
+def _view(engine: Engine, workstream: Workstream, own: list[Session]) -> Json:
+    project = own[0].project if own else engine.projects.resolve(workstream.worktree).project
+    return {
+        "id": workstream.id,
+        "name": workstream.name,
+        "title": own[0].title if own else "",
+        "workspace": project.workspace,
+        "project": project.name,
+        "worktree": workstream.worktree,
+        "cwd": workstream.cwd,
+        "agent": workstream.agent,
+        "agent_name": agent_name(workstream.agent),
+        "agents": list(dict.fromkeys([workstream.agent, *workstream.links])),
+        "sessions": len(own),
+        "running": is_running(workstream),
+        "last_at": timestamp(workstream.last_at),
+    }
