@@ -1,14 +1,12 @@
 import os
 
 import pytest
-from fastapi.testclient import TestClient
 from hypothesis import settings
 
-from ai_memory.api.app import create_app
-from ai_memory.api.guard import Access
 from ai_memory.engine import Engine
 from tests.support.agents import Clock
 from tests.support.sandbox import Sandbox
+from tests.support.served import client_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,11 +40,5 @@ def engine(sandbox, clock):
 @pytest.fixture
 def api(engine):
     """The HTTP app inside this process, as a local client meets it."""
-    access = Access(engine.folder)
-    with TestClient(
-        create_app(engine, access),
-        base_url="http://127.0.0.1",
-        headers={"Authorization": f"Bearer {access.local_key}"},
-        client=("127.0.0.1", 50000),
-    ) as client:
+    with client_for(engine) as client:
         yield client

@@ -35,5 +35,9 @@ class TooLargeError(UserError):
     status = 413
 
 
+class TooManyError(UserError):
+    status = 429
+
+
 class UnavailableError(UserError):
     status = 503

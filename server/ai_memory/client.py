@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ai_memory_hooks import errors
-from ai_memory_hooks.connection import Connection, Response
+from ai_memory_hooks.connection import Connection
 from ai_memory_hooks.errors import UnavailableError, UserError
 
 _STOP_SECONDS = 30
@@ -51,28 +51,28 @@ class Client:
             method, target, content, headers=headers, timeout=timeout
         )
         if response.status >= 400:
-            raise _error_in(response)
+            raise error_in(response.status, response.body)
         return json.loads(response.body) if response.body else None
 
     def events(self) -> Iterator[dict[str, Any]]:
         """Messages as they happen, after one of topic `hello`. Ends when the server stops."""
         status, pieces = self._connection.stream("GET", "/api/events", timeout=None)
         if status >= 400:
-            raise _error_in(Response(status, b"".join(pieces)))
+            raise error_in(status, b"".join(pieces))
         pending = b""
         for piece in pieces:
             *lines, pending = (pending + piece).split(b"\n")
             yield from (json.loads(line[6:]) for line in lines if line.startswith(b"data: "))
 
 
-def _error_in(response: Response) -> UserError:
-    kind = _ERRORS.get(response.status, UserError)
+def error_in(status: int, body: bytes) -> UserError:
+    kind = _ERRORS.get(status, UnavailableError if status >= 500 else UserError)
     try:
-        answer = json.loads(response.body)
+        answer = json.loads(body)
         return kind(answer["problem"], remedy=answer["remedy"])
     except (ValueError, KeyError, TypeError):
         return kind(
-            f"The server answered {response.status}.",
+            f"The server answered {status}.",
             remedy="See logs/server.log in the data folder.",
         )
 

@@ -44,6 +44,11 @@ class DataFolder:
         return self.root / "run"
 
     @property
+    def lock(self) -> Path:
+        """Whoever holds it is the folder's one writer."""
+        return self.run / "server.lock"
+
+    @property
     def log(self) -> Path:
         return self.root / "logs" / "server.log"
 

@@ -24,18 +24,24 @@ class Engine:
         self.wiki = Wiki(folder, self.broadcast)
         self.search = Search(folder, self.wiki, self.broadcast)
         self.memory = Memory(folder, self.projects, self.wiki, self.broadcast, clock)
-        self.upkeep = Upkeep(clock)
+        self.upkeep = Upkeep(
+            folder, self.projects, self.wiki, self.search, self.memory, self.broadcast, clock
+        )
+        self.memory.brief_with(self.upkeep.profile.brief, personal=True)
 
     def __enter__(self) -> Self:
         self.wiki.start()
         self.search.start()
+        self.upkeep.start()
         self.memory.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.memory.close()
+        self.upkeep.close()
         self.wiki.close()
         self.search.close()
 
     def problems(self) -> list[Problem]:
-        return [*self.memory.problems(), *self.wiki.problems(), *self.search.problems()]
+        parts = self.memory, self.wiki, self.search, self.upkeep
+        return [problem for part in parts for problem in part.problems()]

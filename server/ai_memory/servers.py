@@ -80,15 +80,17 @@ class Servers:
             return ""
         return next((server.name for server in saved if server.url == name), name)
 
-    def add(self, server: Server, token: str) -> str:
-        """Return where the token is kept."""
-        if not _NAME.fullmatch(server.name) or server.name == LOCAL:
+    def check_name(self, name: str) -> None:
+        if not _NAME.fullmatch(name) or name == LOCAL:
             raise UserError(
-                f"{server.name[:50]!r} cannot name a server.",
+                f"{name[:50]!r} cannot name a server.",
                 remedy="Use lower-case letters, digits, dots and hyphens.",
             )
+
+    def add(self, server: Server, token: str) -> str:
+        """Return where the token is kept."""
         folders = [real_folder(os.path.expanduser(path)) for path in server.folders]
-        server = replace(server, url=checked_url(server.url), folders=folders)
+        server = replace(server, folders=folders)
         place = credentials.keep_secret(self._account(server), self._token_file(server), token)
         others = [s for s in self.saved() if s.name != server.name]
         others = [replace(s, is_default=s.is_default and not server.is_default) for s in others]

@@ -1,20 +1,11 @@
 import re
 
-from tests.support.served import served
-
-
-def routes_of(router):
-    for route in router.routes:
-        if included := getattr(route, "original_router", None):
-            yield from routes_of(included)
-        else:
-            path = re.sub(r"\{.*?\}", "x", route.path)
-            yield from ((method, path) for method in route.methods or ("GET", "POST"))
+from tests.support.served import routes_of, served
 
 
 def test_only_health_and_sign_in_answer_without_a_token(sandbox):
     with served(sandbox) as client:
-        routes = set(routes_of(client.app))
+        routes = {(verb, re.sub(r"\{.*?\}", "x", path)) for verb, path in routes_of(client.app)}
         expected = {("POST", "/mcp"), ("GET", "/web/x/x/page/x"), ("POST", "/api/pages/write")}
         assert expected | {("GET", "/openapi.json")} <= routes
         sign_in = client.post("/api/web/link", json={}).json()["url"]

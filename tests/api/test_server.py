@@ -61,9 +61,9 @@ def test_a_taken_default_port_gives_way_to_a_free_one(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         monkeypatch.setattr(binding, "DEFAULT_BIND", f"127.0.0.1:{port}")
-        listener = binding.listen(None)
-        listener.socket.close()
-    assert f"has port {port}" in listener.note
+        listener = binding.listen(binding.ServerSettings())
+        listener.local.close()
+    assert f"has port {port}" in listener.notes[0]
 
 
 def test_a_chosen_port_that_is_taken_is_one_line_with_a_remedy(sandbox):

@@ -79,15 +79,15 @@ def test_a_link_works_once_and_leads_only_into_the_view(client):
 
 def test_links_and_visits_lapse():
     clock = Clock()
-    sign_in = SignIn("visit", clock)
-    unused = sign_in.new_code("/web")
-    visit, _ = sign_in.redeem(sign_in.new_code("/web"))
+    sign_in = SignIn("visit", {"key": "ann"}.get, clock)
+    unused = sign_in.new_code("key", "/web")
+    visit, _ = sign_in.redeem(sign_in.new_code("key", "/web"))
     cookie = (b"cookie", f"visit={visit}".encode())
     request = {"type": "http", "method": "GET", "path": "/web", "headers": [cookie]}
     clock.skip(minutes=LINK_SECONDS / 60)
     with pytest.raises(UnauthorizedError):
         sign_in.redeem(unused)
-    assert sign_in.accepts(request)
+    assert sign_in.accepts(request) == "ann"
     clock.skip(minutes=VISIT_SECONDS / 60)
     with pytest.raises(UnauthorizedError):
         sign_in.accepts(request)

@@ -10,11 +10,11 @@ _DEFAULT_SECONDS = 3
 _MAX_MINUTES = 60
 
 
-def wait_budget(variable: str) -> int:
+def wait_budget(variable: str, default: int = _DEFAULT_SECONDS) -> int:
     """Seconds to wait: the variable's whole, positive minutes, up to an hour; else the default."""
     minutes = os.environ.get(variable, "").strip()
     is_valid = minutes.isascii() and minutes.isdigit() and int(minutes) > 0
-    return min(int(minutes), _MAX_MINUTES) * 60 if is_valid else _DEFAULT_SECONDS
+    return min(int(minutes), _MAX_MINUTES) * 60 if is_valid else default
 
 
 def fetch_greeting(data_dir: str, key: str, *, may_start: bool) -> tuple[str, str | None]:

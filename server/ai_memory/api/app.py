@@ -3,6 +3,8 @@
 import asyncio
 import importlib
 import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,9 +12,11 @@ from fastapi.responses import JSONResponse
 
 from ai_memory.api import routes
 from ai_memory.api.guard import Access, Guard, error_response
+from ai_memory.api.relay import Relay
 from ai_memory.engine import Engine
+from ai_memory.remote.service import Remotes
 from ai_memory_hooks import __version__
-from ai_memory_hooks.errors import UnavailableError, UserError
+from ai_memory_hooks.errors import TooLargeError, UnavailableError, UserError
 
 
 class InvalidRequestError(UserError):
@@ -21,10 +25,21 @@ class InvalidRequestError(UserError):
 
 def create_app(engine: Engine, access: Access) -> FastAPI:
     """A route module may also have `install(app)`, to add what a router cannot hold."""
-    app = FastAPI(title="ai-memory", version=__version__, docs_url=None, redoc_url=None)
-    app.state.engine, app.state.access = engine, access
+    remotes = Remotes(engine)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        remotes.start()
+        yield
+        await asyncio.to_thread(remotes.close)
+
+    app = FastAPI(
+        title="ai-memory", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+    )
+    app.state.engine, app.state.access, app.state.remotes = engine, access, remotes
     # Set when the server is to stop, so that streams end and do not hold it up.
     app.state.stopping = asyncio.Event()
+    app.add_middleware(Relay, engine=engine, remotes=remotes)
     app.add_middleware(Guard, access=access)
     for kind in (UserError, RequestValidationError, OSError):
         app.add_exception_handler(kind, _answer_error)
@@ -40,9 +55,8 @@ async def _answer_error(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:] or first["loc"]))
-        error = InvalidRequestError(
-            f"{place[:100]}: {first['msg']}.", remedy="Correct the request."
-        )
+        kind = TooLargeError if first["type"] == "too_long" else InvalidRequestError
+        error = kind(f"{place[:100]}: {first['msg']}.", remedy="Correct the request.")
     if not isinstance(error, UserError):
         error = UnavailableError(
             f"The data folder cannot be used: {getattr(error, 'strerror', error)}.",

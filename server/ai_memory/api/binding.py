@@ -1,8 +1,10 @@
-"""Where the server listens."""
+"""Where the server listens, and what it takes to listen beyond this machine."""
 
 import ipaddress
 import socket
-from dataclasses import dataclass
+import ssl
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from pydantic import PositiveFloat
 
@@ -10,60 +12,117 @@ from ai_memory.settings import Section
 from ai_memory_hooks.errors import UserError
 
 DEFAULT_BIND = "127.0.0.1:49374"
+_BACKLOG = 512
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class ServerSettings(Section):
     bind: str | None = None
     allowed_hosts: list[str] | str = ""
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    # The address of a reverse proxy, whose X-Forwarded-For and -Proto are then believed.
+    trusted_proxy: str = ""
+    requests_per_second: PositiveFloat = 100
     idle_exit_minutes: PositiveFloat = 10
 
     @property
     def host_names(self) -> tuple[str, ...]:
         hosts = self.allowed_hosts
         names = hosts.split(",") if isinstance(hosts, str) else hosts
-        return tuple(name.strip().lower() for name in names if name.strip())
+        return tuple(host_name(name.strip()) for name in names if name.strip())
 
 
 @dataclass(frozen=True)
-class Listener:
-    socket: socket.socket
-    note: str | None = None
+class Listeners:
+    # Plain HTTP that loopback can reach. Hooks speak nothing else.
+    local: socket.socket
+    # The address that was asked for, when it cannot serve as the local one too.
+    public: socket.socket | None = None
+    tls: ssl.SSLContext | None = None
+    is_beyond_loopback: bool = False
+    notes: list[str] = field(default_factory=list)
 
     @property
     def url(self) -> str:
-        """The address for clients on this machine."""
-        host, port = self.socket.getsockname()[:2]
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        return _url("http", self.local)
+
+    @property
+    def public_url(self) -> str:
+        return _url("https" if self.tls else "http", self.public or self.local)
 
 
-def listen(bind: str | None) -> Listener:
-    """Other tools use the default port too, so we insist only on one that the user chose."""
-    host, port = _parse(bind or DEFAULT_BIND)
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+def host_name(host: str) -> str:
+    """Of `HOST`, `HOST:PORT` or `[V6]:PORT`."""
+    host = host.lower()
+    if host.startswith("["):
+        return host[1:].partition("]")[0]
+    return host if host.count(":") > 1 else host.partition(":")[0]
+
+
+def listen(settings: ServerSettings) -> Listeners:
+    host, port = _parse(settings.bind or DEFAULT_BIND)
+    is_beyond, tls, notes = not ipaddress.ip_address(host).is_loopback, _tls(settings), []
+    if is_beyond and not settings.host_names:
+        raise UserError(
+            f"Serving at {host} needs the names that clients will call this server by.",
+            remedy="Give them with --allowed-host, or in AI_MEMORY_ALLOWED_HOSTS.",
+        )
+    if is_beyond and not tls:
+        notes.append(
+            "There is no TLS, so keys and work cross the network in the clear. "
+            "Use --tls-cert and --tls-key, or a reverse proxy."
+        )
     try:
-        return Listener(socket.create_server((host, port), family=family, backlog=512))
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        asked = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        if bind:
+        # Other tools use the default port too, so we insist only on one that the user chose.
+        if settings.bind:
             raise UserError(
-                f"The server cannot listen on {bind}: {error.strerror}.",
+                f"The server cannot listen on {settings.bind}: {error.strerror}.",
                 remedy="Choose another address with --bind.",
             ) from error
-    note = f"Another program has port {port}, so a free one was taken."
-    return Listener(socket.create_server((host, 0), backlog=512), note)
+        asked = _free_port()
+        notes.append(f"Another program has port {port}, so a free one was taken.")
+    if tls or (is_beyond and host not in _LOOPBACK_OF):
+        return Listeners(_free_port(), asked, tls, is_beyond, notes)
+    return Listeners(asked, None, None, is_beyond, notes)
+
+
+def _free_port() -> socket.socket:
+    return socket.create_server(("127.0.0.1", 0), backlog=_BACKLOG)
+
+
+def _url(scheme: str, listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = _LOOPBACK_OF.get(host, host)
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+
+
+def _tls(settings: ServerSettings) -> ssl.SSLContext | None:
+    if not settings.tls_cert and not settings.tls_key:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.tls_cert or "", settings.tls_key, password="")
+    except OSError as error:
+        raise UserError(
+            f"The certificate and its key cannot be loaded: {error.strerror}.",
+            remedy="Give two PEM files that match, with --tls-cert and --tls-key.",
+        ) from error
+    return context
 
 
 def _parse(bind: str) -> tuple[str, int]:
     host, _, port = bind.rpartition(":")
     host = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]")
     try:
-        is_loopback = ipaddress.ip_address(host).is_loopback
+        ipaddress.ip_address(host)
         if not 0 <= int(port) <= 65535:
             raise ValueError(port)
     except ValueError as error:
         raise UserError(
             f"{bind!r} is not an address.", remedy=f"Write it like {DEFAULT_BIND}."
         ) from error
-    if not is_loopback:
-        raise UserError(f"{host} is not a loopback address.", remedy="Bind to 127.0.0.1 or [::1].")
     return host, int(port)

@@ -1,25 +1,72 @@
 """What routes ask for."""
 
 import os
-from typing import Annotated
+from typing import Annotated, cast
 
 from fastapi import Depends, Request
+from pydantic import ValidationError
 
+from ai_memory.api.guard import Access
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.project import Place, Project
+from ai_memory.remote.service import Remotes
+from ai_memory.team.protocol import CHECKOUT_HEADER, Checkout
+from ai_memory.team.rights import Rights
+from ai_memory.team.screened_engine import ScreenedEngine
+from ai_memory.team.visit import Visit
 from ai_memory_hooks.errors import UserError
 
 
-async def _engine(request: Request) -> Engine:
+def engine_for(request: Request, place: Place | None = None) -> Engine:
+    """The engine as this caller may see it. With no team, that is the engine itself."""
     engine: Engine = request.app.state.engine
-    return engine
+    access: Access = request.app.state.access
+    if not place and (stated := request.headers.get(CHECKOUT_HEADER)):
+        try:
+            checkout = Checkout.model_validate_json(stated)
+        except ValidationError as error:
+            raise UserError(f"{CHECKOUT_HEADER} is not valid.", remedy="Leave it out.") from error
+        place = place_of(request, checkout, remember=request.method != "GET")
+    if not place and not access.roster.users:
+        return engine
+    visit = Visit(Rights(access.roster, request.state.user), access.audit, place)
+    return cast(Engine, ScreenedEngine(engine, visit))
+
+
+def place_of(request: Request, checkout: Checkout, *, remember: bool = False) -> Place:
+    """Where a checkout on the caller's machine belongs here."""
+    engine: Engine = request.app.state.engine
+    project = engine.projects.of_origin(checkout.project, checkout.origin)
+    if (
+        remember
+        and Rights(request.app.state.access.roster, request.state.user).level(project) == "write"
+    ):
+        project = engine.projects.of_origin(checkout.project, checkout.origin, remember=True)
+    how = checkout.origin.partition(":")[0] or "marker"
+    return Place(project, checkout.stand_in, checkout.stand_in, how, machine=checkout.machine)
+
+
+def _engine(request: Request) -> Engine:
+    return engine_for(request)
+
+
+async def _access(request: Request) -> Access:
+    access: Access = request.app.state.access
+    return access
+
+
+async def _remotes(request: Request) -> Remotes:
+    remotes: Remotes = request.app.state.remotes
+    return remotes
 
 
 EngineDep = Annotated[Engine, Depends(_engine)]
+AccessDep = Annotated[Access, Depends(_access)]
+RemotesDep = Annotated[Remotes, Depends(_remotes)]
 
 
 def checked_folder(path: str) -> str:
-    if not os.path.isabs(path) or "\0" in path or len(path) > 4096:
+    if not (os.path.isabs(path) or path.startswith("/")) or "\0" in path or len(path) > 4096:
         raise UserError(
             f"{path[:200]!r} is not an absolute path.", remedy="Give a folder's full path."
         )

@@ -1,5 +1,6 @@
-"""Stands before every route: checks Host, Origin, the credential and the body's size."""
+"""Stands before every route: checks Host, Origin, the credential, the rate and the body's size."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,12 +12,19 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ai_memory import credentials
+from ai_memory.api.binding import host_name
+from ai_memory.api.rate_limit import RateLimit
 from ai_memory.data_folder import DataFolder
+from ai_memory.team.audit import Audit
+from ai_memory.team.rights import Rights
+from ai_memory.team.roster import Roster
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
 
 MAX_BODY_BYTES = 10 * 1024 * 1024
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+_OWNERS_CHANGES = re.compile(r"/api/(?!admin/|team/|pages/|handoffs|sessions/greet|web/|drain)")
 
 
 @dataclass
@@ -29,9 +37,22 @@ class Access:
     allowed_hosts: tuple[str, ...] = ()
     # Routes that need no credential.
     open_paths: set[str] = field(default_factory=lambda: {"/healthz"})
-    # Other ways to prove oneself, such as the web view's cookie.
-    also_accept: list[Callable[[Scope], bool]] = field(default_factory=list)
+    # Other ways to prove oneself, such as the web view's cookie. Each gives the user, or None.
+    also_accept: list[Callable[[Scope], str | None]] = field(default_factory=list)
     last_request: float = field(default_factory=time.monotonic)
+    requests_per_second: float = 100
+
+    def __post_init__(self) -> None:
+        self.roster, self.audit = Roster(self.folder), Audit(self.folder)
+
+    def user_with(self, digest: str) -> str | None:
+        """Empty for the server's own user, and None for a secret that opens nothing."""
+        own = (credentials.digest(self.local_key), credentials.token_digest(self.folder) or "")
+        return (
+            ""
+            if any(compare_digest(digest, each) for each in own)
+            else self.roster.user_with(digest)
+        )
 
 
 class MisdirectedError(UserError):
@@ -39,7 +60,7 @@ class MisdirectedError(UserError):
 
 
 def error_response(error: UserError) -> JSONResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if error.status == UnauthorizedError.status else None
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(error.status)
     return JSONResponse({"problem": error.problem, "remedy": error.remedy}, error.status, headers)
 
 
@@ -48,6 +69,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
+        self._rate = RateLimit(access.requests_per_second)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -63,8 +85,7 @@ class Guard:
             headers = Headers(scope=scope)
             self._check_origin(headers)
             if scope["path"] not in self._access.open_paths:
-                scope.setdefault("state", {})["credential"] = self._credential(scope, headers)
-                self._access.last_request = time.monotonic()
+                self._admit(scope, headers)
             receive = await _within_limit(headers, receive)
         except UserError as error:
             return await error_response(error)(scope, receive, send_stamped)
@@ -73,8 +94,7 @@ class Guard:
     def _check_origin(self, headers: Headers) -> None:
         """A web page can reach loopback, by a name of its own or by a cross-site request."""
         host = headers.get("host", "").lower()
-        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if name not in (*LOOPBACK_NAMES, *self._access.allowed_hosts):
+        if host_name(host) not in (*LOOPBACK_NAMES, *self._access.allowed_hosts):
             raise MisdirectedError(
                 "This server does not answer to that host name.",
                 remedy="Use 127.0.0.1, or add the name to AI_MEMORY_ALLOWED_HOSTS.",
@@ -85,21 +105,37 @@ class Guard:
                 "Requests from other sites are refused.", remedy="Use the CLI or the app."
             )
 
-    def _credential(self, scope: Scope, headers: Headers) -> str:
+    def _admit(self, scope: Scope, headers: Headers) -> None:
+        access = self._access
+        address = (scope.get("client") or ("",))[0]
+        # Through a reverse proxy, all the world comes from loopback.
+        is_local = address in LOOPBACK_NAMES and not any(name in headers for name in _PROXY_HEADERS)
         scheme, _, secret = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            given = credentials.digest(secret.strip())
-            is_local = (scope.get("client") or ("",))[0] in LOOPBACK_NAMES
-            if is_local and compare_digest(given, credentials.digest(self._access.local_key)):
-                return "local-key"
-            if compare_digest(given, credentials.token_digest(self._access.folder) or ""):
-                return "token"
-        if any(accepts(scope) for accepts in self._access.also_accept):
-            return "other"
-        raise UnauthorizedError(
-            "This needs a valid token.",
-            remedy="Send `Authorization: Bearer` with `ai-memory token`.",
+        digest = credentials.digest(secret.strip() if scheme.lower() == "bearer" else "")
+        has_local_key = digest == credentials.digest(access.local_key)
+        user = access.user_with(digest) if is_local or not has_local_key else None
+        has_token = user == "" and not has_local_key
+        for accepts in access.also_accept if user is None else ():
+            user = accepts(scope)
+        if user or not is_local:
+            self._rate.spend(f"user {user}" if user is not None else f"address {address}")
+        if user is None:
+            raise UnauthorizedError(
+                "This needs a valid token.",
+                remedy="Send `Authorization: Bearer` with your key, or with `ai-memory token`.",
+            )
+        Rights(access.roster, user).check_route(scope["path"], has_token=has_token)
+        scope.setdefault("state", {}).update(
+            user=user, digest=digest, is_local=is_local and not user
         )
+        access.last_request = time.monotonic()
+        # What members do is logged where it is done. These routes are the owner's alone.
+        if (
+            access.roster.users
+            and scope.get("method") == "POST"
+            and _OWNERS_CHANGES.match(scope["path"])
+        ):
+            access.audit.record(user, "request", target=scope["path"])
 
 
 async def _within_limit(headers: Headers, receive: Receive) -> Receive:

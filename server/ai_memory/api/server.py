@@ -9,9 +9,10 @@ from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ai_memory.api.app import create_app
-from ai_memory.api.binding import Listener, ServerSettings
+from ai_memory.api.binding import Listeners, ServerSettings
 from ai_memory.api.guard import Access
 from ai_memory.data_folder import DataFolder
 from ai_memory.engine import Engine
@@ -21,7 +22,12 @@ from ai_memory_hooks import __version__
 
 class Server(uvicorn.Server):
     def __init__(
-        self, app: FastAPI, on_ready: Callable[[], None], unneeded: Callable[[], float]
+        self,
+        app: FastAPI,
+        listeners: Listeners,
+        trusted_proxy: str,
+        on_ready: Callable[[], None],
+        unneeded: Callable[[], float],
     ) -> None:
         """`unneeded` gives the seconds until the server could exit; at zero, it does."""
         config = uvicorn.Config(
@@ -32,13 +38,27 @@ class Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             server_header=False,
-            proxy_headers=False,
+            proxy_headers=bool(trusted_proxy),
+            forwarded_allow_ips=trusted_proxy,
             timeout_graceful_shutdown=5,
         )
         super().__init__(config)
         self._stopping: asyncio.Event = app.state.stopping
+        self._listeners = listeners
         self._on_ready, self._unneeded = on_ready, unneeded
         self._wake: Callable[[], object] = lambda: None
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup([self._listeners.local])
+        if self._listeners.public and not self.should_exit:
+            # Uvicorn gives all its sockets the same TLS, and hooks speak plain HTTP.
+            def protocol() -> asyncio.Protocol:
+                return H11Protocol(self.config, self.server_state, self.lifespan.state)
+
+            create = asyncio.get_running_loop().create_server
+            self.servers.append(
+                await create(protocol, sock=self._listeners.public, ssl=self._listeners.tls)
+            )
 
     async def main_loop(self) -> None:
         """In place of uvicorn's, which wakes ten times a second."""
@@ -61,27 +81,31 @@ class Server(uvicorn.Server):
 
 def run_server(
     folder: DataFolder,
-    listener: Listener,
+    listeners: Listeners,
     settings: ServerSettings,
     is_wanted: Callable[[], bool],
     announce: Callable[[str], None],
 ) -> None:
     """Serve until stopped. While `is_wanted` is false, being idle for long enough stops it too."""
-    access = Access(folder, allowed_hosts=settings.host_names)
+    access = Access(
+        folder, allowed_hosts=settings.host_names, requests_per_second=settings.requests_per_second
+    )
+    write_atomically(folder.run / "listening", f"{listeners.url} {listeners.public_url}".encode())
     address_file = folder.run / "server.json"
     address = {
-        "url": listener.url,
+        "url": listeners.url,
+        "public_url": listeners.public_url,
         "pid": os.getpid(),
         "key": access.local_key,
         "run": access.run_id,
         "version": __version__,
-        "note": listener.note,
+        "note": " ".join(listeners.notes) or None,
     }
 
     def on_ready() -> None:
         write_atomically(address_file, json.dumps(address).encode())
         (folder.run / "starting").unlink(missing_ok=True)
-        announce(listener.url)
+        announce(listeners.public_url)
 
     with Engine(folder) as engine:
 
@@ -90,8 +114,8 @@ def run_server(
             idle = time.monotonic() - max(access.last_request, engine.memory.last_activity)
             return limit if is_wanted() or engine.broadcast.has_listeners else limit - idle
 
-        sockets: list[socket.socket] = [listener.socket]
         try:
-            Server(create_app(engine, access), on_ready, unneeded).run(sockets)
+            app = create_app(engine, access)
+            Server(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()
         finally:
             address_file.unlink(missing_ok=True)

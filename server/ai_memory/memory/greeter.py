@@ -57,7 +57,7 @@ class Greeter:
     ) -> None:
         self._folder, self._ledger, self._desk = folder, ledger, desk
         self._narrator, self._clock = narrator, clock
-        self.briefers: list[Briefer] = []
+        self.briefers: list[tuple[Briefer, bool]] = []
 
     def greet(self, session: Session, *, may_claim: bool, git_now: GitState | None) -> Greeting:
         """`git_now` comes with a session on another machine, whose checkout we cannot read."""
@@ -91,9 +91,19 @@ class Greeter:
             )
         self._ledger.journal.flush()
         text = "\n\n".join(filter(None, [*parts, lines]))
-        for briefer in self.briefers:
+        for briefer in (
+            each for each, personal in self.briefers if not (personal and session.machine)
+        ):
             text = "\n\n".join(filter(None, [text, _briefing(briefer, session, text)]))
         return Greeting(text and delimit(text), claim.id if claim else None)
+
+    def add_personal(self, session: Session, greeting: Greeting) -> Greeting:
+        own = ""
+        for briefer in (each for each, personal in self.briefers if personal):
+            own += _briefing(briefer, session, f"{greeting.text}\n{own}")
+        return Greeting(
+            "\n".join(filter(None, [greeting.text, own and delimit(own)])), greeting.claimed
+        )
 
     def _offers(self, session: Session) -> bool:
         try:

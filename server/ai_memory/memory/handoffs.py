@@ -1,7 +1,7 @@
 """What a person or an MCP tool can do with handoffs."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 
 from ai_memory.handoffs import rules
@@ -26,6 +26,16 @@ USER = Owner(name="user")
 _SHORTEST_ID = 4
 
 
+def one_with_id(handoffs: Iterable[Handoff], handoff_id: str) -> Handoff:
+    """By its id, or a start of it that no other has."""
+    found = [handoff for handoff in handoffs if handoff.id.startswith(handoff_id.lower())]
+    if len(found) != 1 or len(handoff_id) < _SHORTEST_ID:
+        raise NotFoundError(
+            f"There is no handoff {handoff_id[:40]!r}.", remedy="See `ai-memory handoffs --all`."
+        )
+    return found[0]
+
+
 class Handoffs:
     def __init__(
         self,
@@ -48,16 +58,8 @@ class Handoffs:
         return sorted(wanted, key=lambda handoff: handoff.opened_at, reverse=True)
 
     def get(self, handoff_id: str) -> Handoff:
-        """By its id, or a start of it that no other has."""
-        wanted = handoff_id.lower()
         with self._current():
-            found = [h for known, h in self._ledger.handoffs.items() if known.startswith(wanted)]
-        if len(found) != 1 or len(wanted) < _SHORTEST_ID:
-            raise NotFoundError(
-                f"There is no handoff {handoff_id[:40]!r}.",
-                remedy="See `ai-memory handoffs --all`.",
-            )
-        return found[0]
+            return one_with_id(self._ledger.handoffs.values(), handoff_id)
 
     def detail(self, handoff_id: str) -> Json:
         """`text` is for a person to read, and `prompt` is the same as an agent gets it."""
@@ -125,6 +127,7 @@ class Handoffs:
         *,
         agent: str = "agent",
         user: str = "",
+        audience: str = "",
         next_steps: Sequence[str] = (),
         open_questions: Sequence[str] = (),
         files: Sequence[str] = (),
@@ -143,6 +146,8 @@ class Handoffs:
             self._desk.take_back(session)
             self._recorder.journal(session, note)
             handoff = self._desk.open(session, by_request=True)
+            if audience:
+                handoff = self._desk.share(handoff, audience)
             if not author:
                 self._recorder.end(session)
             self._ledger.journal.flush()

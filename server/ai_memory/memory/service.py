@@ -37,6 +37,14 @@ _WAITING_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
 
 
+def one_named(sessions: Iterable[Session], name: str) -> Session:
+    """By our key or the agent's own id."""
+    for session in sessions:
+        if name in (session.key, session.session_id):
+            return session
+    raise NotFoundError(f"There is no session {name[:80]!r}.", remedy="Check its id.")
+
+
 class Memory:
     def __init__(
         self,
@@ -83,12 +91,22 @@ class Memory:
         return list(self._stuck.values())
 
     def on_event(self, listener: Callable[[Session, Event], None]) -> None:
-        """Hear of each event once it is journalled. The listener runs under the lock."""
-        self._ledger.after_append.append(listener)
+        """Hear of each event of this machine's sessions, under the lock, once it is journalled."""
+        self._ledger.after_append.append(
+            lambda session, event: None if session.machine else listener(session, event)
+        )
 
-    def brief_with(self, briefer: Briefer) -> None:
-        """Add to what a starting session is told, after its handoff. It runs under the lock."""
-        self._greeter.briefers.append(briefer)
+    def brief_with(self, briefer: Briefer, *, personal: bool = False) -> None:
+        """Add to what a starting session is told, after its handoff. It runs under the lock.
+
+        With a team server, a personal briefer runs on the user's machine, and the others there.
+        """
+        self._greeter.briefers.append((briefer, personal))
+
+    def brief(self, session: Session, greeting: Greeting) -> Greeting:
+        """Add the personal briefings to what a team server has said."""
+        with self._lock:
+            return self._greeter.add_personal(session, greeting)
 
     def work(self, session: Session) -> Work:
         """Only to be read. It changes as events come, unless the caller is under the lock."""
@@ -134,6 +152,10 @@ class Memory:
         with self._current():
             return self._ledger.sessions.get(key)
 
+    def known(self, key: str) -> Session | None:
+        """Like `find`, without looking at the spool first."""
+        return self._ledger.sessions.get(key)
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """While this lasts, the journal is whole on disk and does not change."""
@@ -147,11 +169,7 @@ class Memory:
         return sorted(found, key=lambda session: session.last_at, reverse=True)
 
     def session(self, name: str, project: Project | None = None) -> Session:
-        """By our key or the agent's own id."""
-        for session in self.sessions(project):
-            if name in (session.key, session.session_id):
-                return session
-        raise NotFoundError(f"There is no session {name[:80]!r}.", remedy="Check its id.")
+        return one_named(self.sessions(project), name)
 
     def history(self, session: Session) -> list[Event]:
         return list(self._ledger.journal.read(session.key))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from ai_memory.project import Project
 
 _YEAR_3000 = 32_503_680_000
+Timestamp = Annotated[float, Field(ge=0, lt=_YEAR_3000)]
 # A handoff with this audience is for all who can read its project.
 EVERYONE = "*"
 
@@ -44,7 +45,7 @@ class Owner(Value):
 
 class Entry(Value):
     id: str
-    at: Annotated[float, Field(ge=0, lt=_YEAR_3000)]
+    at: Timestamp
 
 
 class Observation(Entry):

@@ -9,6 +9,7 @@ import json
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from ai_memory.files import write_atomically
@@ -16,7 +17,7 @@ from ai_memory.problem import Problem
 from ai_memory.wiki.background import DelayedJob
 from ai_memory.wiki.repository import Commit, Repository
 from ai_memory.wiki.vault import Vault
-from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.errors import UnavailableError, UserError
 
 OUTSIDE = "outside edit"
 _DELAY_SECONDS = 0.5
@@ -38,7 +39,8 @@ class Committer:
         self._last_number = max((int(file.stem) for file in self._queue.glob("[0-9]*")), default=0)
         self._authors: dict[str, str] = {}
         self._enqueued_meanwhile: set[str] = set()
-        self._committing = threading.Lock()
+        self._committing = threading.RLock()
+        self._packing = threading.Lock()
         self._batches = 0
         self._job = DelayedJob("wiki-commit", self._commit_and_pack)
         self.problem: Problem | None = None
@@ -89,6 +91,20 @@ class Committer:
                 self._job.run_within(_RETRY_SECONDS)
             else:
                 self.problem = None
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with self._packing, self._committing, self._writing:
+            yield
+
+    @contextmanager
+    def emptied(self) -> Iterator[None]:
+        """Paused, with nothing left that waits to be committed."""
+        with self.paused():
+            self.flush()
+            if self.problem:
+                raise UnavailableError(self.problem.problem, remedy=self.problem.remedy)
+            yield
 
     def left_uncommitted(self) -> list[str]:
         """The addresses that changed while no server ran."""
@@ -146,7 +162,9 @@ class Committer:
     def _commit_and_pack(self) -> None:
         self.flush()
         if not self.problem and self._batches % _BATCHES_BETWEEN_PACKING == 0:
-            self._repository.run("gc", "--auto", "--quiet")
+            with self._packing:
+                with self._committing:
+                self._repository.run("gc", "--auto", "--quiet")
         self._batches += 1
 
 

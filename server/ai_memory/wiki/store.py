@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -58,6 +59,15 @@ class Wiki(Reader):
         self._homes.flush()
         self._committer.flush()
         self._flaws.save()
+
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        """While this lasts, we change no page and git's folder stands still."""
+        self.flush()
+        return self._committer.paused()
+
+    def signed(self, author: str, page: Page) -> str:
+        """The name under which a remark about a page is kept. A team server has more to say."""
+        return author
 
     def on_change(self, listener: Callable[[Project, str], None]) -> None:
         self._listeners.append(listener)
@@ -158,6 +168,28 @@ class Wiki(Reader):
             (page,) = self._save(before, {address: content}, author, message)
         self._announce([address])
         return page
+
+    def put_many(self, files: Files, *, author: str, message: str) -> None:
+        """Whole files by address, in one commit. None deletes one."""
+        with self._lock:
+            for address in files:
+                self._vault.status(address)
+            before = {address: self._vault.content(address) for address in files}
+            self._save(before, files, author, message)
+        self._announce(files)
+
+    def expunge(self, addresses: Sequence[str], rewrite_history: Callable[[], None]) -> None:
+        """For `purge` alone: remove files with no commit, and hold the wiki still meanwhile."""
+        self.flush()
+        with self._committer.emptied():
+            for address in addresses:
+                if self._vault.file_status(address):
+                    self._place(address, None)
+                    with contextlib.suppress(OSError):  # A folder's name may say too much.
+                        os.removedirs((self._vault.root / address).parent)
+            rewrite_history()
+        self._flaws.problems()  # Forgets the suspects that are gone.
+        self._announce(addresses)
 
     def write_generated(
         self, project: Project, path: str, meta: dict[str, object], body: str, *, author: str

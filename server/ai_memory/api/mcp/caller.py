@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from starlette.requests import Request
 
-from ai_memory.api.dependencies import checked_folder
+from ai_memory.api.dependencies import checked_folder, engine_for
 from ai_memory.engine import Engine
 from ai_memory.project import GLOBAL, Project
 from ai_memory.projects import Place
@@ -43,7 +43,7 @@ class Caller:
         query = request.query_params
         session_id = meta.get("sessionId") or request.headers.get(_SESSION_HEADER)
         return cls(
-            request.app.state.engine,
+            engine_for(request),
             cwd=query.get("cwd", ""),
             agent=query.get("agent", "")[:64],
             agent_pid=query.get("agent_pid", ""),

@@ -10,7 +10,7 @@ from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.views import handoff_view
 from ai_memory.projects import Place
-from ai_memory.sessions.events import Change
+from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 Items = Annotated[list[Annotated[str, Field(max_length=1500)]], Field(max_length=20)]
@@ -42,7 +42,8 @@ class InCheckout(InProject):
 def brief_handoff(handoff: Handoff) -> Json:
     view = handoff_view(handoff)
     shown = ("id", "state", "from_agent", "title", "reasons", "worktree", "branch", "opened_at")
-    return {key: view[key] for key in shown}
+    on_a_team = {key: view[key] for key in ("user", "shared_with") if view[key]}
+    return {key: view[key] for key in shown} | on_a_team
 
 
 class Begin(InCheckout):
@@ -50,6 +51,8 @@ class Begin(InCheckout):
     next_steps: Items = Field([])
     open_questions: Items = Field([])
     files_touched: list[Annotated[str, Field(max_length=512)]] = Field([], max_length=200)
+    shared: bool = Field(False, description="On a team server: teammates may take it.")
+    to: str = Field("", max_length=32, description="On a team server: the teammate it is for.")
 
 
 @tool(Effect.WRITES)
@@ -66,6 +69,7 @@ def memory_handoff_begin(caller: Caller, args: Begin) -> Json:
         next_steps=args.next_steps,
         open_questions=args.open_questions,
         files=args.files_touched,
+        audience=args.to.lower() or EVERYONE * args.shared,
     )
     return {"scope": scope_of(handoff.project), "handoff_id": handoff.id, "state": handoff.state}
 

@@ -13,11 +13,18 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from ai_memory.api.mcp import handoff_tools, reading_tools, session_tools, writing_tools
+from ai_memory.api.mcp import (
+    handoff_tools,
+    reading_tools,
+    session_tools,
+    upkeep_tools,
+    writing_tools,
+)
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.schema import plain_schema
 from ai_memory.api.mcp.tool import Effect, Tool
 from ai_memory_hooks import __version__
+from ai_memory_hooks.errors import UserError
 
 INSTRUCTIONS = (
     "Long-term memory of this project, shared by all coding agents. Call memory_query before "
@@ -27,7 +34,7 @@ INSTRUCTIONS = (
 )
 TOOLS = {
     tool.name: tool
-    for module in (reading_tools, writing_tools, session_tools, handoff_tools)
+    for module in (reading_tools, writing_tools, session_tools, handoff_tools, upkeep_tools)
     for tool in module.TOOLS
 }
 _MAX_REQUEST_BYTES = 8 * 1024 * 1024
@@ -60,7 +67,10 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
         known = ", ".join(TOOLS)
         raise MCPError(types.INVALID_PARAMS, f"No tool is named {params.name[:80]!r}. Use {known}.")
     assert context.request is not None
-    caller = Caller.of(context.request, context.meta or {})
+    try:
+        caller = await run_in_threadpool(Caller.of, context.request, context.meta or {})
+    except UserError as error:
+        raise MCPError(types.INVALID_PARAMS, str(error)) from error
     answer, failed = await run_in_threadpool(tool.call, caller, params.arguments or {})
     text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat)
     content = types.TextContent(text=text.encode(errors="replace").decode())

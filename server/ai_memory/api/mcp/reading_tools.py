@@ -116,6 +116,7 @@ def memory_read_page(caller: Caller, args: ReadPage) -> Json:
     """Read one page."""
     caller.engine.memory.catch_up()
     page = _chosen_page(caller, args)
+    caller.engine.upkeep.note_read(page, caller.author)
     end = args.offset + min(args.max_chars, 64_000)
     answer: Json = {
         "scope": scope_of(page.project),
@@ -127,6 +128,8 @@ def memory_read_page(caller: Caller, args: ReadPage) -> Json:
         "truncated": end < len(page.body),
         "total_chars": len(page.body),
     }
+    if flags := caller.engine.upkeep.flags(page):
+        answer["flags"] = flags
     if page.warning:
         answer["warning"] = page.warning
     if doubts := feedback.doubts(caller.engine.folder, page):

@@ -171,7 +171,8 @@ def memory_feedback(caller: Caller, args: Feedback) -> Json:
     """Say whether a page helped, or is stale or wrong. Later readers see such doubts."""
     wiki, project = caller.engine.wiki, args.target(caller)
     page = wiki.read(project, wiki.spelling(project, args.path))
-    feedback.record(caller.engine.folder, page, args.signal, args.reason, author=caller.author)
+    author = wiki.signed(caller.author, page)
+    feedback.record(caller.engine.folder, page, args.signal, args.reason, author=author)
     return {"path": page.path, "signal": args.signal, "scope": scope_of(project)}
 
 

@@ -1,4 +1,4 @@
-"""The event stream. It sends nothing while nothing happens, so an idle listener never wakes."""
+"""The event stream. To the app it sends nothing while nothing happens, so the app never wakes."""
 
 import asyncio
 import json
@@ -7,8 +7,11 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
-from ai_memory.api.dependencies import EngineDep
-from ai_memory.broadcast import Broadcast, Message
+from ai_memory.api.dependencies import AccessDep
+from ai_memory.api.guard import Access
+from ai_memory.broadcast import Message
+from ai_memory.team.protocol import HEARTBEAT_SECONDS
+from ai_memory.team.rights import Rights
 
 router = APIRouter()
 
@@ -17,25 +20,38 @@ MAX_BACKLOG = 10_000
 
 
 @router.get("/api/events")
-async def stream_events(request: Request, engine: EngineDep) -> StreamingResponse:
+async def stream_events(request: Request, access: AccessDep) -> StreamingResponse:
     """Server-sent events. Each is a JSON object with a `topic`; the first is `hello`."""
-    messages = _messages(engine.broadcast, request.app.state.stopping)
-    return StreamingResponse(messages, media_type="text/event-stream")
+    return StreamingResponse(_messages(request, access), media_type="text/event-stream")
 
 
-async def _messages(broadcast: Broadcast, stopping: asyncio.Event) -> AsyncIterator[str]:
-    loop = asyncio.get_running_loop()
+async def _messages(request: Request, access: Access) -> AsyncIterator[str]:
+    loop, rights = asyncio.get_running_loop(), Rights(access.roster, request.state.user)
     queue: asyncio.Queue[Message | None] = asyncio.Queue()
     queue.put_nowait({"topic": "hello"})
-    stopper = asyncio.create_task(stopping.wait())
+    stopper = asyncio.create_task(request.app.state.stopping.wait())
     stopper.add_done_callback(lambda _: queue.put_nowait(None))
 
     def listen(message: Message) -> None:
-        loop.call_soon_threadsafe(queue.put_nowait, message)
+        if rights.hears(message):
+            loop.call_soon_threadsafe(queue.put_nowait, message)
 
     try:
-        with broadcast.listening(listen):
-            while (message := await queue.get()) and queue.qsize() < MAX_BACKLOG:
+        with request.app.state.engine.broadcast.listening(listen):
+            while queue.qsize() < MAX_BACKLOG:
+                try:
+                    async with asyncio.timeout(
+                        None if request.state.is_local else HEARTBEAT_SECONDS
+                    ):
+                        message = await queue.get()
+                except TimeoutError:
+                    yield ":\n\n"
+                    continue
+                is_revoked = (
+                    not request.state.is_local and access.user_with(request.state.digest) is None
+                )
+                if not message or is_revoked:
+                    return
                 yield f"data: {json.dumps(message)}\n\n"
     finally:
         stopper.cancel()

@@ -1,29 +1,50 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query, Request
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.api.dependencies import AccessDep, EngineDep, OptionalProjectDep, RemotesDep
+from ai_memory.handoffs.handoff import State
 from ai_memory.memory.views import Json, handoff_view
-from ai_memory.sessions.events import Change
+from ai_memory.sessions.events import EVERYONE, Change
+from ai_memory_hooks.errors import UserError
 
 router = APIRouter(prefix="/api/handoffs")
 
 
 @router.get("")
 def list_handoffs(
+    request: Request,
     engine: EngineDep,
+    remotes: RemotesDep,
     project: OptionalProjectDep,
     every_state: Annotated[bool, Query(alias="all")] = False,
     limit: Annotated[int | None, Query(ge=1)] = None,
 ) -> Json:
     """Newest first: the claimable ones, or with `all`, those in any state."""
     found = engine.memory.handoffs.find(project, every_state=every_state)
-    return {"handoffs": [handoff_view(handoff) for handoff in found[:limit]]}
+    views = [handoff_view(handoff) for handoff in found[:limit]]
+    if request.state.is_local and not project:
+        claimable = (State.OPEN, State.ABANDONED)
+        views += [view for view in remotes.handoffs() if every_state or view["state"] in claimable]
+    return {"handoffs": sorted(views, key=lambda view: view["opened_at"], reverse=True)[:limit]}
 
 
 @router.get("/{handoff_id}")
 def show_handoff(engine: EngineDep, handoff_id: str) -> Json:
     return engine.memory.handoffs.detail(handoff_id)
+
+
+@router.post("/{handoff_id}/share")
+def share_handoff(
+    access: AccessDep,
+    engine: EngineDep,
+    handoff_id: str,
+    to: Annotated[str, Body(embed=True)] = EVERYONE,
+) -> Json:
+    """With a teammate, by default with everyone, or with an empty `to`, with nobody."""
+    if not access.roster.users:
+        raise UserError("This server has no teammates.", remedy="See `ai-memory user --help`.")
+    return engine.memory.handoffs.detail(engine.memory.handoffs.share(handoff_id, to.lower()).id)
 
 
 @router.post("/{handoff_id}/{action}")

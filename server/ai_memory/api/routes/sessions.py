@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, RemotesDep
 from ai_memory.capture_report import spool_state
 from ai_memory.memory.views import Json, event_view, session_view, timestamp
 from ai_memory_hooks.agents import find_agent
@@ -22,9 +22,17 @@ def list_sessions(
 
 
 @router.post("/sessions/greet")
-def greet(engine: EngineDep, session: Annotated[str, Body(embed=True)]) -> Json:
+def greet(
+    engine: EngineDep,
+    remotes: RemotesDep,
+    session: Annotated[str, Body()],
+    seconds: Annotated[float, Body(gt=0, le=3600)] = 3,
+) -> Json:
     """For the start hook. It may claim a handoff, which the hook then confirms in the spool."""
-    return asdict(engine.memory.greet(session))
+    found = engine.memory.find(session)
+    return asdict(
+        remotes.greet(found, seconds) if found and found.server else engine.memory.greet(session)
+    )
 
 
 @router.post("/sessions/finalize")
@@ -51,10 +59,11 @@ def finalize(
 
 
 @router.post("/drain")
-def drain(engine: EngineDep) -> Json:
-    """On return, all that was spooled is in the journal and its pages are committed."""
+def drain(engine: EngineDep, remotes: RemotesDep) -> Json:
+    """On return, all that was spooled is in the journal and its pages are committed or sent."""
     engine.memory.catch_up()
     engine.wiki.flush()
+    remotes.drain()
     (engine.folder.run / FULL_FLAG).unlink(missing_ok=True)
     problems = [asdict(problem) for problem in engine.memory.problems()]
     return spool_state(engine.folder) | {"problems": problems}

@@ -31,12 +31,16 @@ def status(
     """`counts` are of the whole data folder; the named project's are under `project`."""
     engine.memory.catch_up()
     folder = engine.folder
+    own = project and {**asdict(project), "counts": counts(engine, project)}
+    if request.state.user:
+        return {"counts": counts(engine, None), "project": own, "server": {"version": __version__}}
     address = read_address(str(folder.root)) or {}
     problems = [*capture_problems(folder, cwd), *engine.problems()]
     report: dict[str, Any] = {
         "counts": counts(engine, None),
         "server": {
             "url": address.get("url", str(request.base_url).rstrip("/")),
+            "public_url": address.get("public_url"),
             "pid": os.getpid(),
             "version": __version__,
             "note": address.get("note"),
@@ -46,11 +50,14 @@ def status(
         "spool": spool_state(folder),
         "index": engine.search.status(),
         "live": [session_view(session) for session in engine.memory.sessions() if session.is_live],
-        "project": project and {**asdict(project), "counts": counts(engine, project)},
+        "project": own,
+        "servers": [],
     }
     try:
         report["capture"] = capture_state(folder) | (folder_state(folder, cwd) if cwd else {})
         HandoffSettings.load(folder)
+        report["servers"] = request.app.state.remotes.states()
+        problems += [Problem(s["problem"], s["remedy"]) for s in report["servers"] if s["problem"]]
         if cwd and (named := engine.projects.resolve(cwd).unconfirmed):
             problem = f"The marker here names {named}, which is another checkout's project."
             problems.append(Problem(problem, "To share it, run `ai-memory project confirm`."))

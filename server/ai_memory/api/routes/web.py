@@ -19,7 +19,7 @@ _web = web_router()
 
 def install(app: FastAPI) -> None:
     # Named after the run, so that two servers on one host do not sign each other out.
-    app.state.sign_in = SignIn(f"ai-memory-{app.state.access.run_id}")
+    app.state.sign_in = SignIn(f"ai-memory-{app.state.access.run_id}", app.state.access.user_with)
     app.state.access.open_paths.add(SIGN_IN)
     app.state.access.also_accept.append(app.state.sign_in.accepts)
     app.include_router(_web)
@@ -31,7 +31,7 @@ def new_link(request: Request, to: Annotated[str, Body(embed=True)] = "/web") ->
     """A link that signs one browser in, and then leads `to` a place in the web view."""
     if not is_web_path(to) or len(to) > 2000:
         raise UserError("A link can lead only into the web view.", remedy="Start `to` with /web.")
-    code = request.app.state.sign_in.new_code(to)
+    code = request.app.state.sign_in.new_code(request.state.digest, to)
     return {"url": f"{str(request.base_url).rstrip('/')}{SIGN_IN}?code={code}"}
 
 

@@ -22,39 +22,46 @@ def is_web_path(path: str) -> bool:
 class SignIn:
     """Kept in memory, so a restart signs every browser out."""
 
-    def __init__(self, cookie: str, clock: Callable[[], float] = time.time) -> None:
-        self.cookie = cookie
+    def __init__(
+        self,
+        cookie: str,
+        user_with: Callable[[str], str | None],
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        """A visit is that of the key that asked for its link, and ends when that is revoked."""
+        self.cookie, self._user_with = cookie, user_with
         self._clock = clock
         self._lock = threading.Lock()
-        # By the digest of each secret: when it lapses, and for a link, where it leads.
-        self._links: dict[str, tuple[float, str]] = {}
-        self._visits: dict[str, float] = {}
+        # By the digest of each secret: when it lapses, the key that asked, and where a link leads.
+        self._links: dict[str, tuple[float, str, str]] = {}
+        self._visits: dict[str, tuple[float, str]] = {}
 
-    def new_code(self, destination: str) -> str:
+    def new_code(self, key_digest: str, destination: str) -> str:
         code, now = new_secret(), self._clock()
         with self._lock:
             self._links = {key: link for key, link in self._links.items() if link[0] > now}
-            self._links[digest(code)] = now + LINK_SECONDS, destination
+            self._links[digest(code)] = now + LINK_SECONDS, key_digest, destination
         return code
 
     def redeem(self, code: str) -> tuple[str, str]:
         """The cookie's value, and where to go."""
         visit, now = new_secret(), self._clock()
         with self._lock:
-            lapses, destination = self._links.pop(digest(code), (0, ""))
+            lapses, key_digest, destination = self._links.pop(digest(code), (0, "", ""))
             if lapses <= now:
                 raise UnauthorizedError(
                     "This link was used already, or is too old.", remedy=_REMEDY
                 )
-            self._visits = {key: until for key, until in self._visits.items() if until > now}
-            self._visits[digest(visit)] = now + VISIT_SECONDS
+            self._visits = {key: kept for key, kept in self._visits.items() if kept[0] > now}
+            self._visits[digest(visit)] = now + VISIT_SECONDS, key_digest
         return visit, destination
 
-    def accepts(self, scope: Scope) -> bool:
+    def accepts(self, scope: Scope) -> str | None:
         """The cookie opens only this view: browsers share cookies between a host's ports."""
         if scope.get("method") != "GET" or not is_web_path(scope["path"]):
-            return False
+            return None
         visit = HTTPConnection(scope).cookies.get(self.cookie, "")
-        if self._visits.get(digest(visit), 0) <= self._clock():
+        lapses, key_digest = self._visits.get(digest(visit), (0, ""))
+        if lapses <= self._clock() or (user := self._user_with(key_digest)) is None:
             raise UnauthorizedError("This browser is not signed in.", remedy=_REMEDY)
-        return True
+        return user

@@ -68,6 +68,18 @@ def dismiss(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     report(as_json, handoff, _row(handoff))
 
 
+@app.command()
+def share(
+    handoff_id: HandoffId,
+    to: Annotated[str, typer.Option(help="One teammate.", show_default="everyone")] = "*",
+    undo: Annotated[bool, typer.Option("--undo", help="Make it private again.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """On a team server, let teammates continue this work."""
+    handoff = client().post(f"{_path(handoff_id)}/share", {"to": "" if undo else to})
+    report(as_json, handoff, _row(handoff))
+
+
 def _path(handoff_id: str) -> str:
     return f"/api/handoffs/{quote(handoff_id, safe='') or '-'}"
 
@@ -75,7 +87,10 @@ def _path(handoff_id: str) -> str:
 def _row(handoff: dict[str, Any]) -> str:
     when = datetime.fromisoformat(handoff["opened_at"]).astimezone()
     notes = ["finished"] * (not handoff["unfinished"])
-    notes += [f"to {handoff['claimed_by']}"] if handoff["claimed_by"] else []
+    notes += [f"held by {handoff['claimed_by']}"] if handoff["claimed_by"] else []
+    notes += [f"by {handoff['user']}"] if handoff["user"] else []
+    if audience := handoff["shared_with"]:
+        notes.append("shared" if audience == "*" else f"for {audience}")
     remark = f" ({', '.join(notes)})" if notes else ""
     return (
         f"{handoff['id']}  {handoff['state']:<9}  {when:%b %d %H:%M}  {handoff['from_agent_name']} "

@@ -2,6 +2,7 @@ import logging
 import logging.handlers
 import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import psutil
@@ -9,6 +10,7 @@ import typer
 from filelock import FileLock, Timeout
 
 from ai_memory.cli.common import Panel, data_folder
+from ai_memory.credentials import ensure_token
 from ai_memory.data_folder import DataFolder
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import ConflictError, UserError
@@ -25,6 +27,12 @@ _RustFlag = Annotated[bool, typer.Option(hidden=True)]
 def serve(
     bind: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Where to listen.")] = None,
     transport: Annotated[str, typer.Option(help="Only http. For stdio, use mcp-bridge.")] = "http",
+    allowed_hosts: Annotated[
+        list[str] | None, typer.Option("--allowed-host", help="A name that clients call it by.")
+    ] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate chain.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its PEM key.")] = None,
+    trusted_proxy: Annotated[str | None, typer.Option(help="A reverse proxy's address.")] = None,
     on_demand: Annotated[bool, typer.Option("--on-demand", help="Exit when idle.")] = False,
     supervised_by: Annotated[
         int | None, typer.Option(metavar="PID", help="Exit when idle once this process is gone.")
@@ -48,19 +56,34 @@ def serve(
         else None
     )
 
+    given = {
+        "bind": bind,
+        "allowed_hosts": allowed_hosts,
+        "tls_cert": tls_cert,
+        "tls_key": tls_key,
+        "trusted_proxy": trusted_proxy,
+    }
+
     def is_wanted() -> bool:
         if supervised_by:
             return supervisor is not None and supervisor.is_running()
         return not on_demand
 
     try:
-        with FileLock(folder.run / "server.lock", timeout=_LOCK_SECONDS):
+        with FileLock(folder.lock, timeout=_LOCK_SECONDS):
             # Imported only now: a second server should give up before it spends a second on this.
             from ai_memory.api.binding import ServerSettings, listen
             from ai_memory.api.server import run_server
 
-            settings = ServerSettings.load(folder)
-            run_server(folder, listen(bind or settings.bind), settings, is_wanted, _announce)
+            settings = ServerSettings.load(folder).model_copy(
+                update={k: v for k, v in given.items() if v}
+            )
+            listeners = listen(settings)
+            if listeners.is_beyond_loopback:
+                ensure_token(folder)
+            for note in listeners.notes if sys.stderr else ():
+                print(f"Warning: {note}", file=sys.stderr)
+            run_server(folder, listeners, settings, is_wanted, _announce)
     except Timeout:
         address = read_address(str(folder.root))
         where = f" at {address['url']} (pid {address['pid']})" if address else ""

@@ -49,11 +49,17 @@ def _lines(state: dict[str, Any]) -> list[str]:
         and f"{project['workspace']}/{project['name']}: {_counts(project['counts'])}",
         "Capture": "capture" in state and _capture(state["capture"]),
         "Live": "; ".join(f"{s['agent_name']} in {s['project']}" for s in state["live"][:5]),
+        "Remote": "; ".join(map(_remote, state["servers"])),
         "Spool": state["spool"]["waiting"] and f"{state['spool']['waiting']:,} events wait",
         "Index": state["index"]["state"] != "ready" and state["index"]["state"],
     }
     lines = [f"{name:<8} {value}".rstrip() for name, value in rows.items() if value]
     return lines + [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
+
+
+def _remote(server: dict[str, Any]) -> str:
+    connection = "connected" if server["connected"] else "not connected"
+    return f"{server['name']}, {connection}, {server['backlog']:,} events wait"
 
 
 def _counts(counts: dict[str, int]) -> str:

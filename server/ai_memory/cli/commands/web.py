@@ -7,6 +7,7 @@ from ai_memory.cli.common import (
     Panel,
     client,
     report,
+    scope,
 )
 
 PANEL = Panel.WIKI
@@ -23,7 +24,7 @@ def web(
     """Open a read-only view of the wiki in your browser, by a link that works once."""
     import webbrowser
 
-    link = client().post("/api/web/link", {})
+    link = client().post("/api/web/link", {}, **scope())
     report(as_json, link, link["url"])
     if not only_print and not as_json:
         webbrowser.open(link["url"])

@@ -1,0 +1,26 @@
+"""Tools that check pages. Purging is not among them: it takes a person."""
+
+from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+
+_MOST_LISTED = 30
+
+
+@tool(Effect.READS, recalls=True)
+def memory_lint(caller: Caller, args: InProject) -> Json:
+    """List contradictions, duplicates, stale pages and broken links."""
+    project = caller.project(args.workspace, args.project)
+    findings = caller.engine.upkeep.lint(project)
+    listed = [
+        {
+            "id": each.id,
+            "kind": each.kind,
+            "message": each.message,
+            "pages": {page.path: page.quote or page.title for page in each.pages[:_MOST_LISTED]},
+        }
+        for each in findings[:_MOST_LISTED]
+    ]
+    return {"scope": scope_of(project), "findings": listed, "total": len(findings)}
+
+
+TOOLS = (memory_lint,)

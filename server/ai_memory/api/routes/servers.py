@@ -1,0 +1,50 @@
+"""The remote servers of this machine."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from ai_memory.api.dependencies import EngineDep, RemotesDep
+from ai_memory.memory.views import Json
+from ai_memory.remote.joining import join
+from ai_memory.servers import Server, Servers
+
+router = APIRouter(prefix="/api/servers")
+
+
+class NewServer(BaseModel):
+    name: str
+    url: str
+    key: Annotated[str, Field(pattern=r"^[!-~]{1,500}$")]
+    ca_file: str = ""
+    is_default: bool = False
+    folders: list[str] = []
+
+
+@router.get("")
+def list_servers(remotes: RemotesDep) -> Json:
+    return {"servers": remotes.states()}
+
+
+@router.post("")
+def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Json:
+    joined = join(Servers(engine.folder), Server(**new.model_dump(exclude={"key"})), new.key)
+    remotes.reload()
+    return joined
+
+
+@router.post("/remove")
+def remove_server(
+    engine: EngineDep, remotes: RemotesDep, name: Annotated[str, Body(embed=True)]
+) -> Json:
+    """Events that were routed there stay in the journal, and go to no other server."""
+    Servers(engine.folder).remove(name)
+    remotes.reload()
+    return list_servers(remotes)
+
+
+@router.post("/reload")
+def reload_servers(remotes: RemotesDep) -> Json:
+    remotes.reload()
+    return list_servers(remotes)

@@ -1,0 +1,60 @@
+"""What another machine's server calls."""
+
+from dataclasses import asdict
+
+from fastapi import APIRouter, Request
+
+from ai_memory import credentials
+from ai_memory.api.dependencies import engine_for, place_of
+from ai_memory.memory.views import Json
+from ai_memory.sessions.events import Header, Observation
+from ai_memory.team.audit import ROOT
+from ai_memory.team.protocol import Arrival, Batch, SessionName
+from ai_memory_hooks.capture.spool import Spool
+
+router = APIRouter(prefix="/api/team")
+
+
+@router.get("/me")
+async def me(request: Request) -> dict[str, str]:
+    return {"user": request.state.user or ROOT}
+
+
+@router.post("/events")
+def receive_events(request: Request, batch: Batch) -> Json:
+    """On return the events are on disk. Those that were there already are passed over."""
+    place = place_of(request, batch.checkout, remember=True)
+    engine, key = engine_for(request, place), _key(request, batch)
+    now = engine.clock()
+    header = Header(
+        id="session",
+        at=min(batch.started_at, now),
+        agent=batch.agent,
+        session_id=batch.session_id,
+        project=place.project,
+        worktree=place.worktree,
+        leaves_handoffs=batch.leaves_handoffs,
+        user=request.state.user,
+        machine=place.machine,
+    )
+    # Another machine's clock may run ahead, and its pids must not be looked up here.
+    events = [
+        event.model_copy(update={"at": min(event.at, now), "process": None})
+        if event.at > now or (isinstance(event, Observation) and event.process)
+        else event
+        for event in batch.events
+    ]
+    stored = engine.memory.receive(key, header, events)
+    return {"stored": stored, "notice": Spool(str(engine.folder.root)).take_notice(key)}
+
+
+@router.post("/greet")
+def greet(request: Request, arrival: Arrival) -> Json:
+    engine = engine_for(request, place_of(request, arrival.checkout))
+    return asdict(engine.memory.greet(_key(request, arrival), git_now=arrival.git))
+
+
+def _key(request: Request, session: SessionName) -> str:
+    """Two people, or two machines, may well use one session id."""
+    sender = credentials.digest(f"{request.state.user}/{session.checkout.machine}")
+    return f"{session.key}-{sender[:10]}"

@@ -1,0 +1,37 @@
+"""Reaches the routes that manage users: on this machine with its token, or on a named server."""
+
+import json
+import os
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import typer
+
+from ai_memory.cli.common import data_folder
+from ai_memory.client import Client
+from ai_memory.credentials import read_token
+from ai_memory.servers import Servers
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import SERVER_VARIABLE
+
+ServerOption = Annotated[
+    str | None, typer.Option("--server", help="A remote server for which you hold the token.")
+]
+
+
+def administer(server: str | None, path: str, body: object = None, **params: object) -> Any:
+    folder = data_folder()
+    folder.prepare()
+    method, servers = "GET" if body is None else "POST", Servers(folder)
+    asked = server or os.environ.get(SERVER_VARIABLE)
+    if not (name := asked and servers.route(asked, str(folder.root))):
+        client = Client(folder.root, token=read_token(folder))
+        return client.request(method, f"/api/admin/{path}", body, params=params)
+    from ai_memory.remote.link import Link
+
+    if params.pop("cwd", None) and not params.get("project"):
+        raise UserError("A remote server does not know this folder.", remedy="Pass --project.")
+    query = urlencode({key: value for key, value in params.items() if value is not None})
+    link = Link(remote := servers.get(name), servers.token(remote))
+    content = b"" if body is None else json.dumps(body).encode()
+    return link.call(method, f"/api/admin/{path}?{query}", content)

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ai_memory.cli.common import JsonFlag, Panel, client, report
+
+PANEL = Panel.UPKEEP
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    to: Annotated[Path, typer.Option(metavar="FILE", help="The .tar.gz to write.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Archive pages, history, sessions, handoffs and users. The server can go on running."""
+    answer = client().request("POST", "/api/backup", {"to": os.path.abspath(to)}, timeout=None)
+    report(as_json, answer, f"Wrote {answer['files']:,} files to {answer['file']}.")

@@ -1,0 +1,38 @@
+"""Adds a server, after trying its key if the server can be reached."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from ai_memory.servers import Server, Servers, checked_url
+from ai_memory_hooks.errors import UnavailableError, UserError
+
+_TRY_SECONDS = 5
+
+
+def join(servers: Servers, server: Server, key: str) -> dict[str, Any]:
+    from ai_memory.remote.link import Link
+
+    if not key or not key.isascii() or not key.isprintable():
+        raise UserError("That is not a key.", remedy="Paste the one that `user add` printed.")
+    server = replace(server, name=server.name.lower(), url=checked_url(server.url))
+    servers.check_name(server.name)
+    warnings, user = [], None
+    address = urlsplit(server.url)
+    if address.scheme == "http" and address.hostname not in ("127.0.0.1", "localhost", "::1"):
+        warnings.append("Without https, your key and your work cross the network in the clear.")
+    link = Link(server, key)
+    try:
+        user = link.call("GET", "/api/team/me", timeout=_TRY_SECONDS)["user"]
+    except UnavailableError as error:
+        warnings.append(f"{error.problem} The key has not been tried.")
+    finally:
+        link.close()
+    key_in = servers.add(server, key)
+    return {
+        "name": server.name,
+        "url": server.url,
+        "user": user,
+        "key_in": key_in,
+        "warnings": warnings,
+    }

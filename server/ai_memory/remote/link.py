@@ -1,0 +1,72 @@
+"""HTTP to one remote server. Every failure comes out as a `UserError` that names it."""
+
+import json
+import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+
+from ai_memory.broadcast import Message
+from ai_memory.client import error_in
+from ai_memory.servers import Server
+from ai_memory.team.protocol import HEARTBEAT_SECONDS
+from ai_memory_hooks.errors import UnavailableError
+
+
+class Link:
+    def __init__(self, server: Server, token: str) -> None:
+        self.server = server
+        with self._reaching():
+            is_secure = server.url.startswith("https")
+            trust = (
+                ssl.create_default_context(cafile=server.ca_file or None) if is_secure else False
+            )
+            headers = {"Authorization": f"Bearer {token}"}
+            self._http = httpx.Client(base_url=server.url, headers=headers, verify=trust)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self,
+        method: str,
+        target: str,
+        content: bytes = b"",
+        *,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 60,
+    ) -> httpx.Response:
+        with self._reaching():
+            sent = {"content-type": "application/json", **(headers or {})}
+            return self._http.request(
+                method, target, content=content, headers=sent, timeout=timeout
+            )
+
+    def call(self, method: str, target: str, content: bytes = b"", *, timeout: float = 60) -> Any:
+        response = self.send(method, target, content, timeout=timeout)
+        if not response.is_success:
+            raise error_in(response.status_code, response.content)
+        with self._reaching():
+            return response.json()
+
+    def events(self) -> Iterator[Message]:
+        timeout = httpx.Timeout(10, read=HEARTBEAT_SECONDS * 2)
+        with self._reaching(), self._http.stream("GET", "/api/events", timeout=timeout) as response:
+            if not response.is_success:
+                raise error_in(response.status_code, response.read())
+            yield from (
+                json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: ")
+            )
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, RuntimeError) as error:
+            cause = str(error) or type(error).__name__
+            raise UnavailableError(
+                f"The server {self.server.name} cannot be reached ({cause}).",
+                remedy="Events wait here, and go on when it is back.",
+            ) from error

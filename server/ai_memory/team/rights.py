@@ -1,0 +1,80 @@
+"""The one place where access is decided. Every face asks here, and none decides for itself."""
+
+import re
+from dataclasses import dataclass
+
+from ai_memory.broadcast import Message
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.project import PRIVATE_MARK, Project
+from ai_memory.sessions.events import EVERYONE
+from ai_memory.sessions.session import Session
+from ai_memory.team.roster import Level, Roster
+from ai_memory_hooks.errors import ForbiddenError
+
+# All that a member may call. Whatever is not here is the server's own user's alone.
+_MEMBER_ROUTES = re.compile(
+    r"/mcp|/hook(/batch|/reply)?|/handoff|/brief|/web(/.*)?|/api/web/link"
+    r"|/api/(status|events|search|sessions|pages/.*|handoffs(/.*)?|team/.*)",
+    re.DOTALL,
+)
+_ADMIN_ROUTES = "/api/admin/"
+
+
+@dataclass(frozen=True)
+class Rights:
+    roster: Roster
+    user: str = ""  # Empty for the server's own user, who may do anything.
+
+    def check_route(self, path: str, *, has_token: bool) -> None:
+        if self.user and not _MEMBER_ROUTES.fullmatch(path):
+            raise only_for_root()
+        if path.startswith(_ADMIN_ROUTES) and not has_token:
+            raise ForbiddenError(
+                "The local key cannot manage users.",
+                remedy="Send the token from `ai-memory token`.",
+            )
+
+    def level(self, project: Project) -> Level | None:
+        if not self.user:
+            return "write"
+        if project.workspace.startswith(PRIVATE_MARK):
+            return "write" if project.workspace == PRIVATE_MARK + self.user else None
+        access = self.roster.access_to(project)
+        if not access:
+            return "write"
+        return access.grants.get(self.user, None if access.restricted else "write")
+
+    def may_read(self, project: Project) -> bool:
+        return self.level(project) is not None
+
+    def check(self, project: Project, wanted: Level) -> None:
+        if (level := self.level(project)) is None or (wanted == "write" and level != "write"):
+            raise ForbiddenError(
+                f"You may not {wanted} {project}.",
+                remedy=f"Its server's owner can run `ai-memory access grant {self.user}`.",
+            )
+
+    def sees_session(self, session: Session) -> bool:
+        return self.user in ("", session.user) and self.may_read(session.project)
+
+    def sees_handoff(self, handoff: Handoff) -> bool:
+        return not self.user or (handoff.is_for(self.user) and self.may_read(handoff.project))
+
+    def check_sharing(self, handoff: Handoff) -> None:
+        if self.user not in ("", handoff.user):
+            raise ForbiddenError("Only a handoff's owner can share it.", remedy="Ask them to.")
+
+    def hears(self, message: Message) -> bool:
+        """Whether a message of the event stream is for this user."""
+        if not self.user or message["topic"] == "hello":
+            return True
+        if message["topic"] not in ("handoff", "page"):
+            return False
+        is_theirs = message["topic"] == "page" or (
+            message["user"] == self.user or message["shared_with"] in (EVERYONE, self.user)
+        )
+        return is_theirs and self.may_read(Project(message["workspace"], message["project"]))
+
+
+def only_for_root() -> ForbiddenError:
+    return ForbiddenError("Only the server's owner may do this.", remedy="Ask them to.")

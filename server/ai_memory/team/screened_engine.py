@@ -1,0 +1,87 @@
+"""The engine as one user sees it. Routes, tools and the web view get this, and check nothing."""
+
+from typing import Any
+
+from ai_memory.engine import Engine
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.problem import Problem
+from ai_memory.project import Place, Project
+from ai_memory.projects import Projects
+from ai_memory.sessions.session import Session
+from ai_memory.team.screened_memory import ScreenedMemory
+from ai_memory.team.screened_wiki import ScreenedSearch, ScreenedWiki
+from ai_memory.team.visit import Screen, Visit
+from ai_memory.upkeep.service import Upkeep
+from ai_memory.wiki.page import Page
+from ai_memory_hooks.errors import UserError
+
+_STAND_IN = "/projects/"
+
+
+class ScreenedEngine(Screen[Engine]):
+    def __init__(self, inner: Engine, visit: Visit) -> None:
+        super().__init__(inner, visit)
+        self.folder, self.clock = inner.folder, inner.clock
+        self.wiki = ScreenedWiki(inner.wiki, visit)
+        self.search = ScreenedSearch(inner.search, visit, self.wiki)
+        self.memory = ScreenedMemory(inner.memory, visit)
+        self.upkeep = ScreenedUpkeep(inner.upkeep, visit)
+        self.projects = ScreenedProjects(inner.projects, visit, self)
+
+    def problems(self) -> list[Problem]:
+        """They name files, of any project."""
+        return [] if self._visit.user else self._inner.problems()
+
+
+class ScreenedUpkeep(Screen[Upkeep]):
+    """A member may ask about a page that they have read already."""
+
+    def is_briefable(self, page: Page) -> bool:
+        return self._inner.is_briefable(page)
+
+    def flags(self, page: Page) -> list[str]:
+        return self._inner.flags(page)
+
+    def note_read(self, page: Page, reader: str) -> None:
+        self._inner.note_read(page, self._visit.user or reader)
+
+
+class ScreenedProjects(Screen[Projects]):
+    """A remote caller's folders are never looked for on this disk."""
+
+    def __init__(self, inner: Projects, visit: Visit, engine: ScreenedEngine) -> None:
+        super().__init__(inner, visit)
+        self._engine = engine
+
+    def named(self, workspace: str | None, name: str) -> Project:
+        return self._inner.named(workspace, name)
+
+    def checkouts(self) -> dict[str, Project]:
+        """For a remote caller, a stand-in for each project, so that naming one is enough."""
+        if not self._visit.is_remote:
+            return self._inner.checkouts()
+        memory = self._engine.memory
+        projects = {*self._engine.wiki.projects(), *(s.project for s in memory.sessions())}
+        projects |= {handoff.project for handoff in memory.handoffs.find(every_state=True)}
+        return {f"{_STAND_IN}{project}": project for project in projects}
+
+    def resolve(self, folder: str, **options: Any) -> Place:
+        place = self._visit.place
+        if not self._visit.is_remote:
+            return self._inner.resolve(folder, **options)
+        if place and folder == place.worktree:
+            return place
+        memory = self._engine.memory
+        known: list[Session | Handoff] = [
+            *memory.sessions(),
+            *memory.handoffs.find(every_state=True),
+        ]
+        project = ({each.worktree: each.project for each in known} | self.checkouts()).get(folder)
+        if not project:
+            raise UserError(
+                "This server cannot tell a project by a folder on your machine.",
+                remedy="Pass `workspace` and `project`.",
+            )
+        return Place(
+            project, folder, folder, "name", machine=place.machine if place else self._visit.user
+        )

@@ -1,0 +1,140 @@
+"""Pages and search as one user sees them: each project with their private pages laid under it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ai_memory.project import GLOBAL, Project
+from ai_memory.search.hit import Hit
+from ai_memory.search.query import Query
+from ai_memory.search.service import Search
+from ai_memory.team.visit import Screen, Visit
+from ai_memory.wiki.page import Page
+from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.writing import Draft
+
+
+class ScreenedWiki(Screen[Wiki]):
+    @property
+    def repository(self) -> Repository:
+        """History and backlinks run git, but name each page through this screen."""
+        return self._inner.repository
+
+    def flush(self) -> None:
+        self._inner.flush()
+
+    def projects(self) -> list[Project]:
+        return list(filter(self._rights.may_read, self._inner.projects()))
+
+    def with_private(self, projects: Iterable[Project]) -> list[Project]:
+        found = []
+        for project in projects:
+            self._rights.check(project, "read")
+            found += (
+                [project, project.private_to(self._visit.user)] if self._visit.user else [project]
+            )
+        return list(dict.fromkeys(found))
+
+    def paths(self, project: Project) -> list[str]:
+        return sorted({p for each in self.with_private([project]) for p in self._inner.paths(each)})
+
+    def count(self, project: Project | None = None) -> int:
+        return sum(
+            map(self._inner.count, self.with_private([project] if project else self.projects()))
+        )
+
+    def recent(self, projects: Iterable[Project], limit: int, **options: Any) -> list[Page]:
+        readable = (p for p in projects if p != GLOBAL or self._rights.may_read(p))
+        return self._inner.recent(self.with_private(readable), limit, **options)
+
+    def exists(self, project: Project, path: str) -> bool:
+        return self._rights.may_read(project) and self._inner.exists(
+            self._holder(project, path), path
+        )
+
+    def spelling(self, project: Project, path: str) -> str:
+        return self._inner.spelling(self._holder(project, path), path)
+
+    def file(self, project: Project, path: str) -> Path:
+        return self._inner.file(self._holder(project, path), path)
+
+    def read(self, project: Project, path: str) -> Page:
+        return self._inner.read(self._holder(project, path), path)
+
+    def find(self, project: Project, path: str) -> Page | None:
+        if not self._rights.may_read(project):
+            return None
+        return self._inner.find(self._holder(project, path), path)
+
+    def write(self, project: Project, path: str, body: str, **options: Any) -> Page:
+        return self._change(self._inner.write, "write", project, path, body, **options)
+
+    def patch(self, project: Project, path: str, edits: object, **options: Any) -> Page:
+        return self._change(self._inner.patch, "patch", project, path, edits, **options)
+
+    def delete(self, project: Project, path: str, **options: Any) -> Page:
+        return self._change(self._inner.delete, "delete", project, path, **options)
+
+    def put(self, project: Project, path: str, content: bytes, **options: Any) -> Page:
+        return self._change(self._inner.put, "restore", project, path, content, **options)
+
+    def write_many(self, drafts: Sequence[Draft], *, author: str, message: str = "") -> list[Page]:
+        drafts = [replace(d, project=self._holder(d.project, d.path)) for d in drafts]
+        for draft in drafts:
+            self._rights.check(draft.project, "write")
+        pages = self._inner.write_many(drafts, author=self._attributed(author), message=message)
+        for page in pages:
+            self._visit.record("page.write", page.project, page.path)
+        return pages
+
+    def signed(self, author: str, page: Page) -> str:
+        self._rights.check(page.project, "write")
+        self._visit.record("page.feedback", page.project, page.path)
+        return self._attributed(author)
+
+    def _attributed(self, author: str) -> str:
+        """A member cannot write under another's name."""
+        if not (user := self._visit.user):
+            return author
+        return user if author in ("user", "agent", user) else f"{user} ({author[:64]})"
+
+    def _change(
+        self,
+        change: Callable[..., Page],
+        action: str,
+        project: Project,
+        path: str,
+        *content: object,
+        author: str,
+        **options: object,
+    ) -> Page:
+        holder = self._holder(project, path)
+        self._rights.check(holder, "write")
+        page = change(holder, path, *content, author=self._attributed(author), **options)
+        self._visit.record(f"page.{action}", holder, page.path)
+        return page
+
+    def _holder(self, project: Project, path: str) -> Project:
+        """The project itself, unless only the user's private pages have this path."""
+        return next(
+            (p for p in self.with_private([project]) if self._inner.exists(p, path)), project
+        )
+
+
+class ScreenedSearch(Screen[Search]):
+    def __init__(self, inner: Search, visit: Visit, wiki: ScreenedWiki) -> None:
+        super().__init__(inner, visit)
+        self._wiki = wiki
+
+    def search(self, query: Query) -> list[Hit]:
+        if not self._visit.user:
+            return self._inner.search(query)
+        asked = [p for p in query.projects if p != GLOBAL or self._rights.may_read(p)]
+        projects = self._wiki.with_private(asked if query.projects else self._wiki.projects())
+        # To the index, no project at all means every project.
+        return self._inner.search(replace(query, projects=tuple(projects))) if projects else []
+
+    def count(self, project: Project | None = None) -> int:
+        return self._wiki.count(project)
