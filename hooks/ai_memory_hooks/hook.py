@@ -25,6 +25,8 @@ _IGNORED_FLAGS = ("server-url", "auth-token", "project-strategy", "config")
 _SWITCHES = ("check-capture", "self-test", "no-capture-prompts", "capture-assistant", "json")
 # A long session outlives a server that was started on demand. Wake one long before the cap.
 _BACKLOG_THAT_WAKES_SERVER = 500
+# Codex gives hooks no exit code, and a pipe into `tail` hides it from every agent.
+_SIGNS_OF_FAILURE = ("rror:", "error[", "error TS", "FAIL", "ERROR", "Traceback", "panic", "fatal:")
 
 
 def main(argv: list[str]) -> int:
@@ -140,10 +142,21 @@ def _answer(
         except UnavailableError:
             if is_start:  # The server may be up by the first prompt.
                 spool.defer_greeting(key)
+    if _saw_failure(record):
+        from ai_memory_hooks.capture.lesson_wait import wait_for_lesson
+
+        wait_for_lesson(data_dir)
     text = "\n".join(filter(None, [greeting, spool.take_notice(key)]))
     if text and output.send(render_reply(agent, moment, text)) and claimed:
         place = {name: record[name] for name in ("agent", "session", "cwd")}
         spool.add(place | {"moment": DELIVERED, "handoff": claimed})
+
+
+def _saw_failure(record: dict[str, object]) -> bool:
+    if not (output := str(record.get("output", ""))):
+        return False
+    is_stated = record.get("failed") or record.get("exit_code")
+    return bool(is_stated) or any(sign in output for sign in _SIGNS_OF_FAILURE)
 
 
 def _self_test(spool: Spool) -> None:

@@ -1,20 +1,209 @@
 """Upkeep as the rest of the product sees it. Safe to call from any thread."""
 
-from collections.abc import Callable
+import logging
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+from ai_memory.broadcast import Broadcast
+from ai_memory.data_folder import DataFolder
+from ai_memory.memory.service import Memory
+from ai_memory.problem import Problem
+from ai_memory.project import Project
+from ai_memory.projects import Projects
 from ai_memory.search.facts import PageFacts
+from ai_memory.search.follower import Follower
+from ai_memory.search.hit import Weight
+from ai_memory.search.service import Search
+from ai_memory.sessions.events import Event, Observation
+from ai_memory.sessions.session import Session
+from ai_memory.upkeep import commits
+from ai_memory.upkeep.aging.service import Aging
+from ai_memory.upkeep.dreaming.service import Dreaming
+from ai_memory.upkeep.extracts import Extracts
+from ai_memory.upkeep.lessons.service import Lessons
+from ai_memory.upkeep.outline import Outline
+from ai_memory.upkeep.profile.service import Profile
+from ai_memory.upkeep.purge.plan import Plan
+from ai_memory.upkeep.purge.service import Purging
+from ai_memory.upkeep.review.answers import Action, drafts_for
+from ai_memory.upkeep.review.findings import Finding, Findings
+from ai_memory.upkeep.staleness.service import Sighting, Staleness
+from ai_memory.upkeep.standing import Standing
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
+
+log = logging.getLogger(__name__)
+
+_SEARCH_WAIT_SECONDS = 1.0
+_LINT_WAIT_SECONDS = 100.0
 
 
 class Upkeep:
-    def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock = clock
+    def __init__(
+        self,
+        folder: DataFolder,
+        projects: Projects,
+        wiki: Wiki,
+        search: Search,
+        memory: Memory,
+        broadcast: Broadcast,
+        clock: Callable[[], float],
+    ) -> None:
+        self._wiki, self._search, self._memory = wiki, search, memory
+        self._broadcast, self._clock = broadcast, clock
+        staleness = Staleness(projects)
+        self._aging = aging = Aging(folder, clock)
+        self._extracts = extracts = Extracts(folder.index / "upkeep", staleness)
+        self._follower = Follower(wiki, extracts, lambda: None)
+        self._findings = Findings(wiki, extracts, staleness, aging, clock)
+        self._standing = Standing(aging, extracts, self._findings, clock)
+        self._lessons = Lessons(folder, wiki, memory, clock, self._consult)
+        self.profile = Profile(folder, wiki, self.is_briefable)
+        self.dreaming = Dreaming(folder, wiki, self._cold_pages, clock)
+        self.purging = Purging(folder, wiki, memory, self.profile, self._quiet)
+        self._resuming = threading.Thread(target=self._resume_purge, name="purge", daemon=True)
+        self._trouble: dict[str, Problem] = {}
+        wiki.on_change(self._changed)
+        search.weigh_with(self._weigh)
+        memory.on_event(self._observe)
+        self.purging.on_purge(self._purge_indexes)
+
+    def start(self) -> None:
+        self._follower.start()
+        self._lessons.start()
+        self.dreaming.start()
+        self._resuming.start()
+
+    def close(self) -> None:
+        self._resuming.join()
+        self.dreaming.close()
+        self._lessons.close()
+        self._wait_briefly()  # Files are best sighted while they are as the page's author saw them.
+        self._follower.close()
+        self._extracts.close()
+
+    def problems(self) -> list[Problem]:
+        found = [*self._trouble.values(), *self._aging.settings.problems()]
+        found += [*self.profile.settings.problems(), *self.dreaming.problems()]
+        if failure := self._follower.failure:
+            remedy = "Check the data folder's free space and permissions."
+            found.append(Problem(f"Pages cannot be checked: {failure}.", remedy))
+        if self.purging.is_unfinished:
+            found.append(Problem("A purge did not finish.", "Run `ai-memory purge` again."))
+        return list(dict.fromkeys(found))
 
     def is_briefable(self, page: Page) -> bool:
-        """Whether a starting session should hear of the page. Runs no git and reads no page."""
-        expires = PageFacts.of(page).expires
-        return not page.get("superseded_by") and (expires is None or expires > self._clock())
+        """Whether it is neither cold, expired nor superseded. Runs no git and reads no page."""
+        return self._standing.is_current(Outline.of(page))
 
     def flags(self, page: Page) -> list[str]:
-        """Short reasons to doubt the page. Runs no git and reads no page."""
-        return [f"superseded by {later}"] if (later := page.get("superseded_by")) else []
+        """Reasons to doubt it, each to follow the word "it". Runs no git and reads no page."""
+        try:
+            weight = self._standing.weight(Outline.of(page), use_git=False)
+        except (sqlite3.Error, OSError):
+            return []
+        return list(weight.flags) if weight else []
+
+    def note_read(self, page: Page, reader: str) -> None:
+        self._aging.note_read(page.project, page.path, reader)
+        self.dreaming.note_activity()
+
+    def catch_up(self, seconds: float = _LINT_WAIT_SECONDS) -> None:
+        """Wait until all that was captured or written has been looked at."""
+        self._memory.catch_up()
+        self._lessons.flush()
+        if self._follower.failure:
+            self._follower.catch_up()
+        with self._follower.settled(seconds) as settled:
+            if not settled:
+                cause = self._follower.failure or "the wiki is still being read"
+                raise UnavailableError(f"Pages cannot be checked: {cause}.", remedy="Try again.")
+
+    def lint(self, project: Project | None) -> list[Finding]:
+        self.catch_up()
+        projects = [project] if project else self._wiki.projects()
+        return [finding for each in projects for finding in self._findings.of(each)]
+
+    def cold(self, project: Project) -> list[Outline]:
+        return self._cold_pages(project)[0]
+
+    def answer(
+        self, project: Project | None, identity: str, action: Action, path: str | None, author: str
+    ) -> commits.Change:
+        for finding in self.lint(project):
+            if finding.id == identity:
+                drafts = drafts_for(self._wiki, finding, action, path, self._clock())
+                message = f"{action}, for {finding.kind} {finding.id}"
+                return commits.commit(self._wiki, drafts, author=author, message=message)
+        raise NotFoundError(
+            f"There is no finding {identity[:40]!r}.", remedy="See `ai-memory lint`."
+        )
+
+    def _weigh(self, facts: PageFacts) -> Weight | None:
+        self.dreaming.note_activity()
+        self._wait_briefly()
+        try:
+            page = self._extracts.outline(facts.project, facts.path)
+            return self._standing.weight(page, use_git=True) if page else None
+        except (sqlite3.Error, OSError):
+            if not self._follower.progress and not self._follower.failure:
+                self._follower.catch_up(wipe=True)
+            return None
+
+    def _wait_briefly(self) -> None:
+        with self._follower.settled(0 if self._follower.progress else _SEARCH_WAIT_SECONDS):
+            pass
+
+    def _changed(self, project: Project, path: str) -> None:
+        self._follower.changed(project, path)
+        self.dreaming.note_activity()
+
+    def _observe(self, session: Session, event: Event) -> None:
+        """The event is in the journal by now, and nothing here may hold up the next."""
+        if not isinstance(event, Observation):
+            return
+        self.dreaming.note_activity()
+        for name, part in (("Lessons", self._lessons), ("Preferences", self.profile)):
+            try:
+                part.observe(session, event)
+            except UserError as error:
+                self._trouble[name] = Problem(f"{name} were missed: {error.problem}", error.remedy)
+            except Exception as error:  # Its message may quote the event.
+                log.error("%s were missed: %s", name, type(error).__name__)
+
+    def _consult(self, lesson: Page, session: Session) -> list[str] | None:
+        warmth = self._aging.warmth(Outline.of(lesson))
+        if warmth.doubts or not self.is_briefable(lesson):
+            return None
+        self.note_read(lesson, session.agent)
+        return self.flags(lesson)
+
+    def _cold_pages(self, project: Project) -> tuple[list[Outline], dict[str, list[Sighting]]]:
+        self.catch_up()
+        pages = (p for p in self._extracts.outlines(project) if p.holds_at(self._clock()))
+        # A handoff repeats what its session's page says.
+        cold = [p for p in pages if p.kind != "handoff" and self._aging.warmth(p).is_cold]
+        return cold, self._extracts.sightings(project)
+
+    @contextmanager
+    def _quiet(self) -> Iterator[None]:
+        with self.dreaming.paused():
+            self._memory.catch_up()
+            self._lessons.flush()
+            self._wiki.flush()
+            yield
+
+    def _purge_indexes(self, plan: Plan) -> None:
+        self._search.expunge()
+        self.catch_up()
+        self._extracts.compact()
+        self._broadcast.publish("purge")
+
+    def _resume_purge(self) -> None:
+        try:
+            self.purging.resume()
+        except (UserError, OSError) as error:
+            log.error("A purge could not be finished: %s", type(error).__name__)

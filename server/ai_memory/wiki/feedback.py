@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 
 from ai_memory.data_folder import DataFolder
@@ -14,7 +15,6 @@ from ai_memory_hooks.capture.redaction import redact
 from ai_memory_hooks.capture.small_files import owner_only
 
 Signal = Literal["helpful", "not_helpful", "stale", "wrong"]
-_FILE = "feedback.jsonl"
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,15 @@ class Remark:
     author: str
 
 
+def file_of(folder: DataFolder) -> Path:
+    return folder.root / "feedback.jsonl"
+
+
 def record(folder: DataFolder, page: Page, signal: Signal, reason: str, *, author: str) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     place = page.project.workspace, page.project.name, page.path
     remark = Remark(now, *place, page.version, signal, redact(reason), author)
-    with open(folder.root / _FILE, "a+b", opener=owner_only) as file:
+    with open(file_of(folder), "a+b", opener=owner_only) as file:
         # After a crash the last line may be cut short, and must not swallow this one.
         file.seek(max(0, file.tell() - 1))
         start = b"" if file.read(1) in (b"", b"\n") else b"\n"
@@ -43,7 +47,7 @@ def record(folder: DataFolder, page: Page, signal: Signal, reason: str, *, autho
 
 
 def remarks(folder: DataFolder) -> Iterator[Remark]:
-    with contextlib.suppress(FileNotFoundError), open(folder.root / _FILE, "rb") as file:
+    with contextlib.suppress(FileNotFoundError), open(file_of(folder), "rb") as file:
         for line in file:
             with contextlib.suppress(ValueError, TypeError):
                 yield Remark(**json.loads(line))

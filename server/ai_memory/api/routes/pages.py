@@ -56,11 +56,13 @@ def read_page(
         page = history.read_at(wiki, project, path, revision)
     else:
         page = wiki.read(project, wiki.spelling(project, path))
+        engine.upkeep.note_read(page, _DEFAULT_AUTHOR)
     return _described(wiki, page) | {
         "meta": page.meta,
         "body": page.body,
         "text": decode(page.content),
         "links": page.links,
+        "flags": [] if revision else engine.upkeep.flags(page),
     }
 
 

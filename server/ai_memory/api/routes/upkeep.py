@@ -1,0 +1,159 @@
+"""Review, the profile, purging and dreaming over HTTP."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict
+
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
+from ai_memory.upkeep import commits
+from ai_memory.upkeep.dreaming.sources import finished_session_page
+from ai_memory.upkeep.profile.pages import Entry
+from ai_memory.upkeep.purge.plan import Plan, Planner
+from ai_memory.upkeep.review.answers import Action
+from ai_memory_hooks.errors import UserError
+
+router = APIRouter(prefix="/api", tags=["upkeep"])
+
+Json = dict[str, Any]
+_AUTHOR = "user"
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Answer(_Body):
+    id: str
+    action: Action
+    path: str | None = None
+
+
+class Undo(_Body):
+    revision: str | None = None
+
+
+class Named(_Body):
+    name: str
+
+
+class Purge(_Body):
+    session: str | None = None
+    path: str | None = None
+    whole_project: bool = False
+    confirmation: str | None = None
+
+
+class Dream(_Body):
+    dry_run: bool = False
+
+
+class Switch(_Body):
+    enabled: bool
+
+
+class Distill(Dream):
+    session: str | None = None
+
+
+@router.get("/lint")
+def lint(engine: EngineDep, project: OptionalProjectDep) -> Json:
+    """Of every project, if none is named."""
+    return {"findings": [asdict(finding) for finding in engine.upkeep.lint(project)]}
+
+
+@router.post("/review")
+def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> Json:
+    return asdict(engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR))
+
+
+@router.post("/review/undo")
+def undo(engine: EngineDep, body: Undo) -> Json:
+    """Takes back a review's or a dream's commit: by default, the latest."""
+    return asdict(commits.undo(engine.wiki, body.revision, author=_AUTHOR))
+
+
+@router.get("/profile")
+def profile(engine: EngineDep) -> Json:
+    engine.memory.catch_up()
+    candidates = [
+        {"text": each.preference.text, "project": str(each.project), "file": each.file or None}
+        for each in engine.upkeep.profile.candidates()
+    ]
+    entries = [asdict(entry) for entry in engine.upkeep.profile.entries()]
+    return {"preferences": entries, "candidates": candidates}
+
+
+@router.get("/profile/entry")
+def profile_entry(engine: EngineDep, name: str) -> Json:
+    engine.memory.catch_up()
+    page = engine.upkeep.profile.page(name)
+    file = str(engine.wiki.file(page.project, page.path))
+    return asdict(Entry.of(page)) | {"body": page.body, "file": file}
+
+
+@router.post("/profile/forget")
+def forget(engine: EngineDep, body: Named) -> Json:
+    engine.memory.catch_up()
+    return asdict(Entry.of(engine.upkeep.profile.forget(body.name, author=_AUTHOR)))
+
+
+@router.post("/purge")
+def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
+    """Answers with the plan. It is carried out only when its `confirmation` is sent back."""
+    if sum(map(bool, (body.session, body.path, body.whole_project))) != 1:
+        raise UserError(
+            "A purge has one subject.", remedy="Give `session`, `path` or `whole_project`."
+        )
+    titles: dict[str, str] = {}
+
+    def choose(planner: Planner) -> Plan:
+        titles.update((each.key, each.title) for each in engine.memory.sessions())
+        if body.session:
+            return planner.for_session(engine.memory.session(body.session, project))
+        if not project:
+            raise UserError("No project was named.", remedy="Pass `workspace` and `project`.")
+        return planner.for_page(project, body.path) if body.path else planner.for_project(project)
+
+    plan = engine.upkeep.purging.purge(choose, body.confirmation)
+    return {
+        "workspace": plan.project.workspace,
+        "project": plan.project.name,
+        "sessions": [{"key": key, "title": titles.get(key, "")} for key in plan.sessions],
+        "pages": plan.pages,
+        "remotes": engine.upkeep.purging.copies(),
+        "confirmation": plan.confirmation,
+        "purged": body.confirmation is not None,
+    }
+
+
+@router.get("/dream")
+def dream_status(engine: EngineDep) -> Json:
+    dreaming = engine.upkeep.dreaming
+    settings = dreaming.settings()
+    return settings.model_dump(include={"enabled", "provider", "model", "daily_tokens"}) | {
+        "base_url": settings.url,
+        "running": dreaming.is_running,
+        "tokens_today": dreaming.tokens_today(),
+        "problems": [asdict(problem) for problem in dreaming.problems()],
+    }
+
+
+@router.post("/dream/switch")
+def switch_dreaming(engine: EngineDep, body: Switch) -> Json:
+    engine.upkeep.dreaming.turn(on=body.enabled)
+    return dream_status(engine)
+
+
+@router.post("/dream")
+def dream(engine: EngineDep, project: OptionalProjectDep, body: Dream) -> Json:
+    dreaming = engine.upkeep.dreaming
+    return asdict(dreaming.plan(project) if body.dry_run else dreaming.dream(project))
+
+
+@router.post("/dream/distill")
+def distill(engine: EngineDep, project: ProjectDep, body: Distill) -> Json:
+    """Of the named session, else of the project's latest finished one."""
+    page = finished_session_page(engine.memory, engine.wiki, project, body.session)
+    return asdict(engine.upkeep.dreaming.distill(page, dry_run=body.dry_run))

@@ -1,0 +1,140 @@
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from ai_memory.cli.common import (
+    JsonFlag,
+    Panel,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    data_folder,
+    report,
+    say,
+    scope,
+)
+from ai_memory_hooks.errors import UserError
+
+PANEL = Panel.UPKEEP
+app = typer.Typer(no_args_is_help=True, help="Let a model merge cold pages. Off by default.")
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be sent; call nothing.")]
+
+
+class Provider(StrEnum):
+    ANTHROPIC = "anthropic"
+    OPENAI = "openai"
+
+
+@app.command()
+def setup(
+    model: Annotated[str, typer.Option(help="The provider's name for it.")],
+    provider: Annotated[
+        Provider, typer.Option(help="openai is for anything that speaks its API, such as Ollama.")
+    ] = Provider.OPENAI,
+    base_url: Annotated[
+        str | None, typer.Option(help="Default: Anthropic's, or Ollama on this machine.")
+    ] = None,
+    key: Annotated[
+        bool, typer.Option("--key", help="Ask for an API key, or read it from standard input.")
+    ] = False,
+    daily_tokens: Annotated[int | None, typer.Option(min=1, help="Default: 100,000.")] = None,
+) -> None:
+    """Name the model. Nothing is sent until `dream run` or `dream on`."""
+    from pydantic import ValidationError
+
+    from ai_memory.upkeep.dreaming.keys import store_key
+    from ai_memory.upkeep.dreaming.settings import DreamSettings
+
+    folder = data_folder()
+    values: dict[str, Any] = {"provider": provider.value, "model": model, "base_url": base_url}
+    try:
+        url = DreamSettings(**values).url
+    except ValidationError as error:
+        raise UserError(
+            "--base-url is not a URL.", remedy="Give one such as http://127.0.0.1:11434/v1."
+        ) from error
+    if key:
+        secret = (
+            typer.prompt("API key", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
+        )
+        if not (secret := secret.strip()) or not (secret.isascii() and secret.isprintable()):
+            raise UserError("That is not an API key.", remedy="Give the key alone, on one line.")
+        store_key(url, secret)
+    values |= {"has_key": True} if key else {}
+    values |= {"daily_tokens": daily_tokens} if daily_tokens else {}
+    DreamSettings.save(folder, **values | {"base_url": url})
+    say(f"Pages will go to {model} at {url}. See which with `ai-memory dream run --dry-run`.")
+
+
+@app.command()
+def on(as_json: JsonFlag = False) -> None:
+    """Dream whenever the server has been idle for a while."""
+    _print_status(client().post("/api/dream/switch", {"enabled": True}), as_json)
+
+
+@app.command()
+def off(as_json: JsonFlag = False) -> None:
+    """Dream only when asked."""
+    _print_status(client().post("/api/dream/switch", {"enabled": False}), as_json)
+
+
+@app.command()
+def status(as_json: JsonFlag = False) -> None:
+    """Show the model, and the tokens spent today."""
+    _print_status(client().get("/api/dream"), as_json)
+
+
+@app.command()
+def run(
+    dry_run: DryRun = False,
+    everywhere: Annotated[bool, typer.Option("--global", help="In every project.")] = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Merge cold pages now, into new pages that cite them."""
+    where = {} if everywhere else scope(workspace, project)
+    _run("/api/dream", {"dry_run": dry_run}, where, as_json)
+
+
+@app.command()
+def distill(
+    session: Annotated[str | None, typer.Argument(help="Default: the latest finished.")] = None,
+    dry_run: DryRun = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write down the decisions and gotchas of a finished session."""
+    body = {"dry_run": dry_run, "session": session}
+    _run("/api/dream/distill", body, scope(workspace, project), as_json)
+
+
+def _run(route: str, body: dict[str, Any], where: dict[str, Any], as_json: bool) -> None:
+    done = client().request("POST", route, body, params=where, timeout=None)
+    if body["dry_run"]:
+        lines = [f"{g['topic']}: {', '.join(g['paths'])}" for g in done["groups"]]
+        lines.append(f"At most {done['most_tokens']:,} tokens. Nothing was sent.")
+    elif change := done["change"]:
+        lines = [f"Wrote {address}" for address in change["pages"]]
+        lines.append(f"{done['tokens']:,} tokens. `ai-memory review undo` takes it back.")
+    else:
+        lines = [f"No page was written. {done['tokens']:,} tokens."]
+    report(as_json, done, "\n".join(lines))
+    if stopped := done["stopped"]:
+        raise UserError(stopped["problem"], remedy=stopped["remedy"])
+
+
+def _print_status(state: dict[str, Any], as_json: bool) -> None:
+    lines = ["No model is set up, so nothing is ever sent. See `ai-memory dream setup --help`."]
+    if state["model"]:
+        lines = [
+            f"{state['model']} at {state['base_url']}, "
+            + ("in idle time." if state["enabled"] else "only when asked."),
+            f"{state['tokens_today']:,} of {state['daily_tokens']:,} tokens spent today.",
+        ]
+    lines += [f"{each['problem']} {each['remedy']}" for each in state["problems"]]
+    report(as_json, state, "\n".join(lines))

@@ -1,0 +1,1 @@
+"""How warm a page is, by its age, its readers and what they said."""

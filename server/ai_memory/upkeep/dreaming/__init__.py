@@ -1,0 +1,1 @@
+"""The one part that calls a model, and only once the user has named one."""

@@ -1,0 +1,87 @@
+"""Stands between a run and the provider: holds it to the budget, and lets go when cancelled."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from datetime import date
+from pathlib import Path
+
+from ai_memory.upkeep.dreaming import provider
+from ai_memory.upkeep.dreaming.diary import Diary
+from ai_memory.upkeep.dreaming.keys import read_key
+from ai_memory.upkeep.dreaming.provider import Question, RefusedError, Reply
+from ai_memory.upkeep.dreaming.settings import DreamSettings
+from ai_memory_hooks.errors import ConflictError, UnavailableError
+
+
+class OverBudgetError(UnavailableError):
+    pass
+
+
+class CancelledError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("It was cancelled by other activity.", remedy="Nothing was lost.")
+
+
+class Caller:
+    """One for each run."""
+
+    def __init__(
+        self, settings: DreamSettings, diary_file: Path, clock: Callable[[], float]
+    ) -> None:
+        self.settings, self.diary = settings, Diary.read(diary_file)
+        self._file, self._clock = diary_file, clock
+        self._cancelled: Future[Reply] = Future()
+        self._cancelling = threading.Lock()
+        self.tokens = 0
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.done()
+
+    def cancel(self) -> None:
+        with self._cancelling:
+            if not self.is_cancelled:
+                self._cancelled.set_exception(CancelledError())
+
+    def ask(self, question: Question) -> str:
+        """The most that it can cost is booked first, so not even a crash overspends."""
+        if self.is_cancelled:
+            raise CancelledError
+        day, most = date.fromtimestamp(self._clock()), question.most_tokens
+        if (left := self.settings.daily_tokens - self.diary.spent_on(day)) < most:
+            raise OverBudgetError(
+                f"The next call may take {most:,} tokens, and today's budget has {max(left, 0):,}.",
+                remedy="Wait until tomorrow, or raise dream.daily_tokens.",
+            )
+        key = read_key(self.settings)
+        self._book(most, day)
+        try:
+            reply = self._unless_cancelled(lambda: provider.ask(self.settings, key, question))
+        except RefusedError:
+            self._book(-most, day)
+            raise
+        if reply.tokens and reply.tokens > 0:
+            self._book(reply.tokens - most, day)
+        return reply.text
+
+    def save(self) -> None:
+        self.diary.save(self._file)
+
+    def _book(self, tokens: int, day: date) -> None:
+        self.tokens += tokens
+        self.diary.spend(tokens, day)
+        self.save()
+
+    def _unless_cancelled(self, call: Callable[[], Reply]) -> Reply:
+        answer: Future[Reply] = Future()
+
+        def run() -> None:
+            try:
+                answer.set_result(call())
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=run, name="model", daemon=True).start()
+        wait([answer, self._cancelled], return_when=FIRST_COMPLETED)
+        return (self._cancelled if self.is_cancelled else answer).result()

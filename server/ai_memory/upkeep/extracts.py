@@ -1,0 +1,190 @@
+"""What upkeep extracts from each page, kept in SQLite under `index/` by a `Follower`."""
+
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ai_memory.project import Project
+from ai_memory.search.follower import Key, Stamp
+from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep.outline import REVIEWED_AT, Outline
+from ai_memory.upkeep.review import likeness
+from ai_memory.upkeep.review.claims import claims_in
+from ai_memory.upkeep.staleness.service import Sighting, Staleness
+from ai_memory.wiki.page import Page
+
+_FILE = "extracts-1.db"
+_MAX_CHARACTERS = 100_000
+_OUTLINE = ", ".join(Outline._fields[1:])
+_SCHEMA = f"""
+    PRAGMA synchronous = OFF;
+    PRAGMA secure_delete = ON;
+    PRAGMA temp_store = MEMORY;
+    CREATE TABLE IF NOT EXISTS pages (
+        id INTEGER PRIMARY KEY, project, mtime, size, basis, sketch, {_OUTLINE},
+        UNIQUE (project, path));
+    CREATE TABLE IF NOT EXISTS sightings (
+        page INTEGER, basis, file, sample, PRIMARY KEY (page, basis, file)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS claims (
+        page INTEGER, subject, value, sentence, PRIMARY KEY (page, subject)) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS claims_by_subject ON claims (subject, value);
+    CREATE TABLE IF NOT EXISTS bands (page INTEGER, band, PRIMARY KEY (page, band)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS links (
+        page INTEGER, target, PRIMARY KEY (page, target)) WITHOUT ROWID;
+"""
+_HOLDS = "(pages.expires IS NULL OR pages.expires > :now)"
+_SIGHTINGS = "sightings JOIN pages ON id = page AND sightings.basis = pages.basis"
+
+
+class Said(NamedTuple):
+    subject: str
+    value: str
+    path: str
+    sentence: str
+
+
+class Extracts:
+    """One thread writes; any may read."""
+
+    def __init__(self, folder: Path, staleness: Staleness) -> None:
+        self._folder, self._staleness = folder, staleness
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+
+    def outline(self, project: Project, path: str) -> Outline | None:
+        rows = self._rows(f"SELECT {_OUTLINE} FROM pages", project, path)
+        return Outline(project, *rows[0]) if rows else None
+
+    def outlines(self, project: Project) -> list[Outline]:
+        return [Outline(project, *r) for r in self._rows(f"SELECT {_OUTLINE} FROM pages", project)]
+
+    def sightings(self, project: Project, path: str | None = None) -> dict[str, list[Sighting]]:
+        found: dict[str, list[Sighting]] = {}
+        for page, *row in self._rows(f"SELECT path, file, sample FROM {_SIGHTINGS}", project, path):
+            found.setdefault(page, []).append(Sighting(*row))
+        return found
+
+    def links(self, project: Project) -> list[tuple[str, str]]:
+        return self._rows("SELECT path, target FROM links JOIN pages ON id = page", project)
+
+    def disputed(self, project: Project, path: str | None = None) -> list[str]:
+        """The subjects to which another page gives another value."""
+        rival = "EXISTS (SELECT 1 FROM claims WHERE subject = own.subject AND value {} own.value)"
+        query = "SELECT DISTINCT subject FROM pages JOIN claims own ON id = page"
+        # Two ranges of the index, where `!=` would walk every page that agrees.
+        rows = self._rows(query, project, path, f"({rival.format('<')} OR {rival.format('>')})")
+        return [subject for (subject,) in rows]
+
+    def said_of(self, subject: str, now: float) -> list[Said]:
+        """Newest first."""
+        query = f"""SELECT subject, value, path, sentence FROM claims JOIN pages ON id = page
+            WHERE subject = :subject AND {_HOLDS} ORDER BY mtime DESC, path"""
+        with self._database() as database:
+            return [Said(*row) for row in database.execute(query, {"subject": subject, "now": now})]
+
+    def buckets(self, project: Project, now: float) -> Iterator[list[tuple[str, bytes]]]:
+        """The pages that share a band, with their sketches."""
+        own = f"bands JOIN pages ON id = page WHERE project = :project AND {_HOLDS}"
+        query = f"""SELECT band, path, sketch FROM {own} AND +band IN
+            (SELECT band FROM {own} GROUP BY band HAVING count(*) > 1) ORDER BY band, sketch"""
+        with self._database() as database:
+            rows = database.execute(query, {"project": str(project), "now": now}).fetchall()
+        return ([row[1:] for row in bucket] for _, bucket in groupby(rows, itemgetter(0)))
+
+    def stamps(self) -> dict[Key, Stamp]:
+        with self._database() as database:
+            names = database.execute("SELECT DISTINCT project FROM pages").fetchall()
+            projects = {name: Project(*name.split("/")) for (name,) in names}
+            rows = database.execute("SELECT project, path, mtime, size FROM pages")
+            return {(projects[name], path): (mtime, size) for name, path, mtime, size in rows}
+
+    def put(self, page: Page) -> None:
+        outline = Outline.of(page)
+        # Sightings belong to the text, so that pinning a page, or undoing a review, keeps them.
+        basis = mark(page.body, page.get("source_files"), page.get(REVIEWED_AT))
+        says = "" if outline.is_record or outline.superseded else page.body[:_MAX_CHARACTERS]
+        hashes = likeness.hashes_of(says)
+        claims = claims_in(page.title, says) if says else []
+        row = (str(page.project), page.mtime_ns, len(page.content), basis, likeness.sketch(hashes))
+        with self._database() as database:
+            number = self._clear(page.project, page.path, keep_sightings=not outline.is_record)
+            values = (number, *row, *outline[1:])
+            insert = f"REPLACE INTO pages VALUES ({', '.join('?' * len(values))})"
+            number = database.execute(insert, values).lastrowid
+            database.executemany(
+                "REPLACE INTO claims VALUES (?, ?, ?, ?)",
+                [(number, mark(page.project, c.subject), c.value, c.sentence) for c in claims],
+            )
+            bands = [(number, band) for band in likeness.bands(hashes)]
+            database.executemany("INSERT INTO bands VALUES (?, ?)", bands)
+            links = [(number, target) for target in page.links if says]
+            database.executemany("INSERT INTO links VALUES (?, ?)", links)
+            query = "SELECT file FROM sightings WHERE page = ? AND basis = ?"
+            known = [file for (file,) in database.execute(query, (number, basis))]
+        sightings = self._staleness.sight(page, known, is_record=outline.is_record)
+        with self._database() as database:
+            rows = [(number, basis, *sighting) for sighting in sightings]
+            database.executemany("REPLACE INTO sightings VALUES (?, ?, ?, ?)", rows)
+
+    def remove(self, key: Key) -> None:
+        with self._database() as database:
+            number = self._clear(*key, keep_sightings=False)
+            database.execute("DELETE FROM pages WHERE id = ?", (number,))
+
+    def commit(self) -> None:
+        self._staleness.end_sighting()
+        with self._database() as database:
+            database.commit()
+
+    def compact(self) -> None:
+        """Leave no trace of removed rows in the file."""
+        with self._database() as database:
+            database.commit()
+            database.execute("VACUUM")
+
+    def wipe(self) -> None:
+        with self._lock:
+            self.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def rest(self) -> None:
+        self._staleness.end_sighting()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def _clear(self, project: Project, path: str, *, keep_sightings: bool) -> int | None:
+        """Remove what was extracted from a page, and return its number if it has one."""
+        with self._database() as database:
+            for (number,) in self._rows("SELECT id FROM pages", project, path):
+                for table in ["claims", "bands", "links"] + ["sightings"] * (not keep_sightings):
+                    database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
+                return int(number)
+        return None
+
+    def _rows(
+        self, select: str, project: Project, path: str | None = None, condition: str = "1"
+    ) -> list[Any]:
+        query = f"{select} WHERE project = :project AND {condition}"
+        query += " AND path = :path" * (path is not None)
+        with self._database() as database:
+            return database.execute(query, {"project": str(project), "path": path}).fetchall()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            if not self._connection:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self._folder / _FILE).touch(mode=0o600)
+                self._connection = sqlite3.connect(self._folder / _FILE, check_same_thread=False)
+                self._connection.executescript(_SCHEMA)
+            yield self._connection

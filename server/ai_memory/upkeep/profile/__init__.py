@@ -1,0 +1,1 @@
+"""The preferences that follow a user from project to project."""

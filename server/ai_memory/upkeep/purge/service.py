@@ -1,0 +1,115 @@
+"""Carries a plan out. It is saved first, so that a purge cut short ends at the next start."""
+
+import contextlib
+import shutil
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import write_atomically
+from ai_memory.memory.service import Memory
+from ai_memory.project import GLOBAL
+from ai_memory.upkeep.marks import session_mark
+from ai_memory.upkeep.profile.preference import Evidence
+from ai_memory.upkeep.profile.service import Profile
+from ai_memory.upkeep.purge import history
+from ai_memory.upkeep.purge.plan import Plan, Planner
+from ai_memory.upkeep.purge.traces import remove_traces
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import address_of
+from ai_memory_hooks.capture import small_files
+from ai_memory_hooks.errors import ConflictError
+
+_PLAN = TypeAdapter(Plan)
+
+
+class Purging:
+    def __init__(
+        self,
+        folder: DataFolder,
+        wiki: Wiki,
+        memory: Memory,
+        profile: Profile,
+        quiet: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        """`quiet` has all that is captured written out, and keeps new pages from being derived."""
+        self._folder, self._wiki, self._memory = folder, wiki, memory
+        self._profile, self._quiet = profile, quiet
+        self._plan_file = folder.root / "upkeep" / "purging.json"
+        self._purged_file = folder.root / "upkeep" / "purged"
+        self._lock = threading.Lock()
+        self._listeners: list[Callable[[Plan], None]] = []
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self._plan_file.exists() and not self._lock.locked()
+
+    def on_purge(self, listener: Callable[[Plan], None]) -> None:
+        """For whatever else keeps text. After a crash, it hears of the same plan again."""
+        self._listeners.append(listener)
+
+    def was_purged(self, session_key: str) -> bool:
+        """So that an import does not bring a session back from its agent's own transcript."""
+        return session_mark(session_key) in (small_files.read(str(self._purged_file)) or "")
+
+    def purge(self, choose: Callable[[Planner], Plan], confirmation: str | None) -> Plan:
+        """With no `confirmation`, only say what would go."""
+        self.resume()
+        with self._lock, self._quiet():
+            if self._wiki.repository.is_detached():
+                problem = f"{self._folder.wiki} is on no git branch, so it cannot be rewritten."
+                raise ConflictError(problem, remedy="Run `git switch` there.")
+            plan = choose(Planner(self._wiki, self._memory))
+            if confirmation is None:
+                return plan
+            if confirmation != plan.confirmation:
+                raise ConflictError(
+                    "What would be purged is not what was confirmed, so nothing was.",
+                    remedy="Look at the plan again.",
+                )
+            write_atomically(self._plan_file, _PLAN.dump_json(plan))
+            self._carry_out(plan)
+            return plan
+
+    def resume(self) -> None:
+        with self._lock:
+            if self._plan_file.exists():
+                with self._quiet():
+                    self._carry_out(_PLAN.validate_json(self._plan_file.read_bytes()))
+
+    def copies(self) -> list[str]:
+        """The wiki's git remotes, which a purge cannot reach."""
+        return self._wiki.repository.run("remote").decode(errors="replace").split()
+
+    def _carry_out(self, plan: Plan) -> None:
+        keys = set(plan.sessions)
+        earlier = (small_files.read(str(self._purged_file)) or "").split()
+        write_atomically(
+            self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
+        )
+        self._memory.erase([each for each in self._memory.sessions() if each.key in keys])
+        self._wiki.expunge(plan.pages, partial(history.rewrite, self._wiki.repository, plan.covers))
+        self._purge_profile(plan)
+        self._wiki.flush()
+        for project in plan.folders:  # Attachments and an edited home page too.
+            with contextlib.suppress(FileNotFoundError):
+                shutil.rmtree(self._folder.wiki / address_of(project))
+        for listener in self._listeners:
+            listener(plan)
+        remove_traces(self._folder, plan)
+        self._plan_file.unlink()
+
+    def _purge_profile(self, plan: Plan) -> None:
+        is_of_pages = not plan.sessions and plan.project == GLOBAL
+
+        def is_purged(evidence: Evidence) -> bool:
+            if is_of_pages:
+                return plan.covers(address_of(GLOBAL, evidence.preference.path))
+            return evidence.session in plan.sessions or evidence.project in plan.folders
+
+        self._profile.withdraw(is_purged)
+        self._profile.restore({address.removeprefix(f"{GLOBAL}/") for address in plan.pages})

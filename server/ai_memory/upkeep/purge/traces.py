@@ -1,0 +1,67 @@
+"""The small places outside the journal, the wiki and the index where text can linger."""
+
+import contextlib
+import json
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.files import TEMPORARY_PREFIX, write_atomically
+from ai_memory.upkeep.purge.plan import Plan
+from ai_memory.wiki import feedback
+
+
+def remove_traces(folder: DataFolder, plan: Plan) -> None:
+    named = [json.dumps(name).encode() for name in plan.session_ids]
+    # The spool has been drained, but for what a killed hook left half written.
+    _remove_holding([*folder.set_aside.glob("*"), *folder.spool.glob(".*")], named)
+    for key in plan.sessions:
+        for kind in ("notices", "ungreeted"):
+            (folder.run / kind / key).unlink(missing_ok=True)
+    names = [address.rpartition("/")[2].encode(errors="replace") for address in plan.pages]
+    _remove_holding(folder.run.glob("notices/*"), names)
+    _remove_feedback(folder, plan)
+    _blank_audit(folder.root / "audit.jsonl", plan)
+    state = folder.wiki / ".git" / "ai-memory"
+    for file in (*state.glob("queue/*.damaged"), *folder.index.glob(f"{TEMPORARY_PREFIX}*")):
+        file.unlink(missing_ok=True)
+    for log in folder.log.parent.glob("*"):
+        if log.is_file():  # Emptied, since it is open.
+            log.write_bytes(b"")
+    if plan.folders:
+        shutil.rmtree(folder.run / "markers", ignore_errors=True)
+
+
+def _remove_holding(files: Iterable[Path], texts: list[bytes]) -> None:
+    for file in files:
+        try:
+            content = file.read_bytes()
+        except OSError:
+            continue
+        if any(text in content for text in texts):
+            file.unlink(missing_ok=True)
+
+
+def _remove_feedback(folder: DataFolder, plan: Plan) -> None:
+    remarks = list(feedback.remarks(folder))
+    kept = [r for r in remarks if not plan.covers(f"{r.workspace}/{r.project}/{r.path}")]
+    if len(kept) < len(remarks):
+        lines = (json.dumps(vars(remark)).encode() + b"\n" for remark in kept)
+        write_atomically(feedback.file_of(folder), b"".join(lines))
+
+
+def _blank_audit(file: Path, plan: Plan) -> None:
+    """A team's record of who changed something stays, but not what it was called."""
+    lines = file.read_bytes().splitlines() if file.exists() else []
+    blanked = [_without_target(line, plan) for line in lines]
+    if blanked != lines:
+        write_atomically(file, b"\n".join([*blanked, b""]))
+
+
+def _without_target(line: bytes, plan: Plan) -> bytes:
+    with contextlib.suppress(ValueError, LookupError, TypeError):
+        entry = json.loads(line)
+        if plan.covers(f"{entry['project']}/{entry['target']}"):
+            return json.dumps(entry | {"target": "(purged)"}).encode()
+    return line

@@ -1,0 +1,1 @@
+"""Finds what a person should look at, and carries out their answer."""

@@ -1,0 +1,1 @@
+"""Whether the files that a page cites are still what they were."""
