@@ -163,7 +163,6 @@ class Committer:
         self.flush()
         if not self.problem and self._batches % _BATCHES_BETWEEN_PACKING == 0:
             with self._packing:
-                with self._committing:
                 self._repository.run("gc", "--auto", "--quiet")
         self._batches += 1
 
