@@ -49,8 +49,8 @@ def install_hooks(
     )
     if server and not choices.server_url:
         plan.note(
-            f"These hooks record into {folder.root}, not to {server}. To post there, set "
-            "AI_MEMORY_HOOK_PLATFORM to posix or windows."
+            f"These hooks record into {folder.root}, not to {server}. To have their events sent "
+            "on, use `ai-memory server add`."
         )
     findings: list[Finding] = []
     if apply:
