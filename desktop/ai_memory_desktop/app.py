@@ -96,14 +96,15 @@ def run(folder: DataFolder, *, background: bool) -> None:
         app = App(folder)
         instance.listen(app.context.show)
         if sys.platform != "win32":
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            for number in (signal.SIGINT, signal.SIGTERM):
                 loop.add_signal_handler(number, app.finished.set)
         running = loop.create_task(app.run(background=background))
         running.add_done_callback(lambda _: loop.stop())
         loop.run_forever()
-        # Logging out, or Cmd+Q on macOS, ends Qt's loop without asking us.
-        app.finished.set()
-        loop.run_until_complete(running)
+        if running.done():
+            running.result()
+        else:  # Logging out, or Cmd+Q on macOS, ends Qt's loop without asking us.
+            app.context.supervisor.signal_to_stop()
     instance.release()
 
 

@@ -63,6 +63,8 @@ class Store(QObject):
             self.changed.emit("server")
         elif message["topic"] == "event":
             state.events.append(message)
+            if message["session"] not in state.sessions:  # Not every agent announces its start.
+                self.reload("session")
             is_live = message["kind"] not in ("ended", "api-error")
             state.sessions[message["session"]] = message | {
                 "live": is_live,

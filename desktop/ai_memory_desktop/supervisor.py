@@ -74,14 +74,16 @@ class Supervisor:
 
     async def stop(self) -> None:
         """Stop the server if it is ours. One that was adopted goes on."""
-        if not self._child or not self.owns_server:
-            return
-        if sys.platform == "win32":  # There, `terminate` leaves it no time to commit.
+        self.signal_to_stop()
+        if sys.platform == "win32" and self.owns_server:
             with contextlib.suppress(UserError, TimeoutError):
                 await asyncio.wait_for(self._api.post("/api/stop"), _STOP_SECONDS)
-        else:
-            self._child.terminate()
         await self._end_child()
+
+    def signal_to_stop(self) -> None:
+        """Windows has no such signal: `terminate` would leave the server no time to commit."""
+        if self._child and sys.platform != "win32":
+            self._child.terminate()
 
     async def _serve(self) -> float:
         """Return when there is no server, with the seconds for which there was one."""

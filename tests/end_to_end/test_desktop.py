@@ -122,7 +122,7 @@ def test_the_server_is_kept_running_and_the_token_is_in_no_file(sandbox, desktop
 
 
 def test_a_locked_keyring_does_not_hang_the_app(sandbox, desktop):
-    sandbox.cli("init", env=desktop.env | {"PYTHON_KEYRING_BACKEND": ""})
+    assert "in the OS keyring" in desktop.run(BIN / "ai-memory", "init")
     lock = "import secretstorage as s; s.get_default_collection(s.dbus_init()).lock()"
     subprocess.run([sys.executable, "-c", lock], env=desktop.env, check=True)
     start_in_tray(desktop)

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton
@@ -83,6 +84,8 @@ class Handoffs(View):
         self._title.setText(one_line(handoff["title"], 140))
         self._standing.setText(standing(handoff))
         self.reader.show_markdown(handoff["text"])
+        if isinstance(self.focusWidget(), QPushButton):  # It is about to be replaced.
+            self.rows.setFocus()
         actions = actions_for(self.context, handoff)
         agents = {name: act for name, act in actions.items() if name.startswith(CONTINUE)}
         first = [button(name, actions[name]) for name in (CLAIM, COPY) if name in actions]
@@ -96,6 +99,8 @@ class Handoffs(View):
         last = [button(*each) for each in actions.items() if each[0] in ("Release", "Dismiss")]
         opening = self._opening(handoff, places, actions[EDIT])
         refill(self._other_actions, *opening, STRETCH, *last)
+        for before, after in pairwise([self.rows, *first, self.reader, *opening, *last]):
+            self.setTabOrder(before, after)
 
     def _opening(
         self, handoff: Json, places: list[tuple[Path, int | None]], edit: Callable[[], object]

@@ -1,0 +1,115 @@
+from functools import partial
+
+from PySide6.QtWidgets import QBoxLayout
+
+from ai_memory_desktop.context import Context, Message
+from ai_memory_desktop.window.controls import (
+    STRETCH,
+    button,
+    column,
+    label,
+    refill,
+    row,
+    rule,
+    scrolling,
+)
+from ai_memory_desktop.window.rows import Row, RowList
+from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.wording import Json, one_line
+
+_MOST_PAGES = 20
+_KEEP_ONE = "Keeping a page supersedes the others. Superseded pages stay, but leave briefings."
+_KEEP_IT = "Keep it if it still holds. Superseded, it stays, but leaves briefings."
+# A kind's name, its badge's tone, and what the buttons mean for it.
+_KINDS = {
+    "contradiction": ("Contradiction", "bad", _KEEP_ONE),
+    "duplicate": ("Duplicate", "accent", _KEEP_ONE),
+    "stale": ("Stale", "warning", _KEEP_IT),
+    "broken-link": ("Broken link", "muted", _KEEP_IT),
+}
+_DONE = {"keep": "Kept.", "supersede": "Superseded.", "dismiss": "Dismissed."}
+
+
+class Review(View):
+    follows = ("pages",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._findings: dict[str, Json] = {}
+        self._shown: Json | None = None
+        self.rows = RowList("Findings")
+        self.rows.chosen.connect(lambda _: self._show())
+        self._message, self._advice = label(role="heading"), label(role="muted")
+        self._pages, self._actions = column(spacing=12), row()
+        detail = column(
+            column(self._message, self._advice, spacing=3),
+            rule(),
+            scrolling(self._pages),
+            self._actions,
+            spacing=11,
+        )
+        self._panes = list_and_detail(self.rows, detail)
+        self._empty = Empty(
+            "Nothing to review",
+            "Pages that contradict or repeat each other, cite files that have changed or link to "
+            "nothing appear here.",
+        )
+        self.lay_out("Review", self._panes, self._empty, beside=(button("Check now", self.redraw),))
+        self._empty.replace(self._panes, is_empty=True)
+
+    async def refresh(self) -> None:
+        findings = (await self.context.api.get("/api/lint"))["findings"]
+        self._findings = {finding["id"]: finding for finding in findings}
+        self._empty.replace(self._panes, is_empty=not findings)
+        self.rows.show_rows([_row(finding) for finding in findings])
+        self._show()
+
+    def _show(self) -> None:
+        finding = self._findings.get(self.rows.key)
+        if not finding or finding == self._shown:
+            return
+        self._shown = finding
+        self._message.setText(one_line(finding["message"], 200))
+        self._advice.setText(_KINDS[finding["kind"]][2])
+        pages = [self._page(finding, page) for page in finding["pages"][:_MOST_PAGES]]
+        more = len(finding["pages"]) - len(pages)
+        parts = [part for page in pages for part in (rule(), page)][1:]
+        refill(self._pages, *parts, *[label(f"and {more} more", "muted")] * bool(more), STRETCH)
+        refill(self._actions, STRETCH, button("Dismiss", partial(self._answer, finding, "dismiss")))
+
+    def _page(self, finding: Json, page: Json) -> QBoxLayout:
+        words = column(label(one_line(page["title"], 140)), label(page["path"], "muted"), spacing=2)
+        actions = row(
+            button("Keep", partial(self._answer, finding, "keep", page["path"])),
+            button("Supersede", partial(self._answer, finding, "supersede", page["path"])),
+            STRETCH,
+            button("Open", partial(self.context.open_page, finding | page)),
+        )
+        quote = [label(f"“{page['quote']}”", "heading")] if page["quote"] else []
+        return column(words, *quote, actions)
+
+    def _answer(self, finding: Json, action: str, path: str | None = None) -> None:
+        async def answer() -> None:
+            body = {"id": finding["id"], "action": action, "path": path}
+            where = {"workspace": finding["workspace"], "project": finding["project"]}
+            change = await self.context.api.post("/api/review", body, **where)
+            undo = {"Undo": partial(self._undo, change["revision"])} if change["revision"] else {}
+            self.context.told.emit(Message(_DONE[action], undo))
+            self.redraw()
+
+        self.context.tasks.start(answer())
+
+    def _undo(self, revision: str) -> None:
+        async def undo() -> None:
+            await self.context.api.post("/api/review/undo", {"revision": revision})
+            self.context.tell("Undone.")
+            self.redraw()
+
+        self.context.tasks.start(undo())
+
+
+def _row(finding: Json) -> Row:
+    name, tone, _ = _KINDS[finding["kind"]]
+    first, *others = finding["pages"]
+    detail = f"{finding['project']} · {first['path']}" + f" and {len(others)} more" * bool(others)
+    return Row(finding["id"], first["title"], detail, badge=name, tone=tone)
