@@ -40,7 +40,7 @@ def _view(engine: Engine, workstream: Workstream, own: list[Session]) -> Json:
         "agent": workstream.agent,
         "agent_name": agent_name(workstream.agent),
         "agents": list(dict.fromkeys([workstream.agent, *workstream.links])),
-        "sessions": len(own),
+        "sessions": [session.key for session in own],
         "running": is_running(workstream),
         "last_at": timestamp(workstream.last_at),
     }

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ai_memory.api.dependencies import checked_folder
 from ai_memory.bootstrap import pages
+from ai_memory.bootstrap.progress import Progress
 from ai_memory.bootstrap.repository import Repository
 from ai_memory.bootstrap.sessions import import_sessions
 from ai_memory.engine import Engine
@@ -74,6 +75,12 @@ def _check_agent(agent: str) -> None:
         )
 
 
+@router.get("/bootstrap")
+def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> Json:
+    project = engine.projects.resolve(checked_folder(cwd)).project
+    return {"done": Progress(engine.folder).knows(str(project))}
+
+
 @router.post("/bootstrap/pages")
 def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
     if not Path(checked_folder(request.cwd)).is_dir():
@@ -103,6 +110,8 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
         }
         for page in pages.gather(repository, request.notes, request.since, request.exclude)
     ]
+    if not request.dry_run:
+        Progress(engine.folder).note(str(project), "")
     return {
         "workspace": project.workspace,
         "project": project.name,

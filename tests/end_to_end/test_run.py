@@ -1,0 +1,129 @@
+"""`ai-memory run` around the real agents, in a home where nothing has been set up."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.rigs.agent_rig.runner import run_agent
+from tests.support.sandbox import BIN
+from tests.support.tools import need
+
+
+class Runs:
+    """The rig starts what it takes for the agent, which is a script that calls `run`."""
+
+    def __init__(self, sandbox):
+        self.sandbox, self.repo = sandbox, sandbox.repo()
+        (self.repo / "check.sh").write_text('echo "AssertionError: $1 broke"\nsleep 0.2\nexit 3\n')
+
+    def __call__(self, name, prompt, script, **options):
+        prefix = self.sandbox.root / "wrappers"
+        wrapper = prefix / "node_modules" / ".bin" / name
+        wrapper.parent.mkdir(parents=True, exist_ok=True)
+        wrapper.write_text(
+            f'#!/bin/sh\nexec {shlex.quote(str(BIN / "ai-memory"))} run {name} "$@"\n'
+        )
+        wrapper.chmod(0o755)
+        ours = ("AI_MEMORY_", "PYTHON_KEYRING")
+        return run_agent(
+            name,
+            self.sandbox.home,
+            self.repo,
+            prompt,
+            script,
+            npm_prefix=prefix,
+            path=[need("node"), BIN, need("agents") / "node_modules" / ".bin"],
+            env={name: value for name, value in self.sandbox.env.items() if name.startswith(ours)},
+            record=False,
+            timeout=200,
+            **options,
+        )
+
+    def turn(self, name, label, **options):
+        """One failing check and a last word. Returns what the model was first sent."""
+        script = [{"shell": f"sh check.sh {label}"}, {"text": f"Last words of {label}."}]
+        result = self(name, f"The goal of {label}", script, **options)
+        assert result.returncode == 0, result.stderr
+        return first_request(result)
+
+    def sessions(self):
+        """The kinds of event in each journal, by its agent."""
+        journals = sorted(self.sandbox.folder.journal.glob("*.jsonl"))
+        read = [[*map(json.loads, file.read_text().splitlines())] for file in journals]
+        return [(lines[0]["agent"], [line["kind"] for line in lines]) for lines in read]
+
+
+def first_request(result):
+    # Requests with no tools only ask for a title.
+    bodies = (json.dumps(request["body"]) for request in result.requests)
+    return next(body for body in bodies if '"tools":' in body)
+
+
+def mentions(label, request):
+    facts = ("The goal of {}", "AssertionError: {} broke", "Last words of {}.")
+    return [request.count(fact.format(label)) for fact in facts]
+
+
+@pytest.fixture
+def run(sandbox):
+    return Runs(sandbox)
+
+
+@pytest.mark.timeout(600)
+def test_claude_resumes_its_own_session_and_hears_of_codex_once(run):
+    run.turn("claude", "first")
+    # Codex takes Claude's handoff up, so its own journal carries Claude's goal and failure too.
+    script = [{"shell": "sh check.sh first >/dev/null"}, {"shell": "sh check.sh second"}]
+    second = run("codex", "The goal of second", [*script, {"text": "Last words of second."}])
+    assert second.returncode == 0, second.stderr
+    assert mentions("first", first_request(second)) == [1, 1, 1]
+
+    third = run.turn("claude", "third")
+    assert mentions("second", third) == [1, 1, 1]
+    assert mentions("first", third) == [1, 1, 1]
+
+    fourth = run.turn("codex", "fourth")
+    assert mentions("third", fourth) == [1, 1, 1]
+    assert mentions("second", fourth) == [1, 1, 1]
+    (claude, its_events), (codex, _) = sessions = run.sessions()
+    assert (claude, codex) == ("claude-code", "codex")
+    assert "inherited" in sessions[1][1]
+    assert [its_events.count(kind) for kind in ("prompt", "command", "reply")] == [2, 2, 2]
+
+
+def test_a_codex_that_skips_untrusted_hooks_is_recorded_from_its_transcript(run):
+    run.turn("codex", "first", args=[])
+    [(_, kinds)] = run.sessions()
+    assert kinds[:5] == ["session", "prompt", "command", "reply", "ended"]
+    assert "handoff-opened" in kinds
+    assert mentions("first", run.turn("codex", "second", args=["--color", "never"])) == [1, 1, 1]
+    [(_, kinds)] = run.sessions()
+    assert kinds.count("prompt") == 2
+
+
+@pytest.mark.parametrize("name", ["copilot", "gemini", "opencode", "pi", "qwen"])
+def test_the_other_agents_resume_and_nothing_is_recorded_twice(run, name):
+    run.turn(name, "first")
+    assert mentions("first", run.turn(name, "second"))[::2] == [1, 1]
+    [(_, kinds)] = run.sessions()
+    assert [kinds.count(kind) for kind in ("prompt", "command", "reply")] == [2, 2, 2]
+
+
+def test_interactive_codex_has_the_terminal_and_no_daemon(run):
+    run.turn("codex", "first")
+    keys = [
+        ("wait", "Last words of first"),
+        ("sleep", 2),
+        ("type", "The goal of second"),
+        ("wait", "Last words of second"),
+        ("sleep", 1),
+        ("signal", "HUP"),
+        ("exit", ""),
+    ]
+    result = run("codex", "", [{"text": "Last words of second."}], keys=keys)
+    assert result.returncode == 0, result.stdout
+    [(_, kinds)] = run.sessions()
+    assert [kinds.count(kind) for kind in ("started", "prompt", "reply")] == [2, 2, 2]
+    [workstream] = json.loads((run.sandbox.folder.root / "workstreams.json").read_text())
+    assert workstream["runs"] == []

@@ -1,0 +1,135 @@
+"""`run` and its companions as processes, around a shell script that stands for the agent."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from ai_memory.workstreams.store import Workstreams
+from tests.support.homes import put
+from tests.support.sandbox import BIN, wait_for
+from tests.support.transcripts import ClaudeTranscript
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The agent is a shell script.")
+
+NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
+AGENT = """#!/bin/sh
+printf '%s\\n' "$(pwd)" "$@"
+case "$*" in
+*wait) trap 'echo interrupted' INT; echo $$ >pid; while [ ! -e over ]; do sleep 0.05; done ;;
+*echo) cat; exit 7 ;;
+esac
+"""
+
+
+@pytest.fixture
+def repo(sandbox):
+    put(sandbox.root / "bin/claude", AGENT).chmod(0o755)
+    sandbox.env["PATH"] += os.pathsep + str(sandbox.root / "bin")
+    return sandbox.repo()
+
+
+@pytest.fixture
+def waiting(sandbox, repo):
+    """Starts `run` with an agent that waits until the file `over` is there."""
+    started = []
+
+    def start(env=NO_SERVER, options=()):
+        command = [BIN / "ai-memory", "run", "--no-autowire", *options, "claude", "wait"]
+        started.append(
+            subprocess.Popen(
+                command,
+                cwd=repo,
+                env=sandbox.env | env,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+            )
+        )
+        wait_for(lambda: any(r.process for w in Workstreams(sandbox.folder).all() for r in w.runs))
+        wait_for((repo / "pid").exists)
+        return started[-1]
+
+    yield start
+    (repo / "over").touch()
+    for runner in started:
+        runner.communicate()
+
+
+def test_arguments_input_and_exit_code_pass_through_with_no_server(sandbox, repo):
+    words = ["--data-dir", "x y", "--fresh", "", "--", "$(größe)", "echo"]
+    done = sandbox.cli("run", "claude", *words, cwd=repo, stdin="in", env=NO_SERVER, check=False)
+    assert (done.returncode, done.stdout.split("\n")) == (7, [str(repo), *words, "in"])
+    assert "Connected Claude Code" in done.stderr and "server is not running" in done.stderr
+    assert (
+        "SessionStart" in json.loads((sandbox.home / ".claude/settings.json").read_text())["hooks"]
+    )
+    assert "Connected" not in sandbox.cli("run", cwd=repo, env=NO_SERVER).stderr
+    assert sandbox.git(repo, "status", "--porcelain") == ""
+
+
+def test_the_agent_starts_though_the_data_folder_is_unusable(sandbox, repo):
+    done = sandbox.cli("--data-dir", repo / "calc.py" / "data", "run", "claude", "hi", cwd=repo)
+    assert done.stdout.split() == [str(repo), "hi"] and "unusable" in done.stderr
+
+
+def test_signals_reach_the_agent_and_its_death_is_passed_on(waiting):
+    runner = waiting()
+    runner.send_signal(signal.SIGINT)
+    assert [runner.stdout.readline() for _ in range(3)][-1] == b"interrupted\n"
+    runner.terminate()
+    assert runner.wait() == -signal.SIGTERM
+
+
+def test_one_runner_at_a_time_and_a_dead_ones_hold_frees_itself(sandbox, repo, waiting):
+    def attempt(*options):
+        return sandbox.cli("run", *options, "claude", cwd=repo, env=NO_SERVER, check=False)
+
+    runner = waiting()
+    assert "is already running in the workstream 'default'" in attempt().stderr
+    assert attempt("--new", "beside").returncode == 0
+    runner.kill()
+    runner.wait()
+    assert f"(pid {(repo / 'pid').read_text().strip()}) is already running" in attempt().stderr
+    (repo / "over").touch()
+    wait_for(lambda: attempt().returncode == 0)
+
+
+def test_a_killed_run_is_closed_and_resumed_from_anywhere(sandbox, repo, waiting):
+    runner = waiting(env={}, options=["--new", "tax"])
+    transcript = ClaudeTranscript(sandbox.home, repo, "native").prompt("Fix the rounding")
+    os.killpg(runner.pid, signal.SIGKILL)
+    runner.wait()
+    assert sandbox.cli("continue").stdout.split() == [str(repo), "--resume", "native"]
+    assert [h["title"] for h in sandbox.json("handoffs", cwd=repo)["handoffs"]] == [
+        "Fix the rounding"
+    ]
+
+    assert sandbox.cli("run", "claude", cwd=repo).stdout.split() == [str(repo)]
+    sandbox.cli("workstreams", "rename", "TAX", "税 work", cwd=repo)
+    listed = sandbox.json("workstreams", cwd=repo)["workstreams"]
+    assert [(w["name"], w["title"]) for w in listed] == [
+        ("default", ""),
+        ("税 work", "Fix the rounding"),
+    ]
+    picked = sandbox.cli("resume", "--search", "ROUNDING", stdin="1\n").stdout
+    assert "default" not in picked and picked.split()[-2:] == ["--resume", "native"]
+    transcript.path.unlink()
+    assert sandbox.cli("continue").stdout.split() == [str(repo)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run nobody", "There is no agent 'nobody'"),
+        ("run --executable absent codex", "absent is not on the path"),
+        ("run --workstream typo claude", "has no workstream 'typo'"),
+        ("run --require-server claude", "The server is not running"),
+        ("continue", "There is no workstream yet"),
+    ],
+)
+def test_what_cannot_start_says_why_and_leaves_nothing(sandbox, repo, arguments, cause):
+    assert cause in sandbox.cli(*arguments.split(), cwd=repo, env=NO_SERVER, check=False).stderr
+    assert Workstreams(sandbox.folder).all() == []
