@@ -61,6 +61,7 @@ def find(
             pinned=facts.pinned,
             date=facts.date,
             score=page.score,
+            flags=[flag for weight in page.weights for flag in weight.flags],
             explanation=ranking.explain(page) if query.explain else None,
         )
 

@@ -19,6 +19,7 @@ class Weight:
 
     factor: float
     reason: str
+    flags: tuple[str, ...] = ()  # Reasons to doubt the page, which its hit carries.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Hit:
     pinned: bool
     date: str  # ISO 8601.
     score: float
+    flags: list[str]
     explanation: Explanation | None
 
     def to_json(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from ai_memory_hooks.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 _WAIT_SECONDS = 20.0
+_REBUILD_SECONDS = 3600.0
 
 
 class Search:
@@ -68,6 +69,14 @@ class Search:
         """Start to build the index anew. Vectors are kept for the pages that did not change."""
         self._follower.catch_up(wipe=True)
         self.semantic.catch_up()
+
+    def expunge(self) -> None:
+        """For `purge`. A deleted page lingers in the index's files, so they are all made anew."""
+        self._follower.catch_up(wipe=True)
+        self.semantic.wipe()
+        self.wait(_REBUILD_SECONDS)
+        for problem in self._index_problems():
+            raise UnavailableError(problem.problem, remedy=problem.remedy)
 
     def wait(self, seconds: float) -> bool:
         """Whether the index caught up with the wiki within that time."""

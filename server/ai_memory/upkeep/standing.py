@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
-from ai_memory.search import hit
+from ai_memory.search.hit import Weight
 from ai_memory.upkeep.aging.service import Aging
 from ai_memory.upkeep.extracts import Extracts
 from ai_memory.upkeep.outline import Outline
@@ -16,11 +16,6 @@ _COLD = 0.95
 _STALE, _STALE_RECORD, _SUPERSEDED, _DOUBTED = 0.6, 0.9, 0.5, 0.7
 _SALIENCE_EFFECT = 0.15
 _MOST_OF_A_KIND = 3
-
-
-@dataclass(frozen=True)
-class Weight(hit.Weight):
-    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -185,8 +185,8 @@ class Wiki(Reader):
             for address in addresses:
                 if self._vault.file_status(address):
                     self._place(address, None)
-                    with contextlib.suppress(OSError):  # A folder's name may say too much.
-                        os.removedirs((self._vault.root / address).parent)
+                with contextlib.suppress(OSError):  # An empty folder's name may say too much.
+                    os.removedirs((self._vault.root / address).parent)
             rewrite_history()
         self._flaws.problems()  # Forgets the suspects that are gone.
         self._announce(addresses)

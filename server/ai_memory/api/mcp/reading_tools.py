@@ -76,6 +76,7 @@ def _hit(hit: Hit, rank: int) -> Json:
         "date": hit.date[:10],
         "workspace": hit.workspace,
         "project": hit.project,
+        **({"flags": hit.flags} if hit.flags else {}),
     } | ({"explanation": asdict(hit.explanation)} if hit.explanation else {})
 
 

@@ -63,6 +63,7 @@ def pages(
 def page(engine: EngineDep, project: ProjectInPath, path: str) -> Response:
     wiki = engine.wiki
     page = wiki.read(project, wiki.spelling(project, path))
+    engine.upkeep.note_read(page, "user")
     return screen(
         "page",
         project=project,

@@ -85,6 +85,8 @@ def _show(number: int, hit: Json, searched: str | None) -> None:
     place = hit["path"] if _project(hit) == searched else f"{_project(hit)}: {hit['path']}"
     say(f"{number}. {hit['title']}")
     say(f"   {place}  ({hit['kind']}, {hit['date'][:10]})")
+    for flag in hit["flags"]:
+        say(f"   ! It {flag}")
     if snippet := hit["snippet"]:
         if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
             for start, end in reversed(hit["highlights"]):

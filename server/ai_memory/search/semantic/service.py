@@ -77,10 +77,14 @@ class Semantic:
             self.start()
             self.catch_up()
         else:
-            self.close()
-            self._problem = None
-            shutil.rmtree(self._folder.index / "vectors", ignore_errors=True)
+            self.wipe()
         self._report()
+
+    def wipe(self) -> None:
+        """Delete the vectors. If semantic search is on, they are made again in the background."""
+        self.close()
+        shutil.rmtree(self._folder.index / "vectors", ignore_errors=True)
+        self.start()
 
     def changed(self, project: Project, path: str) -> None:
         if running := self._running:
