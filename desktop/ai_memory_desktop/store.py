@@ -45,7 +45,7 @@ class Store(QObject):
         pages = refresh(self._load_pages, 2)
         self._refreshes = {
             "hello": (status, handoffs, repositories, pages),
-            "event": (refresh(self._announce_events, 0.1),),
+            "event": (refresh(self._announce_events, 0.05),),
             "session": (status, repositories),
             "capture": (status, repositories),
             "index": (status,),

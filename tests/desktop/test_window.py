@@ -97,6 +97,10 @@ def test_the_guide_connects_only_what_was_picked_and_agents_can_undo_it(sandbox,
         await user.presses("Continue")
         await user.sees("Choose what is captured")
         assert not hooks.exists()
+        hooks.write_text("{}")
+        await user.presses("Finish")
+        await user.sees("changed after the plan was made")
+        await user.presses("Continue")
         await user.presses("Finish")
         await user.sees("Trust all and continue")
         assert hooks.exists() and not list((sandbox.home / ".claude").iterdir())
@@ -107,7 +111,7 @@ def test_the_guide_connects_only_what_was_picked_and_agents_can_undo_it(sandbox,
         await user.sees("no event has come yet")
         assert f"--- {hooks}" in agents.preview.diff.toPlainText()
         await user.presses("Disconnect")
-        await until(lambda: not hooks.exists())
+        await until(lambda: hooks.exists() and hooks.read_text() == "{}")
 
     play(scenario)
 

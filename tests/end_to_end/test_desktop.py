@@ -133,6 +133,7 @@ def test_a_locked_keyring_does_not_hang_the_app(sandbox, desktop):
 
 @pytest.mark.parametrize("desktop", ["xembed"], indirect=True)
 def test_an_xembed_tray_has_the_menu_and_a_second_launch_opens_the_window(sandbox, desktop):
+    desktop.env["AI_MEMORY_IDLE_EXIT_MINUTES"] = "0.02"
     app = desktop.start_app("--background")
     wait_for(sandbox.address)
     wait_for(lambda: desktop.click(*TRAY_ICON, button=3) or desktop.popups())
@@ -140,7 +141,11 @@ def test_an_xembed_tray_has_the_menu_and_a_second_launch_opens_the_window(sandbo
     assert not desktop.window()
     assert desktop.start_app().wait() == 0
     wait_for(desktop.window)
-    assert app.poll() is None
+    assert app.poll() is None and sandbox.address()
+
+    app.kill()
+    app.wait()
+    wait_for(lambda: not sandbox.address())  # The orphaned server exits once it is idle.
 
 
 @pytest.mark.parametrize("desktop", ["none"], indirect=True)
@@ -163,6 +168,10 @@ def test_with_no_tray_the_window_serves_and_continues_in_a_terminal(sandbox, des
     wait_for(lambda: desktop.keys("ctrl+1", "Tab", "space") or "claimed" in states(client).values())
     assert started()["cwd"] == str(shop)
     assert "Fix the adding" in Session(sandbox, shop, "two", "codex").start()
+
+    desktop.start("trayer", "--edge", "top", "--align", "left", "--height", "32")
+    wait_for(lambda: desktop.click(*TRAY_ICON, button=3) or desktop.popups())
+    desktop.keys("Escape")
 
     desktop.run("xdotool", "windowactivate", "--sync", desktop.window().split()[0])
     desktop.keys("ctrl+q")

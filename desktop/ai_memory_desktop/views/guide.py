@@ -25,6 +25,7 @@ from ai_memory_desktop.window.view import View
 from ai_memory_desktop.wording import MODES
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.capture.preferences import Preferences, set_mode
+from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item
 from ai_memory_hooks.install.receipts import Receipts
 
@@ -86,7 +87,9 @@ class Guide(View):
         login = Switch("Start at login", partial(setattr, self, "_at_login"), self._at_login)
         choices = group(
             setting("Capture", "Each repository also has a switch of its own.", mode),
-            setting("Start at login", "Capture works without the app; notices need it.", login),
+            setting(
+                "Start at login", "Capture works without the app; notifications need it.", login
+            ),
         )
         self._step(
             3, "Choose what is captured", _PRIVACY, [choices, STRETCH], self._review, self._end
@@ -96,7 +99,11 @@ class Guide(View):
         root = self.context.folder.root
         # The mode comes first, so that no hook ever runs under the other one.
         await in_thread(set_mode, str(root), self._mode)
-        await self._preview.apply()
+        try:
+            await self._preview.apply()
+        except UserError:  # An agent may have rewritten its settings meanwhile.
+            await self._review()
+            raise
         await in_thread(partial(login_item.enable, root) if self._at_login else login_item.disable)
         self.context.store.reload("capture")
         self._leave()

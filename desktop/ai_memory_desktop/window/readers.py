@@ -12,7 +12,7 @@ from ai_memory_desktop.window import theme
 
 # Qt lays text out on the thread that draws, so a huge page would freeze the window.
 LIMIT = 40_000
-_CUT = "\n\n… The rest is not shown here. Open the page to read all of it."
+_CUT = "\n\n… The rest is not shown here."
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
 _REDACTION = re.compile(r"\[REDACTED[^\]<>]{0,40}\]", re.IGNORECASE)
 _SHEET = """
