@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from functools import partial
 
 import pytest
 
@@ -108,10 +109,11 @@ def test_a_second_run_adds_only_what_is_new(sandbox, engine, bootstrap, repo):
     assert [page_of(engine).count(text) for text in ("> First", "One.", "> Second")] == [1, 1, 1]
     assert engine.memory.handoffs.find(every_state=True) == []
 
-    engine.memory.erase(engine.memory.sessions())
-    old.prompt("Third")
-    assert outcomes(bootstrap(repo)) == ["unchanged"]
-    assert outcomes(bootstrap(repo, force=True)) == ["new"]
+    [session] = engine.memory.sessions()
+    purge = partial(engine.upkeep.purging.purge, lambda planner: planner.for_session(session))
+    purge(purge(None).confirmation)
+    assert outcomes(bootstrap(repo, force=True)) == ["purged"]
+    assert engine.memory.sessions() == []
 
 
 def test_a_session_that_hooks_recorded_is_left_alone(sandbox, engine, bootstrap, repo):

@@ -1,5 +1,6 @@
 """`run` and its companions as processes, around a shell script that stands for the agent."""
 
+import contextlib
 import json
 import os
 import signal
@@ -133,3 +134,37 @@ def test_a_killed_run_is_closed_and_resumed_from_anywhere(sandbox, repo, waiting
 def test_what_cannot_start_says_why_and_leaves_nothing(sandbox, repo, arguments, cause):
     assert cause in sandbox.cli(*arguments.split(), cwd=repo, env=NO_SERVER, check=False).stderr
     assert Workstreams(sandbox.folder).all() == []
+
+
+def test_on_a_terminal_ctrl_c_arrives_once_and_ctrl_z_suspends(sandbox, repo):
+    import pty
+
+    keyboard, terminal = pty.openpty()
+    os.set_blocking(keyboard, False)
+    screen = bytearray()
+
+    def shows(text):
+        with contextlib.suppress(BlockingIOError):
+            screen.extend(os.read(keyboard, 4096))
+        return text in screen
+
+    # A session leader takes the first terminal that it opens for its own.
+    command = ["sh", "-c", 'exec bash --norc -i <>"$0" >&0 2>&0', os.ttyname(terminal)]
+    shell = subprocess.Popen(command, cwd=repo, env=sandbox.env | NO_SERVER, start_new_session=True)
+    try:
+        os.write(keyboard, b"ai-memory run --no-autowire claude wait\n")
+        wait_for(lambda: any(r.process for w in Workstreams(sandbox.folder).all() for r in w.runs))
+        wait_for((repo / "pid").exists)
+        os.write(keyboard, b"\x03")
+        wait_for(lambda: shows(b"interrupted"))
+        os.write(keyboard, b"\x1a")
+        wait_for(lambda: shows(b"Stopped"))
+        os.write(keyboard, b"touch over; fg; echo code=$?\n")
+        wait_for(lambda: shows(b"code=0"))
+        assert screen.count(b"interrupted") == 1
+    finally:
+        (repo / "over").touch()
+        shell.kill()
+        shell.wait()
+        os.close(keyboard)
+        os.close(terminal)

@@ -16,15 +16,16 @@ from ai_memory_hooks.capture.spool import session_key
 def import_sessions(
     engine: Engine, transcripts: list[Transcript], *, dry_run: bool, force: bool
 ) -> Iterator[Json]:
-    """Each one's outcome is new, updated, unchanged, recorded (by hooks), empty or unreadable."""
+    """Outcomes: new, updated, unchanged, recorded (by hooks), purged, empty and unreadable."""
     known = {session.key: session for session in engine.memory.sessions()}
     progress = Progress(engine.folder)
     for transcript in transcripts:
         key, flaws = session_key(transcript.agent, transcript.session_id), Flaws()
         version, session = f"{transcript.size} {transcript.changed_at}", known.get(key)
-        is_purged = not session and progress.knows(key)
         warning = ""
-        if not force and (is_purged or progress.is_done(key, version)):
+        if engine.upkeep.purging.was_purged(key):
+            outcome = "purged"
+        elif not force and progress.is_done(key, version):
             outcome = "unchanged"
         elif session and _has_hook_events(engine, session):
             outcome = "recorded"
@@ -35,7 +36,7 @@ def import_sessions(
                 outcome, warning = "unreadable", f"{transcript.path}: {error.strerror}."
         if passed_over := flaws.describe():
             warning = f"{transcript.path} has {passed_over}. The rest was read."
-        if not dry_run and not is_purged and outcome not in ("empty", "unreadable"):
+        if not dry_run and outcome in ("new", "updated", "unchanged", "recorded"):
             progress.note(key, version)
         yield {
             "agent": transcript.agent,

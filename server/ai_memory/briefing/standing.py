@@ -1,6 +1,7 @@
 """The pages that every new session should know: the project's rules, and what is pinned."""
 
 import threading
+import time
 
 from ai_memory.engine import Engine
 from ai_memory.handoffs.budget import size
@@ -14,6 +15,8 @@ _DEFAULT_BYTES = 4_000
 _HEADING = "## Rules and pinned pages\nmemory_read_page reads any of them in full."
 _LAST_LINE_BYTES = 40
 _MIN_EXCERPT_BYTES = 200
+# In a huge project, the next start goes on looking for pins where this one stopped.
+_LOOKING_SECONDS = 1.0
 
 
 class StandingPages:
@@ -45,10 +48,10 @@ class StandingPages:
 
     def _pages(self, project: Project) -> list[Page]:
         """Rules first, and what the user wrote before what was copied from the repository."""
-        pages = []
-        for path in self._engine.wiki.paths(project):
+        pages, deadline = [], time.monotonic() + _LOOKING_SECONDS
+        for path in sorted(self._engine.wiki.paths(project), key=_likely_first):
             with self._lock:
-                if self._stands.get((project, path), True):
+                if self._stands.get((project, path), time.monotonic() < deadline):
                     page = self._read(project, path)
                     self._stands[project, path] = page is not None
                     pages += [page] if page else []
@@ -79,9 +82,13 @@ class StandingPages:
         return "\n\n".join([_HEADING, *blocks])
 
     def _heading(self, page: Page) -> str:
-        doubts = "".join(f"; {flag}" for flag in self._engine.upkeep.flags(page))
+        doubts = "".join(f"; it {flag}" for flag in self._engine.upkeep.flags(page))
         scope = "global, " * (page.project == GLOBAL)
         return f"### {one_line(page.title, 120)} ({scope}{page.path}{doubts})"
+
+
+def _likely_first(path: str) -> tuple[bool, bool]:
+    return not path.startswith("_"), path.startswith(("sessions/", "handoffs/"))
 
 
 def _reads_itself(agent: str, page: Page) -> bool:

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ai_memory_hooks.errors import UserError
 
-_FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
+_FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGTSTP", "SIGBREAK")
 _RELAYED = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 
 
@@ -35,9 +35,11 @@ class Child:
         """The exit code, or minus the signal that ended it."""
         if sys.platform != "win32":
             while os.WIFSTOPPED(status := os.waitpid(self.pid, os.WUNTRACED)[1]):
-                # It suspended itself on Ctrl-Z, and the shell is waiting for us to follow.
-                if _is_in_foreground():
+                # The agent is suspended, and the shell is waiting for us to follow.
+                if os.WSTOPSIG(status) in (signal.SIGTSTP, signal.SIGSTOP) and _is_in_foreground():
+                    signal.signal(signal.SIGTSTP, signal.SIG_DFL)
                     os.kill(os.getpid(), signal.SIGTSTP)
+                    signal.signal(signal.SIGTSTP, self._relay)
             self._process.returncode = os.waitstatus_to_exitcode(status)
         code = self._process.wait()
         signal.signal(signal.SIGINT, signal.default_int_handler)

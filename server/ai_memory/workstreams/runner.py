@@ -20,12 +20,14 @@ from ai_memory.workstreams.store import Run, Workstream, Workstreams
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.capture.checkout import real_folder
 from ai_memory_hooks.capture.policy import DROP, Policy
-from ai_memory_hooks.errors import NotFoundError, UserError
+from ai_memory_hooks.connection import may_autostart, start_server
+from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
 from ai_memory_hooks.install import connect
 from ai_memory_hooks.install.parts import HOOKS, MCP
 
 # A file's time can lag the clock, by this much on the coarsest file systems.
 _FILE_TIME_SECONDS = 2
+_SERVER_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def run_in(workstreams: Workstreams, workstream: Workstream, request: Request) -
         if request.autowire:
             with _going_on(f"{request.agent.name} was not connected."):
                 _wire(request.agent, workstreams.folder)
+        with contextlib.suppress(UserError, OSError):
+            _server(workstreams.folder, 0)  # It starts alongside the agent, in time for its hooks.
         _settle(workstreams, workstream.id)
         run = _new_run(workstreams.folder, workstreams.get(workstream.id), request)
         marks = {"AI_MEMORY_WORKSTREAM_ID": workstream.id, "PWD": request.cwd}
@@ -144,7 +148,23 @@ def _settle(workstreams: Workstreams, workstream_id: str) -> None:
     with _going_on("The last session stays open until the next run."):
         for run in workstreams.get(workstream_id).runs:
             found = find_transcripts(run.cwd, [run.agent], run.started_at - _FILE_TIME_SECONDS)
-            Client(workstreams.folder.root).post(
+            _server(workstreams.folder, _SERVER_SECONDS).post(
                 f"/api/workstreams/{workstream_id}/settle",
                 {"started_at": run.started_at, "transcripts": [*map(asdict, found.transcripts)]},
             )
+
+
+def _server(folder: DataFolder, patience: float) -> Client:
+    """A client's own patience is too long for someone who is waiting for their agent."""
+    client, deadline = Client(folder.root, autostart=False), time.monotonic() + patience
+    while True:
+        try:
+            client.request("GET", "/healthz", timeout=patience or 1)
+        except UnavailableError:
+            if may_autostart():
+                start_server(str(folder.root))
+            if not may_autostart() or time.monotonic() >= deadline:
+                raise
+            time.sleep(0.05)
+        else:
+            return client

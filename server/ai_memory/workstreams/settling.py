@@ -13,6 +13,7 @@ from ai_memory.transcripts.storing import store_session
 from ai_memory.transcripts.transcript import Flaws, Transcript
 from ai_memory.workstreams.store import Link, Run, Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import real_folder
+from ai_memory_hooks.capture.spool import session_key
 
 
 def sessions_of(workstream: Workstream, sessions: Iterable[Session]) -> list[Session]:
@@ -90,6 +91,8 @@ def _may_fill(engine: Engine, run: Run) -> bool:
 def _fill(
     engine: Engine, workstream: Workstream, run: Run, transcript: Transcript, known: Session | None
 ) -> None:
+    if engine.upkeep.purging.was_purged(session_key(run.agent, transcript.session_id)):
+        return
     history = [e for e in (engine.memory.history(known) if known else ()) if e.at >= run.started_at]
     records = (
         record

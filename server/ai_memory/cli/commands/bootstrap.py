@@ -31,7 +31,7 @@ def bootstrap(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report; write nothing.")] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Bring back what was deleted or purged.")
+        bool, typer.Option("--force", help="Read everything again, and bring back deleted pages.")
     ] = False,
     no_readme: Annotated[bool, _without("readme", "the README")] = False,
     no_docs: Annotated[bool, _without("docs", "docs, decision records and rules")] = False,
