@@ -7,6 +7,7 @@ from ai_memory.engine import Engine
 from tests.support.agents import Clock
 from tests.support.sandbox import Sandbox
 from tests.support.served import client_for
+from tests.support.team import Team
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,3 +43,11 @@ def api(engine):
     """The HTTP app inside this process, as a local client meets it."""
     with client_for(engine) as client:
         yield client
+
+
+@pytest.fixture
+def team(sandbox):
+    """A real server, and a separate home and server for each person who joins it."""
+    made = Team(sandbox)
+    yield made
+    made.close()

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 
+from ai_memory_hooks import __version__
 from ai_memory_hooks.capture import quick_json, small_files
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.locations import SERVER_VARIABLE
@@ -23,6 +24,7 @@ RUN_HEADER = "x-ai-memory-run"
 # The local server relays a request to the team server that its sender was told to use.
 SERVER_HEADER = "x-ai-memory-server"
 _STARTING_GRACE_SECONDS = 10
+_RESTARTING = 202
 
 
 class Response:
@@ -84,7 +86,10 @@ class Connection:
 
     def _connect(self) -> "tuple[dict[str, Any], _socket.socket]":
         deadline = time.monotonic() + self._start_budget
-        while (found := _dial(self._data_dir)) is None:
+        found = _dial(self._data_dir)
+        if found and self._start_budget and _is_older(found[0].get("version", __version__)):
+            found = self._after_upgrade(*found, deadline)
+        while found is None:
             if not self._start_budget or not may_autostart():
                 raise UnavailableError(
                     "The server is not running.", remedy="Start the app, or `ai-memory serve`."
@@ -93,7 +98,22 @@ class Connection:
                 raise _unavailable("The server did not start.")
             start_server(self._data_dir)
             time.sleep(0.02)
+            found = _dial(self._data_dir)
         return found
+
+    def _after_upgrade(
+        self, address: "dict[str, Any]", link: _socket.socket, deadline: float
+    ) -> "tuple[dict[str, Any], _socket.socket] | None":
+        """Have an older server start over as the installed version, with the same arguments."""
+        link.close()
+        answer = Connection(self._data_dir, start_budget=0).request(
+            "POST", "/api/upgrade", timeout=self._start_budget
+        )
+        while answer.status == _RESTARTING and time.monotonic() < deadline:
+            if (read_address(self._data_dir) or address)["run"] != address["run"]:
+                break
+            time.sleep(0.02)
+        return _dial(self._data_dir)
 
 
 def read_address(data_dir: str) -> "dict[str, Any] | None":
@@ -113,6 +133,20 @@ def own_command(data_dir: str) -> list[str]:
     """How to run this installation's `ai-memory`, whether or not it is on the path."""
     program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ai_memory"]
     return [sys.executable, *program, "--data-dir", data_dir]
+
+
+def installed_version(data_dir: str) -> str:
+    """The version on disk now, which after an upgrade is not the one that is running."""
+    import subprocess
+
+    done = subprocess.run(
+        [*own_command(data_dir), "--version"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    return "".join(done.stdout.split()[-1:])
 
 
 def server_command(data_dir: str) -> list[str]:
@@ -147,6 +181,13 @@ def start_server(data_dir: str) -> None:
         start_new_session=True,
         creationflags=flags,
     )
+
+
+def _is_older(version: str) -> bool:
+    def numbers(text: str) -> list[int]:
+        return [int(part) for part in text.split(".") if part.isdecimal()]
+
+    return numbers(version) < numbers(__version__)
 
 
 def _dial(data_dir: str) -> "tuple[dict[str, Any], _socket.socket] | None":

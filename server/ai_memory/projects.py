@@ -19,8 +19,6 @@ from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import is_within
 
-__all__ = ["Place", "Projects", "identity_of", "remote_identity"]
-
 _REMOTE = re.compile(
     r"\w[\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/+([^?#]+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/*([^?#]+)"
 )
@@ -110,7 +108,7 @@ class Projects:
         for known in self._known if identity else ():
             if known.project.workspace == workspace and f"remote:{identity}" in known.origins:
                 return known
-        name = _name_of(identity) if identity else marker.values.get("project", "").strip()
+        name = name_of(identity) if identity else marker.values.get("project", "").strip()
         return self._entry(Project(workspace, safe_name(name))) if name else None
 
     def _own(self, workspace: str, origins: list[str], source: str) -> _Known:
@@ -119,7 +117,7 @@ class Projects:
             for known in self._known:
                 if origin in known.origins and folded(known.project.workspace) == folded(workspace):
                     return known
-        base = safe_name(_name_of(source).lstrip("_"))
+        base = safe_name(name_of(source).lstrip("_"))
         number, known = 1, self._entry(Project(workspace, base))
         while (known.origins or known.by_marker) and set(origins).isdisjoint(known.by_marker):
             number += 1
@@ -153,7 +151,7 @@ def _workspace(marker: Marker | None) -> str:
     return safe_name((marker and marker.values.get("workspace", "").strip()) or DEFAULT_WORKSPACE)
 
 
-def _name_of(identity: str) -> str:
+def name_of(identity: str) -> str:
     """`github.com/acme/api` is `acme-api`."""
     return "-".join(identity.split("/")[1:]) or identity
 

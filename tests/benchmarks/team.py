@@ -141,9 +141,7 @@ def own_rate(sandbox, loads):
         searching.result()
     start = time.perf_counter()
     owner.request("POST", "/api/drain", timeout=None)
-    print(
-        f"session pages written and committed {time.perf_counter() - start:.1f} s after the last event"
-    )
+    print(f"pages committed {time.perf_counter() - start:.1f} s after the last event")
     p95 = quantiles(seconds, n=20, method="inclusive")[-1]
     print(f"search meanwhile: p95 {p95 * 1000:.0f} ms over {len(seconds)} searches")
     quarters = (megabytes[(len(megabytes) - 1) * quarter // 4] for quarter in range(5))

@@ -73,7 +73,7 @@ FOR_THE_TOKEN = """
     GET/api/admin/access POST/api/admin/access POST/api/admin/grants GET/api/admin/audit
 """
 FOR_THE_OWNER = """
-    GET/openapi.json HEAD/openapi.json POST/api/stop POST/api/drain POST/api/backup
+    GET/openapi.json HEAD/openapi.json POST/api/stop POST/api/upgrade POST/api/drain POST/api/backup
     POST/api/sessions/greet POST/api/sessions/finalize GET/api/activity
     GET/api/capture POST/api/capture GET/api/repositories GET/api/project POST/api/project
     GET/api/reindex POST/api/reindex GET/api/semantic POST/api/semantic
@@ -93,6 +93,7 @@ TOOL_CALLS = {
     "memory_resolve_write_target": (READER, {}),
     "memory_handoff_list": (READER, {}),
     "memory_read_session_observations": (OWNER, {"session_id": "private"}),
+    "memory_lint": (READER, {}),
     "memory_write_page": (WRITER, PAGE | {"body": "by $ROLE"}),
     "memory_write_pages_batch": (WRITER, {"pages": [PAGE | {"body": "by $ROLE"}]}),
     "memory_patch_page": (WRITER, PAGE | {"edits": [{"op": "append", "text": "x"}]}),
@@ -214,6 +215,9 @@ def test_a_private_handoff_and_its_pages_show_to_their_owner_alone(scene):
         SHOP, "notes/links.md", f"[[{page.project}/{page.path}]]", author="user"
     )
 
+    note = f"# The {PRIVATE} importer\n\n[[default/shop/notes/links]]"
+    scene.engine.wiki.write(page.project, "notes/own.md", note, author="author")
+
     def seen_by(role):
         everywhere = {"global": True, "q": PRIVATE}
         requests = [
@@ -226,10 +230,7 @@ def test_a_private_handoff_and_its_pages_show_to_their_owner_alone(scene):
             ("/api/pages/read", {"project": "shop", "path": page.path}),
             ("/api/pages/read", private_project),
             ("/api/pages/diff", private_project),
-            (
-                "/api/pages/backlinks",
-                {"project": "shop", "path": "notes/links.md"} | private_project,
-            ),
+            ("/api/pages/backlinks", {"project": "shop", "path": "notes/links.md"}),
             (f"/web/{page.project}", {}),
             (f"/web/default/shop/handoffs/{scene.private}", {}),
         ]
@@ -245,17 +246,14 @@ def test_a_private_handoff_and_its_pages_show_to_their_owner_alone(scene):
         ]:
             answers.append(scene.call(role, tool, arguments).text)
         counts = scene.send(role, "GET", "/api/status").json()["counts"]
-        return [
-            bool(re.search(f'{PRIVATE}(</mark>)? importer|links.md","file', text))
-            for text in answers
-        ], counts
+        return [bool(re.search(f"{PRIVATE}(</mark>)? importer", text)) for text in answers], counts
 
     found, counts = seen_by(WRITER)
     assert not any(found)
     assert counts == {"pages": 1, "sessions": 0, "observations": 0, "handoffs": 0}
     found, counts = seen_by("author")
     assert all(found), found
-    assert counts["pages"] == 3
+    assert counts["pages"] == 4
 
 
 def test_the_event_stream_tells_each_user_only_what_they_may_see(scene):

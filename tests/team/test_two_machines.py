@@ -220,7 +220,8 @@ def test_beyond_loopback_needs_hosts_and_warns_without_tls(sandbox):
 
 def test_certificate_files_serve_https_to_those_who_trust_them(team):
     cert, key = team.server.root / "cert.pem", team.server.root / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(
         [*request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
     )

@@ -6,7 +6,7 @@ _APPROVALS = {
     "default_tools_approval_mode": "approve",
     "tools": {
         "memory_delete_page": {"approval_mode": "prompt"},
-        "memory_forget_sweep": {"approval_mode": "prompt"},
+        "memory_handoff_cancel": {"approval_mode": "prompt"},
     },
 }
 

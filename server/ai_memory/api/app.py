@@ -39,6 +39,7 @@ def create_app(engine: Engine, access: Access) -> FastAPI:
     app.state.engine, app.state.access, app.state.remotes = engine, access, remotes
     # Set when the server is to stop, so that streams end and do not hold it up.
     app.state.stopping = asyncio.Event()
+    app.state.restarts = False
     app.add_middleware(Relay, engine=engine, remotes=remotes)
     app.add_middleware(Guard, access=access)
     for kind in (UserError, RequestValidationError, OSError):

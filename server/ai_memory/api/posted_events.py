@@ -8,6 +8,7 @@ from typing import Any
 
 from ai_memory.engine import Engine
 from ai_memory.project import Project
+from ai_memory.projects import name_of
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
@@ -64,7 +65,7 @@ def named_project(engine: Engine, query: Query, folder: str) -> Project | None:
     """The project, where the client names it or its folder is not on this machine."""
     name = query.get("project")
     if not name and not os.path.isdir(folder):
-        name = "-".join(query.get("identity", "").lower().split("/")[1:])
+        name = name_of(query.get("identity", "").lower())
     return engine.projects.named(query.get("workspace"), clean(name)) if name else None
 
 

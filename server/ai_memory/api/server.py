@@ -85,8 +85,8 @@ def run_server(
     settings: ServerSettings,
     is_wanted: Callable[[], bool],
     announce: Callable[[str], None],
-) -> None:
-    """Serve until stopped. While `is_wanted` is false, being idle for long enough stops it too."""
+) -> bool:
+    """Serve until stopped, or idle while not wanted. True if it is to start over, upgraded."""
     access = Access(
         folder, allowed_hosts=settings.host_names, requests_per_second=settings.requests_per_second
     )
@@ -119,3 +119,4 @@ def run_server(
             Server(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()
         finally:
             address_file.unlink(missing_ok=True)
+    return bool(app.state.restarts)

@@ -102,7 +102,7 @@ class Desk:
         return self.change(handoff, Change.TAKE_UP, owner_for(taker))
 
     def take_back(self, session: Session) -> None:
-        for handoff in [h for h in self._ledger.unclosed.values() if h.session == session.key]:
+        for handoff in self._ledger.unclosed_of(session.key):
             if handoff.state is State.CLAIMED and handoff.owner_session:
                 self._spool.leave_notice(
                     handoff.owner_session,
@@ -121,11 +121,11 @@ class Desk:
         """The handoff for a session's latest work, opened now if it has left none yet."""
         if session.owes_handoff:
             return self.open(session)
-        return next((h for h in self._ledger.unclosed.values() if h.session == session.key), None)
+        return next(iter(self._ledger.unclosed_of(session.key)), None)
 
     def react(self, session: Session, event: Event) -> None:
         """Called before an event is journalled, so that a rerun lands on the inherited failure."""
-        if not (self._ledger.unclosed or session.shown):
+        if not (session.shown or self._ledger.concerns(session.key)):
             return
         if isinstance(event, events.Confirmed):
             held = self._ledger.unclosed.get(event.handoff)
@@ -137,9 +137,7 @@ class Desk:
             self.take_back(session)
         if not isinstance(event, events.Edit | events.Command):
             return
-        for handoff in [
-            h for h in self._ledger.unclosed.values() if h.owner_session == session.key
-        ]:
+        for handoff in self._ledger.held_by(session.key):
             if handoff.is_for(session.user) and rules.takes_up(
                 self._ledger.work_of(handoff), event
             ):

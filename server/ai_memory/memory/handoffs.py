@@ -157,9 +157,7 @@ class Handoffs:
         here = [h for h in self._ledger.handoffs.values() if rules.is_beside(place, h)]
         here = [h for h in here if h.is_for(user)]
         if taker:
-            if held := [
-                h for h in here if h.owner_session == taker.key and h.id in self._ledger.unclosed
-            ]:
+            if held := [h for h in self._ledger.held_by(taker.key) if h in here]:
                 return held[-1]
             shown = self._desk.silent_session_shown_to(taker)
             if shown and (left := self._desk.handoff_of(shown)) and left.is_claimable:

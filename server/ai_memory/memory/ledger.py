@@ -39,6 +39,8 @@ class Ledger:
         # The few of each that rules have to look at again and again.
         self.live: dict[str, Session] = {}
         self.unclosed: dict[str, Handoff] = {}
+        # The ids of the handoffs that each session left or once held, in order.
+        self._concerning: dict[str, dict[str, None]] = {}
         self.before_append: list[Callable[[str], None]] = []
         self.after_append: list[Callable[[Session, Event], None]] = []
         self._cache_file = folder.index / "sessions.json"
@@ -84,9 +86,24 @@ class Ledger:
         self.journal.erase(key)
         for kept in (self.sessions, self.live, self._folded):
             kept.pop(key, None)
-        for handoff in [h for h in self.handoffs.values() if h.session == key]:
+        for handoff in self.left_by(key):
             del self.handoffs[handoff.id]
             self.unclosed.pop(handoff.id, None)
+
+    def concerns(self, key: str) -> bool:
+        """Whether the session has ever left or held a handoff."""
+        return key in self._concerning
+
+    def left_by(self, key: str) -> list[Handoff]:
+        return [handoff for handoff in self._handoffs_concerning(key) if handoff.session == key]
+
+    def unclosed_of(self, key: str) -> list[Handoff]:
+        return [handoff for handoff in self.left_by(key) if handoff.id in self.unclosed]
+
+    def held_by(self, key: str) -> list[Handoff]:
+        """Also those that it abandoned, and that nobody has claimed since."""
+        found = self._handoffs_concerning(key)
+        return [h for h in found if h.owner_session == key and h.id in self.unclosed]
 
     def holds(self, key: str, event_id: str) -> bool:
         return event_id in self._fold(key).ids
@@ -106,6 +123,13 @@ class Ledger:
                 self.journal.read(handoff.session),
             )
         )
+
+    def _handoffs_concerning(self, key: str) -> list[Handoff]:
+        return [
+            self.handoffs[known]
+            for known in self._concerning.get(key, ())
+            if known in self.handoffs
+        ]
 
     def _fold(self, key: str) -> _Folded:
         if key not in self._folded:
@@ -143,6 +167,8 @@ class Ledger:
 
     def _keep_handoff(self, handoff: Handoff) -> None:
         self.handoffs[handoff.id] = self.unclosed[handoff.id] = handoff
+        for key in filter(None, (handoff.session, handoff.owner_session)):
+            self._concerning.setdefault(key, {})[handoff.id] = None
         if handoff.state is State.CLOSED:
             del self.unclosed[handoff.id]
 

@@ -87,7 +87,7 @@ class Scribe:
             session = self._ledger.sessions[key]
             path = session.page or self._narrator.choose_page(session)
             size = session.journal_size
-            own = [h for h in self._ledger.handoffs.values() if h.session == session.key]
+            own = self._ledger.left_by(key)
         history = list(self._ledger.journal.read(session.key))
         work = Work(history)
         meta, body = front_matter(session, work), render_page(session, work, history)

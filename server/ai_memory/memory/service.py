@@ -35,6 +35,7 @@ _PAGE_DELAY_SECONDS = 2.0
 _WATCHING_SECONDS = 3.0
 _WAITING_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
+_MAY_LAPSE = (events.Header, events.Started, events.HandoffChanged)
 
 
 def one_named(sessions: Iterable[Session], name: str) -> Session:
@@ -83,8 +84,9 @@ class Memory:
 
     def catch_up(self, user: str | None = None) -> None:
         """Drain the spool and write the pages (one user's, if named), so a reader sees it all."""
-        with self._current():
-            pass
+        if not user:  # A member's events do not come by the spool.
+            with self._current():
+                pass
         self._write_pages(user)
 
     def problems(self) -> list[Problem]:
@@ -132,6 +134,7 @@ class Memory:
         with self._lock:
             count = self._recorder.receive(key, header, forwarded)
             self._recorder.settle()
+            self._write_pages_soon()
         return count
 
     def read_on(self, key: str, offset: int, most: int) -> list[tuple[Event, int]]:
@@ -196,6 +199,11 @@ class Memory:
             with self._noting("Captured events cannot be stored, and wait in the spool"):
                 self._recorder.catch_up()
             yield
+            self._write_pages_soon()
+
+    def _write_pages_soon(self) -> None:
+        if self._scribe.is_behind:
+            self._page_job.run_within(self._page_delay)
 
     @contextmanager
     def _noting(self, trouble: str) -> Iterator[None]:
@@ -217,11 +225,10 @@ class Memory:
         start = time.monotonic()
         self._write_pages()
         self._page_delay = max(_PAGE_DELAY_SECONDS, (time.monotonic() - start) * 9)
+        self._write_pages_soon()
 
     def _step(self) -> float:
         with self._current():
-            if self._scribe.is_behind:
-                self._page_job.run_within(self._page_delay)
             live = self._ledger.live.values()
             if self._stuck or any(session.process for session in live):
                 return _WATCHING_SECONDS
@@ -230,8 +237,7 @@ class Memory:
 
     def _announce(self, session: Session, event: Event) -> None:
         self.last_activity = time.monotonic()
-        self._page_job.run_within(self._page_delay)
-        if isinstance(event, events.Header | events.Started | events.HandoffChanged):
+        if isinstance(event, _MAY_LAPSE):
             self._pump.wake()  # There may now be something that can lapse.
         if not self._broadcast.has_listeners:
             return

@@ -74,6 +74,8 @@ class Failures:
 
 def _blamed(runs: Sequence[Invocation], command: Command) -> Invocation:
     """Of `ruff check && pytest`, the one whose errors these are; else the last check."""
+    if len(runs) == 1:
+        return runs[0]
     known = failed_format("\n".join(command.errors))
     suspects = [run for run in runs if known and run.runner.split()[0] in known.runners]
     return (suspects or [run for run in runs if run.is_check] or runs)[-1]

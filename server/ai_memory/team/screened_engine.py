@@ -11,6 +11,7 @@ from ai_memory.sessions.session import Session
 from ai_memory.team.screened_memory import ScreenedMemory
 from ai_memory.team.screened_wiki import ScreenedSearch, ScreenedWiki
 from ai_memory.team.visit import Screen, Visit
+from ai_memory.upkeep.review.findings import Finding
 from ai_memory.upkeep.service import Upkeep
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.errors import UserError
@@ -41,6 +42,10 @@ class ScreenedUpkeep(Screen[Upkeep]):
 
     def flags(self, page: Page) -> list[str]:
         return self._inner.flags(page)
+
+    def lint(self, project: Project) -> list[Finding]:
+        self._rights.check(project, "read")
+        return self._inner.lint(project)
 
     def note_read(self, page: Page, reader: str) -> None:
         self._inner.note_read(page, self._visit.user or reader)

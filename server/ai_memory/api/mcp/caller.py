@@ -10,8 +10,7 @@ from starlette.requests import Request
 
 from ai_memory.api.dependencies import checked_folder, engine_for
 from ai_memory.engine import Engine
-from ai_memory.project import GLOBAL, Project
-from ai_memory.projects import Place
+from ai_memory.project import GLOBAL, Place, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.sessions.session import Session

@@ -9,7 +9,7 @@ from ai_memory.api.mcp.caller import Caller, scope_of
 from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.views import handoff_view
-from ai_memory.projects import Place
+from ai_memory.project import Place
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import NotFoundError, UserError
 

@@ -74,10 +74,3 @@ def counts(engine: Engine, project: Project | None) -> dict[str, int]:
         "observations": sum(session.observations for session in sessions),
         "handoffs": len(engine.memory.handoffs.find(project)),
     }
-
-
-@router.post("/api/stop")
-async def stop(request: Request) -> dict[str, int]:
-    """Exit cleanly. Windows has no signal for that."""
-    request.app.state.stopping.set()
-    return {"pid": os.getpid()}

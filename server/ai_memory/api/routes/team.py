@@ -1,8 +1,10 @@
 """What another machine's server calls."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 
 from ai_memory import credentials
 from ai_memory.api.dependencies import engine_for, place_of
@@ -14,13 +16,25 @@ from ai_memory_hooks.capture.spool import Spool
 
 router = APIRouter(prefix="/api/team")
 
+_BATCHES_AT_ONCE = 2
+
 
 @router.get("/me")
 async def me(request: Request) -> dict[str, str]:
     return {"user": request.state.user or ROOT}
 
 
-@router.post("/events")
+def install(app: FastAPI) -> None:
+    app.state.ingest_turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
+
+
+async def _take_turn(request: Request) -> AsyncIterator[None]:
+    """The journal has one writer. More threads waiting for it would only crowd out readers."""
+    async with request.app.state.ingest_turns:
+        yield
+
+
+@router.post("/events", dependencies=[Depends(_take_turn, scope="function")])
 def receive_events(request: Request, batch: Batch) -> Json:
     """On return the events are on disk. Those that were there already are passed over."""
     place = place_of(request, batch.checkout, remember=True)

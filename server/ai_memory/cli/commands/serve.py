@@ -1,5 +1,6 @@
 import logging
 import logging.handlers
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -83,7 +84,7 @@ def serve(
                 ensure_token(folder)
             for note in listeners.notes if sys.stderr else ():
                 print(f"Warning: {note}", file=sys.stderr)
-            run_server(folder, listeners, settings, is_wanted, _announce)
+            restarts = run_server(folder, listeners, settings, is_wanted, _announce)
     except Timeout:
         address = read_address(str(folder.root))
         where = f" at {address['url']} (pid {address['pid']})" if address else ""
@@ -94,6 +95,10 @@ def serve(
     except UserError as error:
         logging.getLogger(__name__).error("%s", error)
         raise
+    if restarts:
+        # The same pid, so that the app or service that supervises it notices nothing.
+        arguments = sys.argv if getattr(sys, "frozen", False) else sys.orig_argv
+        os.execv(sys.executable, [sys.executable, *arguments[1:]])
 
 
 def _announce(url: str) -> None:

@@ -1,0 +1,29 @@
+"""Ending this run of the server."""
+
+import asyncio
+import os
+
+from fastapi import APIRouter, Request, Response
+
+from ai_memory.api.dependencies import AccessDep
+from ai_memory_hooks import __version__
+from ai_memory_hooks.connection import installed_version
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/stop")
+async def stop(request: Request) -> dict[str, int]:
+    """Exit cleanly. Windows has no signal for that."""
+    request.app.state.stopping.set()
+    return {"pid": os.getpid()}
+
+
+@router.post("/upgrade")
+async def upgrade(request: Request, response: Response, access: AccessDep) -> dict[str, bool]:
+    """Start over, with 202, if this server's own installation now holds another version."""
+    installed = await asyncio.to_thread(installed_version, str(access.folder.root))
+    if installed not in ("", __version__):
+        request.app.state.restarts, response.status_code = True, 202
+        request.app.state.stopping.set()
+    return {"restarting": request.app.state.restarts}
