@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from ai_memory.engine import Engine
+from ai_memory.team.audit import Audit
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
 from ai_memory.upkeep.purge import history
@@ -106,10 +107,12 @@ def test_a_page_goes_under_every_name_and_on_every_branch(shop, sandbox, engine,
     content = shop.read(page.path).content
     moved = {f"default/shop/{page.path}": None, "default/shop/b.md": content}
     engine.wiki.put_many(moved, author="user", message="Move it")
-    engine.wiki.delete(shop.project, "b.md", author="user")
+    engine.wiki.put(shop.project, "c.md", content, author="user", message="Copy it")
+    for path in ("b.md", "c.md"):
+        engine.wiki.delete(shop.project, path, author="user")
     engine.wiki.flush()
     sandbox.git(wiki, "gc", "-q")
-    purge(path="b")
+    purge(path="c")
     assert places_holding(sandbox) == set()
     assert "Kept." in sandbox.git(wiki, "show", "v1:default/shop/kept.md")
 
@@ -121,6 +124,15 @@ def test_an_undone_page_made_from_it_goes_too(shop, sandbox, engine, purge):
     commits.undo(engine.wiki, None, author="user")
     purge(path="a.md")
     assert places_holding(sandbox) == set()
+
+
+def test_a_teams_audit_keeps_the_entry_but_not_the_name(shop, sandbox, purge):
+    page = shop.write(f"{SECRET}.md", "Text.")
+    audit = Audit(sandbox.folder)
+    audit.record("ada", "page.write", shop.project, page.path)
+    purge(path=page.path)
+    assert places_holding(sandbox) == set()
+    assert [entry["user"] for entry in audit.query(limit=5)] == ["ada"]
 
 
 def test_nothing_goes_without_confirming_this_very_plan(shop, sandbox, api):

@@ -138,3 +138,14 @@ def test_agents_see_findings_and_flags(shop, api):
     assert call("memory_lint")["findings"][0]["pages"] == {"a.md": "Use npm.", "b.md": "Use pnpm."}
     assert "contradicted" in call("memory_query", query="pnpm")["hits"][0]["flags"][0]
     assert "contradicted" in call("memory_read_page", path="a.md")["flags"][0]
+
+
+def test_odd_pages_are_checked_like_the_rest(shop):
+    saved = {
+        "windows.md": "\ufeff---\r\nTitle: Tools\r\n---\r\n\r\nUse npm.\r\n",
+        "odd.md": '---\ntitle: "\\ud800"\ndismissed: {a: 1}\nsource_files: 3\n---\nUse pnpm.',
+        "huge.md": "`a/b.py` " * 100_000,
+    }
+    for path, text in saved.items():
+        shop.engine.wiki.put(shop.project, path, text.encode(), author="user", message="Add")
+    assert shop.lint() == [("contradiction", "odd.md", "windows.md")]

@@ -123,7 +123,7 @@ class Extracts:
             )
             bands = [(number, band) for band in likeness.bands(hashes)]
             database.executemany("INSERT INTO bands VALUES (?, ?)", bands)
-            links = [(number, target) for target in page.links if says]
+            links = [(number, target) for target in page.links if says and target.isprintable()]
             database.executemany("INSERT INTO links VALUES (?, ?)", links)
             query = "SELECT file FROM sightings WHERE page = ? AND basis = ?"
             known = [file for (file,) in database.execute(query, (number, basis))]

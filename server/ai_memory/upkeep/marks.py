@@ -1,11 +1,13 @@
 """Names for things that give nothing away, and so need not be purged with them."""
 
 import hashlib
+import re
 
 from ai_memory.project import Project
 
 # The front matter key under which a page made from other text lists the marks of its sources.
 DERIVED_FROM = "derived_from"
+MARK = re.compile(r"m[0-9a-f]{11}")
 
 
 def mark(*parts: object) -> str:

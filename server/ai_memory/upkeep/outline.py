@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from ai_memory.project import Project
 from ai_memory.search.facts import PageFacts
+from ai_memory.upkeep.marks import MARK
 from ai_memory.wiki.page import Page
 
 # Front matter that a review writes.
-SUPERSEDED_BY, STATUS, DISMISSED, REVIEWED_AT = (
-    "superseded_by",
-    "status",
-    "dismissed",
-    "reviewed_at",
-)
+SUPERSEDED_BY = "superseded_by"
+STATUS = "status"
+DISMISSED = "dismissed"
+REVIEWED_AT = "reviewed_at"
 # Pages that tell what happened. They cannot contradict or repeat each other.
 _RECORDS = ("session", "handoff", "lesson", "digest")
 
@@ -32,21 +31,21 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, page: Page) -> "Outline":
-        facts, dismissed = PageFacts.of(page), page.get(DISMISSED) or []
+        facts = PageFacts.of(page)
         # A session's file may be rewritten or copied long after the session.
         is_dated = page.tier == "episodic"
         return cls(
             page.project,
             page.path,
-            facts.title,
-            facts.kind,
+            _storable(facts.title),
+            _storable(facts.kind),
             facts.tier,
             facts.pinned,
             page.version,
             facts.moment.timestamp() if is_dated else page.mtime_ns / 1e9,
             facts.expires,
-            _superseded(page),
-            " ".join(map(str, dismissed)) if isinstance(dismissed, list) else str(dismissed),
+            _storable(_superseded(page)),
+            " ".join(MARK.findall(str(page.get(DISMISSED)))),
         )
 
     @property
@@ -55,6 +54,11 @@ class Outline(NamedTuple):
 
     def holds_at(self, now: float) -> bool:
         return not self.superseded and (self.expires is None or self.expires > now)
+
+
+def _storable(text: str) -> str:
+    """YAML can spell half a character, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
 
 
 def _superseded(page: Page) -> str:

@@ -1,6 +1,7 @@
 """A lesson is a page whose path follows from its error, so looking one up needs no index."""
 
 import contextlib
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -24,6 +25,9 @@ from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture import small_files
 from ai_memory_hooks.capture.lesson_wait import HAS_LESSONS
 from ai_memory_hooks.capture.spool import Spool
+from ai_memory_hooks.errors import UserError
+
+log = logging.getLogger(__name__)
 
 _FOLDER = "lessons"
 # With more edits than this between failing and passing, nobody can say which was the fix.
@@ -58,14 +62,14 @@ class Lessons:
     ) -> None:
         """`consult` gives the doubts about a lesson that is to be told, or None to withhold it."""
         self._wiki, self._memory, self._clock, self._consult = wiki, memory, clock, consult
-        self._spool = Spool(str(folder.root))
+        self._root, self._spool = folder.wiki, Spool(str(folder.root))
         self._fixes: deque[_Fix] = deque()
         self._writing = threading.Lock()
         self._job = DelayedJob("lessons", self.flush)
 
     def start(self) -> None:
         self._job.start()
-        if any(self._wiki.file(p, f"{_FOLDER}/any").parent.is_dir() for p in self._wiki.projects()):
+        if any(self._root.glob(f"*/*/{_FOLDER}")):
             self._let_hooks_wait()
 
     def close(self) -> None:
@@ -76,7 +80,10 @@ class Lessons:
         with self._writing:
             while self._fixes:
                 self._memory.catch_up()  # Gives the session the page that its lesson links to.
-                self._write(self._fixes.popleft())
+                try:
+                    self._write(self._fixes.popleft())
+                except (OSError, UserError) as error:  # The session's page still tells the fix.
+                    log.warning("A lesson could not be written: %s", type(error).__name__)
 
     def observe(self, session: Session, event: Event) -> None:
         if not isinstance(event, Command):
@@ -151,4 +158,5 @@ class Lessons:
 
     def _let_hooks_wait(self) -> None:
         if small_files.read(flag := self._spool.run_file(HAS_LESSONS)) is None:
-            small_files.write(flag, "")
+            with contextlib.suppress(OSError):
+                small_files.write(flag, "")

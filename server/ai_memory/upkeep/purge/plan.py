@@ -116,12 +116,20 @@ class Planner:
 
     @cached_property
     def _renames(self) -> dict[str, set[str]]:
-        """In both directions."""
-        fields = self._log("-M90%", "--diff-filter=R", "--name-status")
+        """In both directions. A copy that has been deleted since was a move in two steps."""
+        fields = self._log("-M90%", "--diff-filter=R", listing="--name-status")
         linked: dict[str, set[str]] = {}
         for old, new in zip(fields[1::3], fields[2::3], strict=True):
             linked.setdefault(old, set()).add(new)
             linked.setdefault(new, set()).add(old)
+        names_by_blob: dict[str, set[str]] = {}
+        fields = self._log("--no-renames", "--diff-filter=AM", "--no-abbrev", listing="--raw")
+        for facts, name in zip(fields[::2], fields[1::2], strict=True):
+            names_by_blob.setdefault(facts.split()[3], set()).add(name)
+        for names in (names for names in names_by_blob.values() if len(names) > 1):
+            gone = {n for n in names if (place := page_at(n)) and not self._wiki.exists(*place)}
+            for name in names:
+                linked.setdefault(name, set()).update(gone)
         return linked
 
     def _holding(self, marks: list[str]) -> set[str]:
@@ -132,9 +140,8 @@ class Planner:
             found.update(self._log("--no-renames", f"-G{either}"))
         return found
 
-    def _log(self, *options: str) -> list[str]:
-        listing = () if "--name-status" in options else ("--name-only",)
-        found = self._wiki.repository.run("log", "--all", "-z", "--format=", *listing, *options)
+    def _log(self, *options: str, listing: str = "--name-only") -> list[str]:
+        found = self._wiki.repository.run("log", "--all", "-z", "--format=", listing, *options)
         return [name for each in os.fsdecode(found).split("\0") if (name := each.lstrip("\n"))]
 
 

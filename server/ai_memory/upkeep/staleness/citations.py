@@ -7,6 +7,7 @@ from ai_memory.upkeep.prose import without_code
 from ai_memory.wiki.page import Page
 
 _MOST_CITED = 32
+_MAX_CHARACTERS = 100_000
 # Only a file that the checkout has had is ever flagged, so a loose match does no harm.
 _FILE = re.compile(
     r"(?<![\w/.:@-])((?:[\w.@-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7})(?![\w/-])"
@@ -27,9 +28,9 @@ def cited_files(page: Page, *, in_text: bool) -> dict[str, str]:
         if isinstance(path := entry.get("path"), str):
             commit = str(entry.get("commit", ""))
             found[_normal(path)] = commit if _COMMIT.fullmatch(commit) else ""
-    for line in without_code(page.body).splitlines() if in_text else ():
+    for line in without_code(page.body[:_MAX_CHARACTERS]).splitlines() if in_text else ():
         # "Remove `old.py`" is not outdated by the removal. "`a.py` deletes rows" is no such line.
-        for path in (*_CODE_SPAN.findall(line), *_FILE.findall(line)):
+        for path in [*_CODE_SPAN.findall(line), *_FILE.findall(line)][:_MOST_CITED]:
             before = line.partition(path)[0][-24:]
             if ("/" in path or "." in path) and not _SPEAKS_OF_REMOVAL.search(before):
                 found.setdefault(_normal(path), "")
