@@ -1,6 +1,7 @@
 """How bootstrap's time grows with transcripts and commits, and its memory on a huge transcript.
 
 Each case runs the real command against a real server, which is started before the clock is.
+Processor time (the server's, with its git processes) is the figure to trust on a busy machine.
 """
 
 import contextlib
@@ -78,28 +79,30 @@ def peak_memory(process):
 
 
 def measure(add, size):
-    """Seconds, and the server's resident bytes before and at most."""
+    """Seconds, processor seconds, and the server's resident bytes before and at most."""
     with tempfile.TemporaryDirectory() as root, contextlib.closing(Sandbox(Path(root))) as sandbox:
         repo = sandbox.repo()
         add(sandbox, repo, size)
-        with peak_memory(psutil.Process(sandbox.serve()["pid"])) as memory:
-            start = time.perf_counter()
+        server = psutil.Process(sandbox.serve()["pid"])
+        with peak_memory(server) as memory:
+            start, used = time.perf_counter(), sum(server.cpu_times()[:4])
             report = sandbox.json("bootstrap", cwd=repo)
-            seconds = time.perf_counter() - start
+            seconds, used = time.perf_counter() - start, sum(server.cpu_times()[:4]) - used
         expected = {add_transcripts: size, add_commits: 0, add_huge_transcript: 1}[add]
         assert [session["outcome"] for session in report["sessions"]] == ["new"] * expected
         assert not report["warnings"], report["warnings"]
-        return seconds, *memory
+        return seconds, used, *memory
 
 
 def main():
     for add, noun, size in ((add_transcripts, "transcripts", 100), (add_commits, "commits", 1000)):
-        small, large = (measure(add, each)[0] for each in (size, size * 10))
+        small, large = (measure(add, each) for each in (size, size * 10))
         print(
-            f"{size:,} {noun}: {small:.2f} s; {size * 10:,}: {large:.2f} s; "
-            f"{large / small:.1f}x the time for 10x the input"
+            f"{size:,} {noun}: {small[0]:.1f} s ({small[1]:.1f} of processor); "
+            f"{size * 10:,}: {large[0]:.1f} s ({large[1]:.1f}); ten times the input takes "
+            f"{large[0] / small[0]:.1f}x the time and {large[1] / small[1]:.1f}x the processor time"
         )
-    seconds, idle, peak = measure(add_huge_transcript, 200)
+    seconds, _, idle, peak = measure(add_huge_transcript, 200)
     print(
         f"200 MB transcript: {seconds:.1f} s; the server peaks at {peak / MEGABYTE:.0f} MB, "
         f"{peak / idle:.1f}x its {idle / MEGABYTE:.0f} MB at rest"

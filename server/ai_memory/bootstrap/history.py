@@ -94,9 +94,8 @@ def _revert_page(repository: Repository, revert: _Commit) -> NewPage:
     ]
     if found := _REVERTED.search(revert.body):
         options = ("-1", "--no-show-signature", "--format=%cs%n%B")
-        day, _, message = (
-            git(str(repository.root), "log", *options, found[1], "--") or ""
-        ).partition("\n")
+        original = git(str(repository.root), "log", *options, found[1], "--") or ""
+        day, _, message = original.partition("\n")
         tried = f"## What was tried\n\nCommit {found[1][:8]} of {day}:\n\n{_message(message)}"
         blocks += [tried] * bool(day)
     path = f"gotchas/{revert.day}-reverted-{slug(subject)}-{revert.id[:6]}.md"

@@ -3,6 +3,7 @@
 from ai_memory.briefing.recap import where_to_read
 from ai_memory.engine import Engine
 from ai_memory.handoffs.budget import size
+from ai_memory.handoffs.handoff import State
 from ai_memory.handoffs.text import describe, describe_finished
 from ai_memory.memory.desk import owner_for
 from ai_memory.sessions import events, wording
@@ -29,7 +30,8 @@ def news(engine: Engine, session: Session, room: int) -> str:
     since = _last_work_before_start(engine, session)
     handoffs = engine.memory.handoffs.find(session.project, every_state=True)
     # The greeting has just told of these.
-    told = {h.session for h in handoffs if h.owner_session == session.key and not h.delivered}
+    held = (h for h in handoffs if h.state is State.CLAIMED and h.owner_session == session.key)
+    told = {handoff.session for handoff in held if not handoff.delivered}
     told |= {session.key, session.shown.session} if session.shown and not since else {session.key}
     others = [
         other
