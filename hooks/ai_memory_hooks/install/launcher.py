@@ -38,10 +38,22 @@ def python(*, windowless: bool) -> str:
     return str(plain if plain.exists() and plain.samefile(interpreter) else interpreter)
 
 
-def bundled_cli() -> str:
+def bundled_cli(*, windowless: bool = False) -> str:
     """In an app bundle, the running program may be the app beside it."""
-    name = "ai-memory.exe" if sys.platform == "win32" else "ai-memory"
-    return str(Path(sys.executable).with_name(name))
+    is_windowless = windowless and sys.platform == "win32"
+    # The name ends like the usual one, so that `marks` knows both.
+    return _bundled("windowless-ai-memory" if is_windowless else "ai-memory")
+
+
+def app_program(*, windowless: bool = True) -> list[str]:
+    """What starts the app. In a bundle it never has a console."""
+    if is_frozen():
+        return [_bundled("ai-memory-app")]
+    return [python(windowless=windowless), "-P", "-m", "ai_memory_desktop"]
+
+
+def _bundled(name: str) -> str:
+    return str(Path(sys.executable).with_name(f"{name}.exe" if sys.platform == "win32" else name))
 
 
 @dataclass(frozen=True)
@@ -100,7 +112,7 @@ class Launcher:
 
     def _start(self, module: str, command: str, *, windowless: bool) -> list[str]:
         if is_frozen():
-            return [bundled_cli(), command, "--agent", self.agent_id]
+            return [bundled_cli(windowless=windowless), command, "--agent", self.agent_id]
         return [
             *(python(windowless=windowless), "-I", "-S", "-c", _BOOT.format(module=module)),
             *(str(PACKAGE_FOLDER.parent), "--agent", self.agent_id),
