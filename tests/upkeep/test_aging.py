@@ -45,11 +45,13 @@ def test_what_leaves_briefings(shop, clock, meta, days, is_briefable):
 def test_a_cold_page_ranks_lower_and_is_still_found(shop):
     text = "The ledger rounds totals."
     shop.write("notes/old.md", f"{text} ERR_4471", tier="episodic", date=days_ago(200))
-    shop.write("notes/new.md", f"{text} And one more word.", tier="episodic", date=days_ago(2))
+    shop.write("notes/new.md", f"{text} ERR_5582", tier="episodic", date=days_ago(2))
     assert shop.found("ledger rounds") == ["notes/new.md", "notes/old.md"]
-    assert shop.found("ERR_4471") == ["notes/old.md"]
+    assert shop.found("ERR_4471")[0] == "notes/old.md"
+    warm, cold = shop.search("ledger rounds")
+    assert cold.score < warm.score
     shop.write("notes/old.md", f"{text} ERR_4471", pinned=True)
-    assert shop.found("ledger rounds") == ["notes/old.md", "notes/new.md"]
+    assert {hit.score for hit in shop.search("ledger rounds")} == {warm.score}
 
 
 def test_a_read_warms_a_page_and_counts_once_a_minute(shop, api, clock):

@@ -80,6 +80,7 @@ def test_a_run_cites_and_keeps_its_sources_in_one_commit(
         (b"<html>", "not the JSON", True),
         (b'{"choices": []}', "not the JSON", True),
         (DIGEST[:-9], "not the JSON", True),
+        (DIGEST.replace("Invoice rounding", "..."), "not the JSON", True),
         ('{"title": "Nothing", "facts": []}', "not the JSON", True),
     ],
 )

@@ -11,8 +11,8 @@ from ai_memory.upkeep.extracts import Extracts
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.review.findings import Findings, doubted
 
-# Mild, because age says little about whether a page answers the question.
-_COLD = 0.95
+# Little more than a tie-break: any less, and questions about old work find the wrong page.
+_COLD = 0.99
 _STALE, _STALE_RECORD, _SUPERSEDED, _DOUBTED = 0.6, 0.9, 0.5, 0.7
 _SALIENCE_EFFECT = 0.15
 _MOST_OF_A_KIND = 3

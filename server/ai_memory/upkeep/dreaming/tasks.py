@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from ai_memory.sessions.markdown import escaped, one_line, shortened
 from ai_memory.upkeep.dreaming.provider import Question
@@ -21,7 +21,15 @@ _CAUTION = (
     "language, and keep file names, commands and error messages exact."
 )
 
-_Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=3, max_length=120)]
+
+def _worded(text: str) -> str:
+    """A small model may hand back the dots of the example."""
+    if not any(map(str.isalnum, text)):
+        raise ValueError("it has no words")
+    return text
+
+
+_Title = Annotated[str, StringConstraints(min_length=2, max_length=120), AfterValidator(_worded)]
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=10, max_length=600)]
 M = TypeVar("M", bound=BaseModel)
 
