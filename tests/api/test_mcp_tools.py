@@ -66,7 +66,7 @@ def test_tools_marked_read_only_change_nothing_and_name_their_project(client, ca
     before = truth()
     tools = client.post("/mcp", json=rpc("tools/list")).json()["result"]["tools"]
     read_only = [tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]]
-    assert len(read_only) == 8
+    assert len(read_only) == 9
     for name in read_only:
         answer = call(name.removeprefix("memory_"), query="pytest")
         assert answer.get("scope", answer)["project"] == "shop"
