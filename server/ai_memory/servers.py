@@ -50,7 +50,7 @@ class Servers:
 
     def all(self) -> list[Server]:
         """The saved ones, and the one that the environment names."""
-        saved, url = self.saved(), self._url_in_environment()
+        saved, url = [s for s in self.saved() if s.url], self._url_in_environment()
         return saved + [Server(url, url)] * bool(url and all(url != s.url for s in saved))
 
     def get(self, name: str) -> Server:
@@ -78,7 +78,7 @@ class Servers:
         name = _plain_url(name) if "://" in name else name.lower()
         if name == LOCAL or self._is_this_one(name):
             return ""
-        return next((server.name for server in saved if server.url == name), name)
+        return next((server.name for server in saved if name and server.url == name), name)
 
     def check_name(self, name: str) -> None:
         if not _NAME.fullmatch(name) or name == LOCAL:
@@ -90,7 +90,10 @@ class Servers:
     def add(self, server: Server, token: str) -> str:
         """Return where the token is kept."""
         folders = [real_folder(os.path.expanduser(path)) for path in server.folders]
-        server = replace(server, folders=folders)
+        # Adding it again, to change its key or address, takes no folder away from it.
+        old = next((each for each in self.saved() if each.name == server.name), server)
+        folders = list(dict.fromkeys([*old.folders, *folders])) if old is not server else folders
+        server = replace(server, folders=folders, is_default=server.is_default or old.is_default)
         place = credentials.keep_secret(self._account(server), self._token_file(server), token)
         others = [s for s in self.saved() if s.name != server.name]
         others = [replace(s, is_default=s.is_default and not server.is_default) for s in others]
@@ -100,8 +103,11 @@ class Servers:
     def remove(self, name: str) -> None:
         import keyring
 
-        server = self.get(name)
-        self._save([other for other in self.saved() if other != server])
+        server = next((each for each in self.saved() if each.name == name), None) or self.get(name)
+        # Its folders stay routed to its name, so that none falls to the default. Removing it
+        # once more lets them go.
+        kept = [Server(name, "", folders=server.folders)] if server.folders and server.url else []
+        self._save([other for other in self.saved() if other != server] + kept)
         self._token_file(server).unlink(missing_ok=True)
         with contextlib.suppress(UnavailableError):
             credentials.ask_keyring(

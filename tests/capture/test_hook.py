@@ -134,7 +134,7 @@ def test_file_contents_are_never_spooled(sandbox):
     agent.tool("apply_patch", command=f"*** Begin Patch\n*** Add File: b.py\n+{content}")
     agent.tool("mcp__docs__fetch", [{"type": "text", "text": content}], body=content)
     agent.run("cd src && cat a.py | grep 'a|b'", content)
-    agent.run(f"cat > c.py <<'EOF'\n{content}\nEOF")
+    agent.run(f"cat > c.py <<'END-OF-FILE'\n{content}\nEND-OF-FILE")
     assert len(spooled(sandbox)) == 6
     assert content.encode() not in sandbox.stored_bytes()
 

@@ -53,6 +53,7 @@ def repo(sandbox):
         ("Bash", {"command": "cd ~ && lint notes/plan.txt"}, "drop"),
         ("Bash", {"command": "lint .e*"}, "drop"),
         ("Bash", {"command": "lint .{env,x}"}, "metadata-only"),
+        ("Bash", {"command": "PYTHONPATH=$PWD pytest 't.py::test_add[1]'; echo $?"}, "keep"),
         ("Bash", {"command": "lint $FILE"}, "metadata-only"),
         ("Bash", {"command": "python3 -c 'print(1)'"}, "metadata-only"),
         ("mcp__x__y", {"path": ".env"}, "keep"),

@@ -9,7 +9,7 @@ from tests.support.sandbox import BIN
 from tests.support.tools import need
 
 
-def play(team, person, agent, prompt, script):
+def play(team, person, agent, prompt, script, args=None):
     """The rig's network is its own, so the team's server is started inside it."""
     prepare_home(agent, person.home, person.checkout, record=False)
     person.cli("setup", "--yes", "--no-service", "--no-app", "--agent", agent)
@@ -24,7 +24,7 @@ def play(team, person, agent, prompt, script):
     env = {name: value for name, value in person.env.items() if "_MINUTES" in name}
     options = {"npm_prefix": need("agents"), "path": [BIN, need("node")], "env": env, "linger": 2}
     result = run_agent(
-        agent, person.home, person.checkout, prompt, script, before=before, **options
+        agent, person.home, person.checkout, prompt, script, before=before, args=args, **options
     )
     assert result.returncode == 0, result.stderr
     return result
@@ -42,7 +42,7 @@ def test_claude_code_shares_a_handoff_and_a_teammates_codex_continues(team):
         {"shell": "python3 check.py"},
         {"mcp": "memory_handoff_begin", "input": note, "server": "ai-memory"},
     ]
-    play(team, ann, "claude", "Mend the adder", script)
+    play(team, ann, "claude", "Mend the adder", script, ["--allowedTools=Bash,mcp__ai-memory"])
 
     result = play(team, ben, "codex", "Carry on", [{"text": "I see."}])
     for part in ("ann's Claude Code", "Mend the adder", "AssertionError", "Change the sign"):

@@ -336,3 +336,46 @@ def test_the_repository_is_not_littered(engine, agent, repo):
     agent("codex").ask()
     engine.memory.catch_up()
     assert files() == before
+
+
+def test_a_question_that_was_cut_short_or_is_still_open_hides_nothing(agent):
+    agent().work().end()
+    hasty = agent()
+    hasty.start()
+    hasty.prompt("Is foo installed?")
+    hasty.run("python -c 'import foo'", "ModuleNotFoundError: No module named 'foo'", 1)
+    hasty.end()
+    lingering = agent()
+    assert lacking(lingering.start()) == []
+    lingering.prompt("What time is it?")
+    lingering.reply("Noon.")
+    assert lacking(agent("codex").start(), [GOAL, "has not taken it up"]) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "reported_cwd"), [("cd web", "web"), ("cd web", ""), ("cd {}/web", "")]
+)
+def test_a_failure_in_a_subfolder_is_cleared_by_a_pass_there(
+    engine, agent, repo, command, reported_cwd
+):
+    (repo / "web").mkdir()
+    first = agent()
+    first.start()
+    first.cwd = repo / reported_cwd
+    first.run(f"{command.format(repo)} && pytest -q", PYTEST_FAILURE, 1)
+    first.cwd = repo
+    first.run("pytest -q", "1 passed in 0.1s")
+    assert engine.memory.work(engine.memory.session(first.key)).failures.open
+    first.cwd = repo / "web"
+    first.run("pytest -q", "1 passed in 0.1s")
+    assert not engine.memory.work(engine.memory.session(first.key)).failures.open
+
+
+def test_a_failure_whose_details_are_withheld_still_counts(agent, repo):
+    (repo / ".ai-memory.toml").write_text('[capture]\nignore_paths = ["**/.env"]\n')
+    first = agent()
+    first.prompt(GOAL)
+    first.run("pytest $TARGET", PYTEST_FAILURE, 1)
+    first.reply()
+    first.end()
+    assert lacking(agent().start(), ["Unfinished work", "capture policy withheld"]) == []

@@ -15,6 +15,15 @@ _NAMES = {
 }
 _VALUE = r"[^\s\"'`&;,<>(){}\[\]\\]"
 
+# The other arguments of one command, which may go on over continued lines.
+_ARGUMENTS = r"(?: (?:[^\n;&|]|\\\n){0,400}?)??(?<=\s)"
+# A variable in capitals, whose whole value goes, whatever characters it holds.
+_VARIABLE_CLUES = ("KEY", "PASS", "PASSWORD", "SECRET", "TOKEN")
+_VARIABLE = (
+    r"(?<!PUBLIC_)((?:_KEY|(?<![A-Z])PASS|PASSWORD|SECRET|TOKEN)(?:_(?!FILE|PATH|URL|NAME|ID)[A-Z0-9]{1,12})?=)"
+    r"(?![$\"'=]|\[RED)[^\s\"']{3,}"
+)
+
 # Clues in lower case, then a pattern. Its first group stays, and the rest of the match goes.
 _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
@@ -46,17 +55,28 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     ),
     (("sg.",), r"()SG\.[\w-]{16,64}\.[\w-]{16,}"),
     (("eyj",), r"()(?<![A-Za-z0-9_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
-    (("://",), r"(://[^\s/:@]{0,200}:)[^\s/]{1,300}(?=@)|(https?://)[\w-]{20,200}(?=@)"),
+    (
+        ("://",),
+        r"(://[^\s/:@]{0,200}:)(?:[^\s/]{1,300}|(?!\d+/)[^\s@]{1,100})(?=@)"
+        r"|(https?://)[\w-]{20,200}(?=@)|([?&](?:sig|X-Amz-Signature)=)[\w%+/=-]{16,}",
+    ),
     (
         ("authorization", "cookie:"),
         r"(?i)(authorization[\"']?[ \t]{0,9}[:=][ \t]{0,9}[\"']?(?:basic|bearer|token|digest) )"
         r"[\w.~+/=-]{4,}|(\bcookie:[ \t]{0,9})[\w.-]{1,80}=[^\n\"']+",
     ),
     (("bearer ",), r"(?i)(\bbearer )(?=[A-Za-z._-]{0,80}\d)[\w.~+/=-]{12,}"),
+    (("curl",), rf"(\bcurl\b{_ARGUMENTS}(?:-u ?|--user[ =])[\"']?[^\s:]{{1,100}}:)[^\s\"']+"),
+    (("mysql",), rf"((?<!--name )\bmysql(?:dump|admin)?{_ARGUMENTS}-p)(?!\d+:\d)\S+"),
     (
-        ("curl", "mysql", "sshpass"),
-        r"(\bcurl\b[^\n]{0,400}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:)[^\s\"']+"
-        r"|(\bmysql\w{0,9}\b[^\n]{0,400}? -p|\bsshpass -p ?)\S+",
+        ("sshpass", " login ", "redis-cli"),
+        rf"((?:\bsshpass|\b(?:docker|podman|registry) login){_ARGUMENTS}-p ?"
+        rf"|\bredis-cli{_ARGUMENTS}-a )(?![\"']?\$)\S+",
+    ),
+    (
+        ("password '", "identified by", "<password>", "key-data:", "_key ", ";pwd=", "; pwd="),
+        r"(?i)((?:password|identified by) ')[^'\n]+|(<password>)[^<\n]+|(; ?pwd=)[^;\s\"']+"
+        r"|(key-data: |aws_secret_access_key )[\w/+=]{16,}",
     ),
 )
 # What follows a name: a quoted value; NAME=value; a spaced value that is no ordinary word.
@@ -72,8 +92,10 @@ _SPACED = (
 def redact(text: str) -> str:
     lowered = text.lower()
     patterns = [pattern for clues, pattern in _RULES if any(clue in lowered for clue in clues)]
+    if "=" in text and any(f"{clue}=" in text or f"{clue}_" in text for clue in _VARIABLE_CLUES):
+        patterns.append(_VARIABLE)
     if names := "|".join(name for end, name in _NAMES.items() if _is_given_a_value(end, lowered)):
-        patterns.append(rf"(?i)({names})(?:{_QUOTED}|(=){_BARE}|{_SPACED})")
+        patterns.append(rf"(?i)(?<!unexpected )({names})(?:{_QUOTED}|(=)(?!\1\b){_BARE}|{_SPACED})")
         if "--" in text:
             patterns.append(rf"(?i)(--[\w-]{{0,30}}(?:{names}) [\"']?){_BARE}")
     for pattern in patterns:

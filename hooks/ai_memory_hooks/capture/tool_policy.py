@@ -69,4 +69,6 @@ def _expanded(policy: Policy, name: str) -> list[str]:
 def _is_opaque(words: list[str]) -> bool:
     program = os.path.basename(words[0]).rstrip("0123456789.")
     runs_inline_code = program in _INTERPRETERS and not _INLINE_CODE_FLAGS.isdisjoint(words)
-    return runs_inline_code or any(mark in word for word in words for mark in "${[`")
+    # A test's parameters, the last exit code and this folder hide no path.
+    plain = (word.partition("::")[0].replace("$?", "").replace("$PWD", ".") for word in words)
+    return runs_inline_code or any(mark in word for word in plain for mark in "${[`")

@@ -10,10 +10,13 @@ from ai_memory.api.guard import Access
 from ai_memory.engine import Engine
 from ai_memory.project import Place, Project
 from ai_memory.remote.service import Remotes
+from ai_memory.servers import Servers
 from ai_memory.team.protocol import CHECKOUT_HEADER, Checkout
 from ai_memory.team.rights import Rights
 from ai_memory.team.screened_engine import ScreenedEngine
 from ai_memory.team.visit import Visit
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.connection import SERVER_HEADER
 from ai_memory_hooks.errors import UserError
 
 
@@ -71,6 +74,15 @@ def checked_folder(path: str) -> str:
             f"{path[:200]!r} is not an absolute path.", remedy="Give a folder's full path."
         )
     return path
+
+
+def routed_server(request: Request, cwd: str) -> str:
+    """The team server that keeps this folder's memory, or "" for this one."""
+    folder = request.app.state.access.folder
+    policy = Policy(checked_folder(cwd), str(folder.root))
+    return Servers(folder).route(
+        policy.server or request.headers.get(SERVER_HEADER, ""), policy.folder
+    )
 
 
 def _optional_project(

@@ -10,14 +10,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_memory.api.dependencies import checked_folder
+from ai_memory.api.dependencies import routed_server
 from ai_memory.api.guard import error_response
 from ai_memory.engine import Engine
 from ai_memory.remote.service import Remotes
 from ai_memory.servers import Servers
 from ai_memory.team.protocol import CHECKOUT_HEADER, Checkout
-from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.connection import SERVER_HEADER
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _BY_FOLDER = re.compile(r"/mcp|/api/(search|pages/.*|handoffs|sessions|web/link)")
@@ -58,9 +56,7 @@ class Relay:
             return heard[:1] or names
         if not (cwd := request.query_params.get("cwd")):
             return []
-        policy = Policy(checked_folder(cwd), str(self._engine.folder.root))
-        asked = policy.server or request.headers.get(SERVER_HEADER, "")
-        name = self._servers.route(asked, policy.folder)
+        name = routed_server(request, cwd)
         return [name] if name else []
 
     def _relay(self, request: Request, body: bytes, names: list[str]) -> Response:

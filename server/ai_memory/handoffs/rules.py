@@ -66,11 +66,12 @@ def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | Non
         return Change.EXPIRE if now - handoff.opened_at >= KEPT_OPEN_FOR else None
     if handoff.state is not State.CLAIMED:
         return None
-    silence = now - max(handoff.changed_at, owner.last_at if owner else 0)
+    # A time in the future was noted by a wrong clock, and must not hold a claim for ever.
+    silence = abs(now - max(handoff.changed_at, owner.last_at if owner else 0))
     if handoff.owner_session:
         if not owner or not owner.is_live or owner.is_stalled:
             return Change.ABANDON
-        if not handoff.delivered and now - handoff.changed_at >= DELIVERY_LIMIT:
+        if not handoff.delivered and abs(now - handoff.changed_at) >= DELIVERY_LIMIT:
             return Change.ABANDON
     return Change.ABANDON if silence >= SILENCE_LIMIT else None
 
@@ -143,7 +144,7 @@ def welcome(
     waiting = [h for h in handoffs if h.is_claimable and h.session != arrival.session]
     # What someone addressed to a teammate waits for that teammate.
     waiting = [h for h in waiting if h.audience in ("", EVERYONE, arrival.user)]
-    waiting.sort(key=lambda h: _rank(h, arrival.branch), reverse=True)
+    waiting.sort(key=lambda h: _rank(h, arrival), reverse=True)
     if not claim and not arrival.offer_only:
         claim = next((h for h in waiting if _is_current(h, handoffs, now)), None)
     live = sorted(at_work, key=lambda session: session.last_at, reverse=True)
@@ -153,10 +154,13 @@ def welcome(
     return Welcome(claim, view, tuple(h for h in waiting if h is not claim), tuple(live))
 
 
-def _rank(handoff: Handoff, branch: str) -> tuple[bool, bool, bool, float]:
+def _rank(handoff: Handoff, arrival: Arrival) -> tuple[float, ...]:
     return (
         bool(handoff.unfinished),
-        handoff.branch == branch,
+        arrival.user in (handoff.user, handoff.audience) and bool(arrival.user),
+        # A question that was only cut short must not bury work that left something behind.
+        any(reason != Unfinished.CUT_SHORT for reason in handoff.unfinished),
+        handoff.branch == arrival.branch,
         not handoff.headless,
         handoff.opened_at,
     )

@@ -64,7 +64,7 @@ class Greeter:
         marker = Policy(session.worktree, str(self._folder.root)).naming_marker
         welcome = Welcome()
         if not marker or marker.switch("handoff", "deliver_on_session_start", default=True):
-            offer_only = not may_claim or self._offers(session)
+            offer_only = not may_claim or self.offers(session)
             welcome, git_now = self._welcome(session, git_now, offer_only=offer_only)
         lines = self._mentions(session, welcome)
         room = MAX_BYTES - size(delimit("")) - size(lines) - 4
@@ -105,7 +105,7 @@ class Greeter:
             "\n".join(filter(None, [greeting.text, own and delimit(own)])), greeting.claimed
         )
 
-    def _offers(self, session: Session) -> bool:
+    def offers(self, session: Session) -> bool:
         try:
             settings = HandoffSettings.load(self._folder)
         except UserError:  # `status` reports it; a typo there must not cost a handoff.
@@ -148,6 +148,22 @@ class Greeter:
             if has_new_commit and not work.uncommitted_edits(git_now):
                 self._desk.change(handoff, Change.COMMIT)
 
+    def _held_idly(self, session: Session) -> list[Handoff]:
+        """Claimed by a session that answered a question, and whose terminal is still open."""
+        held = (
+            h
+            for h in self._ledger.unclosed.values()
+            if is_beside(session, h) and not h.is_claimable
+        )
+        return [
+            h
+            for h in held
+            if h.is_for(session.user)
+            and h.owner_session not in (None, session.key)
+            and session.source not in ("resume", "compact")
+            and self._ledger.work(h.owner_session or "").has_answered
+        ]
+
     def _mentions(self, session: Session, welcome: Welcome) -> str:
         if welcome.points_back:
             earlier = [
@@ -173,6 +189,12 @@ class Greeter:
                 "memory_handoff_accept or read it with `ai-memory handoffs show ID`:"
             )
             lines.insert(0, heading)
+        lines += [
+            f"Handoff {h.id} is held by a {agent_name(h.owner.name)} session that has not taken it "
+            f"up. `ai-memory handoffs show {h.id}` prints it: {one_line(h.title, 120)}"
+            for h in self._held_idly(session)[:2]
+            if h.owner
+        ]
         lines += [
             f"A {agent_name(other.agent)} session is at work here: {one_line(other.title, 120)}"
             for other in welcome.others_at_work[:2]

@@ -49,7 +49,7 @@ class Recorder:
             if session.is_live and session.process == process:
                 self._declare_dead(session, by_silence=False)
         for session in list(self._ledger.live.values()):
-            if not session.process and now - session.last_at >= SILENCE_LIMIT:
+            if not session.process and abs(now - session.last_at) >= SILENCE_LIMIT:
                 self._declare_dead(session, by_silence=True)
         self.settle()
 
@@ -82,8 +82,16 @@ class Recorder:
                 session, events.Confirmed(id=record.id, at=record.at, handoff=record.handoff)
             )
         else:
-            self.journal(session, to_event(record, session.worktree))
+            self.journal(session, to_event(self._fit_to_send(record, session), session.worktree))
         return True
+
+    def _fit_to_send(self, record: Record, session: Session) -> Record:
+        """An agent may `cd` to a repository whose work is not for this session's server."""
+        has_left = session.server and record.tool and record.worktree != session.worktree
+        if has_left and Servers(self._folder).route(record.server, record.cwd) != session.server:
+            hidden = {"command": "", "output": "", "paths": (), "withheld": True}
+            return record.model_copy(update=hidden)
+        return record
 
     def receive(self, key: str, header: events.Header, forwarded: Iterable[events.Event]) -> int:
         """Journal events that another machine made, and count the new. `settle` must follow."""

@@ -105,6 +105,10 @@ class Memory:
         """
         self._greeter.briefers.append((briefer, personal))
 
+    def offers(self, session: Session) -> bool:
+        """Whether the user has turned claiming at start into an offer for its project."""
+        return self._greeter.offers(session)
+
     def brief(self, session: Session, greeting: Greeting) -> Greeting:
         """Add the personal briefings to what a team server has said."""
         with self._lock:

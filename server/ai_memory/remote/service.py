@@ -109,7 +109,12 @@ class Remotes:
         self._sender.send(line.link(), session, deadline)
         policy = Policy(session.worktree, str(self._engine.folder.root))
         git = read_git_state(policy, (), self._engine.clock())
-        arrival = Arrival(checkout=self._sender.checkout(session), key=session.key, git=git)
+        arrival = Arrival(
+            checkout=self._sender.checkout(session),
+            key=session.key,
+            git=git,
+            may_claim=not self._engine.memory.offers(session),
+        )
         content = arrival.model_dump_json().encode()
         answer = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
         return Greeting(answer["text"], answer["claimed"])

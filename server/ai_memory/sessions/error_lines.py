@@ -92,7 +92,7 @@ FORMATS = (
         ("make", "npm", "mypy", "ruff", "eslint", "gcc"),
         r"^make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |^\S+:\d+(?::\d+)?: (?:fatal )?error: "
         r"|^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^✖ \d+ problems? \([1-9]"
-        r"|: command not found$",
+        r"|: command not found$|^\s*[1-9]\d* (?:failed|failing)$",
         (),
     ),
 )
@@ -105,6 +105,7 @@ _SUCCESS = re.compile(
     r"(?m)\b[1-9]\d* passed\b|^test result: ok|^ok\s+\S|^OK\b|^PASS\b|^\s+Finished "
     r"|^All checks passed|^Success: |\bFound 0 errors"
 )
+_SOME_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
 _LOCATION = re.compile(
     r'File "([^"]+)", line (\d+)|((?:[A-Za-z]:)?[\w./\\@~+-]+\.[A-Za-z]{1,5})[:(](\d+)'
 )
@@ -117,7 +118,7 @@ def failed_format(output: str) -> Format | None:
 
 
 def shows_success(output: str) -> bool:
-    return _SUCCESS.search(output) is not None
+    return _SUCCESS.search(output) is not None and not _SOME_FAILED.search(output)
 
 
 def pick_error_lines(output: str) -> tuple[str, ...]:

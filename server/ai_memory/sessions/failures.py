@@ -8,6 +8,7 @@ from ai_memory.sessions.error_lines import failed_format
 from ai_memory.sessions.events import Command, Outcome
 from ai_memory.sessions.invocation import Invocation, invocations
 
+WITHHELD = "[a command that capture policy withheld]"
 _NOT_RUNNABLE = (126, 127)
 _FAILED_TEST = re.compile(r"^(?:FAILED|ERROR|FAIL) +(\S+)")
 
@@ -40,8 +41,14 @@ class Failures:
             failure.edits |= dict.fromkeys(paths)
             failure.is_edited_since = True
 
+    def note_withheld_success(self) -> None:
+        """It may well be the one that failed. Nothing else could ever clear that."""
+        self.open = [failure for failure in self.open if failure.command.command != WITHHELD]
+
     def note_command(self, command: Command) -> None:
         runs = invocations(command.command, command.folder)
+        if any(run.runner == "git stash" for run in runs[:-1]):
+            return  # It tried the code as it was before, which says nothing of the work.
         if runs and command.outcome is Outcome.FAILED:
             self._note_failure(command, _blamed(runs, command))
         elif command.outcome is Outcome.PASSED:

@@ -10,7 +10,8 @@ from ai_memory_hooks.capture.shell import REDIRECTIONS, is_lookup, simple_comman
 
 _LAUNCHERS = re.compile(
     r"(?:(?:\w+=\S*|time|sudo|env|nice|npx(?: -y| --yes)?|bunx|uvx|timeout \S+|python -m"
-    r"|(?:uv|poetry|pdm|hatch|pipenv) run|(?:pnpm|npm|yarn|bundle) exec) )+"
+    r"|(?:uv|poetry|pdm|hatch|pipenv) run|(?:pnpm|npm|yarn|bundle) exec"
+    r"|(?:--(?:extra|with|group|python|package|project)|-p) \S+|--[\w=-]+) )+"
 )
 _SAME_PROGRAM = {"py": "python", "py.test": "pytest", "pnpm": "npm", "yarn": "npm", "bun": "npm"}
 _HAS_SUBCOMMANDS = frozenset("cargo go npm make just ruff dotnet mvn gradle gradlew git".split())

@@ -32,7 +32,9 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
         not is_certain or (any(run.is_check for run in runs) and not shows_success(output))
     ):
         return Outcome.FAILED
-    is_quiet_check = not output.strip() and runs[-1].is_check and not re.search(r"(?<!2)>", command)
+    # Silence is a pass for a check such as tsc, unless a filter or a file took its output.
+    is_diverted = last[0] in _PIPE_ENDS or re.search(r"(?<!2)>", command)
+    is_quiet_check = not output.strip() and runs[-1].is_check and not is_diverted
     return (
         Outcome.PASSED if is_certain or is_quiet_check or shows_success(output) else Outcome.UNKNOWN
     )

@@ -9,6 +9,7 @@ from ai_memory.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.error_lines import pick_error_lines
 from ai_memory.sessions.events import Entry, Observed, Outcome, PlanItem
+from ai_memory.sessions.failures import WITHHELD
 from ai_memory.sessions.invocation import written_files
 from ai_memory.sessions.liveness import is_headless
 from ai_memory.sessions.outcome import exit_code_in_transcript, judge
@@ -88,6 +89,9 @@ def to_event(record: Record, worktree: str) -> Observed:
 def _tool_event(record: Record, agent: Agent, worktree: str, common: dict[str, Any]) -> Observed:
     if record.command:
         return _command(record, agent, worktree, common)
+    if record.withheld and record.family == Family.SHELL and (record.failed or record.exit_code):
+        # That something failed is no secret, and without it the work would look finished.
+        return events.Command(**common, command=WITHHELD, outcome=Outcome.FAILED)
     paths = tuple(_relative(path, record.cwd, worktree) for path in record.paths)
     if not record.failed and not record.withheld:
         if record.family in (Family.EDIT, Family.PATCH) and paths:
@@ -103,9 +107,7 @@ def _command(record: Record, agent: Agent, worktree: str, common: dict[str, Any]
     code = _exit_code(record, agent)
     output = re.sub(agent.output_frame, "", record.output) if agent.output_frame else record.output
     output = output.replace(worktree + os.sep, "")
-    # An agent that starts each command with `cd <worktree>` still runs the same commands.
-    command = re.sub(rf"^cd [\"']?{re.escape(worktree)}/?[\"']? && ", "", record.command)
-    folder = _relative(".", record.cwd if command == record.command else worktree, worktree)
+    command, folder = _placed(record, worktree)
     if record.cancelled or record.background:
         outcome = Outcome.CANCELLED if record.cancelled else Outcome.UNKNOWN
     else:
@@ -122,6 +124,21 @@ def _command(record: Record, agent: Agent, worktree: str, common: dict[str, Any]
         folder="" if folder == "." else folder,
         paths=tuple(path for path in paths if not os.path.isabs(path)),
     )
+
+
+def _placed(record: Record, worktree: str) -> tuple[str, str]:
+    """The command without a leading `cd`, and the folder that it really ran in."""
+    command = re.sub(r"\A(?:\s*#.*\n)+", "", record.command).strip()
+    moved = re.match(
+        r"""cd (?:"([^"$]+)"|'([^']+)'|([^\s$~;&|-][^\s$;&|]*)) *&& *(?=\S)""", command
+    )
+    if not moved:
+        return command, _relative(".", record.cwd, worktree)
+    target = os.path.normpath(moved[1] or moved[2] or moved[3])
+    # Claude Code reports the folder that a command left it in; the others, where it began.
+    has_arrived = record.cwd.endswith(os.sep + target)
+    folder = _relative("." if has_arrived else target, record.cwd, worktree)
+    return command[moved.end() :], folder
 
 
 def _exit_code(record: Record, agent: Agent) -> int | None:

@@ -92,7 +92,7 @@ class Session:
 
     def _observe(self, event: Observation) -> None:
         self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
-        self.last_at = event.at
+        self.last_at = max(self.last_at, event.at)  # A clock that is set back ages nothing.
         self.observations += 1
         day = date.fromtimestamp(event.at).isoformat()
         self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1

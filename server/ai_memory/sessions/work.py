@@ -61,6 +61,10 @@ class Work:
         return title_of(own or [*self.all_prompts, *summary, *edited])
 
     @property
+    def has_answered(self) -> bool:
+        return bool(self.prompts) and self.ending is Ending.WAITING
+
+    @property
     def open_plan(self) -> list[PlanItem]:
         return [item for item in (*self.carried_plan, *self.plan) if item.is_open and item.text]
 
@@ -73,7 +77,7 @@ class Work:
 
     def unfinished(self, git: GitState | None = None) -> tuple[Unfinished, ...]:
         reasons = {
-            Unfinished.FAILING: self.failures.open,
+            Unfinished.FAILING: any(not failure.is_slip for failure in self.failures.open),
             Unfinished.PLAN: self.open_plan,
             Unfinished.CUT_SHORT: self.ending not in (Ending.WAITING, Ending.FINISHED),
             Unfinished.UNCOMMITTED: self.uncommitted_edits(git),
@@ -93,6 +97,8 @@ class Work:
                 self.failures.note_command(event)
                 if event.outcome is not Outcome.LOOKUP:
                     self.runs.update(invocations(event.command, event.folder))
+            case events.ToolUse(withheld=True, failed=False):
+                self.failures.note_withheld_success()
             case events.Plan() if not event.subagent:
                 self._note_plan(event)
             case events.Reply():

@@ -17,7 +17,7 @@ from ai_memory_hooks.errors import ConflictError, UserError
 
 # Derived, of this run or this machine alone, or secret. Keys in team.json are only hashes.
 _LEFT_OUT = {
-    *("index", "models", "run", "logs", "outbox", "agents", "hooks", "service"),
+    *("index", "models", "run", "logs", "agents", "hooks", "service"),
     *("token", "token.sha256", "secrets", "auth-token"),
 }
 

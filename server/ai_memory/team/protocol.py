@@ -48,3 +48,4 @@ class Batch(SessionName):
 
 class Arrival(SessionName):
     git: events.GitState | None = None
+    may_claim: bool = True

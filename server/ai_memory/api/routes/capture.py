@@ -4,10 +4,10 @@ import os
 from dataclasses import asdict
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from ai_memory.api.dependencies import EngineDep, checked_folder
+from ai_memory.api.dependencies import EngineDep, checked_folder, routed_server
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
 from ai_memory.memory.greeter import HandoffSettings
 from ai_memory.memory.views import Json, timestamp
@@ -69,7 +69,7 @@ def list_repositories(engine: EngineDep) -> Json:
 
 
 @router.get("/project")
-def show_project(engine: EngineDep, cwd: str) -> Json:
+def show_project(request: Request, engine: EngineDep, cwd: str) -> Json:
     place = engine.projects.resolve(checked_folder(cwd))
     settings = HandoffSettings.load(engine.folder)
     offers = not settings.claim_on_session_start or str(place.project) in settings.offer_in
@@ -79,12 +79,14 @@ def show_project(engine: EngineDep, cwd: str) -> Json:
         "project": place.project.name,
         "unconfirmed": place.unconfirmed and str(place.unconfirmed),
         "folder": str(engine.folder.wiki / str(place.project)),
+        "server": routed_server(request, cwd) or None,
         "at_start": "offer" if offers else "claim",
     }
 
 
 @router.post("/project")
 def change_project(
+    request: Request,
     engine: EngineDep,
     cwd: str,
     confirm: bool = False,
@@ -95,4 +97,4 @@ def change_project(
     if at_start:
         others = [other for other in HandoffSettings.load(engine.folder).offer_in if other != name]
         HandoffSettings.save(engine.folder, offer_in=others + [name] * (at_start == "offer"))
-    return show_project(engine, cwd)
+    return show_project(request, engine, cwd)

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from ai_memory import credentials
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
 from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
 from ai_memory.engine import Engine
 from ai_memory.memory.greeter import HandoffSettings
@@ -31,7 +31,7 @@ def status(
     """`counts` are of the whole data folder; the named project's are under `project`."""
     engine.memory.catch_up()
     folder = engine.folder
-    own = project and {**asdict(project), "counts": counts(engine, project)}
+    own = {**asdict(project), "counts": counts(engine, project)} if project else None
     if request.state.user:
         return {"counts": counts(engine, None), "project": own, "server": {"version": __version__}}
     address = read_address(str(folder.root)) or {}
@@ -56,6 +56,8 @@ def status(
     try:
         report["capture"] = capture_state(folder) | (folder_state(folder, cwd) if cwd else {})
         HandoffSettings.load(folder)
+        if own and cwd:
+            own["server"] = routed_server(request, cwd) or None
         report["servers"] = request.app.state.remotes.states()
         problems += [Problem(s["problem"], s["remedy"]) for s in report["servers"] if s["problem"]]
         if cwd and (named := engine.projects.resolve(cwd).unconfirmed):

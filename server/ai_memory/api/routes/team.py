@@ -65,7 +65,11 @@ def receive_events(request: Request, batch: Batch) -> Json:
 @router.post("/greet")
 def greet(request: Request, arrival: Arrival) -> Json:
     engine = engine_for(request, place_of(request, arrival.checkout))
-    return asdict(engine.memory.greet(_key(request, arrival), git_now=arrival.git))
+    return asdict(
+        engine.memory.greet(
+            _key(request, arrival), may_claim=arrival.may_claim, git_now=arrival.git
+        )
+    )
 
 
 def _key(request: Request, session: SessionName) -> str:

@@ -67,7 +67,9 @@ def ignore(
 
 @app.command()
 def pause(
-    minutes: Annotated[float | None, typer.Option(min=0, help="Resume after this long.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0, max=1_000_000, help="Resume after this long.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Record nothing, anywhere."""

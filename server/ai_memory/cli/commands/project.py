@@ -36,9 +36,10 @@ def at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
 
 def _show(as_json: bool, found: dict[str, Any]) -> None:
     verb = "claims" if found["at_start"] == AtStart.CLAIM else "is offered"
+    where = f"on the server {found['server']}" if found["server"] else f"in {found['folder']}"
     lines = [
         f"{found['workspace']}/{found['project']}, by this checkout's {found['resolved_by']}.",
-        f"Its pages are in {found['folder']}. A new session {verb} the waiting handoff.",
+        f"Its pages are {where}. A new session {verb} the waiting handoff.",
     ]
     if named := found["unconfirmed"]:
         lines.append(f"The marker names {named}. To share it, run `ai-memory project confirm`.")

@@ -78,7 +78,12 @@ def remove(name: str) -> None:
     """Forget a server and its key. What was routed there goes to no other."""
     Servers(data_folder()).remove(name.lower())
     _tell_local_server()
+    waiting = [
+        path for s in Servers(data_folder()).saved() if s.name == name.lower() for path in s.folders
+    ]
     print(f"Removed {name}.")
+    if waiting:
+        print(f"Work in {', '.join(waiting)} waits for it. Remove it once more to release them.")
 
 
 def _tell_local_server() -> None:

@@ -45,8 +45,7 @@ def _lines(state: dict[str, Any]) -> list[str]:
         "Data": state["data_dir"],
         "Token": token_place(data_folder()),
         "Stored": _counts(state["counts"]),
-        "Project": project
-        and f"{project['workspace']}/{project['name']}: {_counts(project['counts'])}",
+        "Project": project and f"{project['workspace']}/{project['name']}: {_kept(project)}",
         "Capture": "capture" in state and _capture(state["capture"]),
         "Live": "; ".join(f"{s['agent_name']} in {s['project']}" for s in state["live"][:5]),
         "Remote": "; ".join(map(_remote, state["servers"])),
@@ -60,6 +59,11 @@ def _lines(state: dict[str, Any]) -> list[str]:
 def _remote(server: dict[str, Any]) -> str:
     connection = "connected" if server["connected"] else "not connected"
     return f"{server['name']}, {connection}, {server['backlog']:,} events wait"
+
+
+def _kept(project: dict[str, Any]) -> str:
+    server = project.get("server")
+    return f"kept on the server {server}" if server else _counts(project["counts"])
 
 
 def _counts(counts: dict[str, int]) -> str:
