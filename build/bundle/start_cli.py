@@ -1,0 +1,3 @@
+from ai_memory.cli.main import main
+
+main()
