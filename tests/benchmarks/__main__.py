@@ -1,0 +1,38 @@
+"""Run every benchmark, one after another. Each prints ratios to a baseline from the same run.
+
+python -m tests.benchmarks [--retrieval FILE...] [NAME...]
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = ("hooks", "page_writes", "search_scale", "desktop", "bootstrap", "upkeep", "team")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {', '.join(NAMES)}")
+    parser.add_argument(
+        "--retrieval",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="data sets to score search on; the first also gives search_scale its text",
+    )
+    options = parser.parse_args()
+    text = ["--text", options.retrieval[0]] if options.retrieval else []
+    runs = [[name, *text * (name == "search_scale")] for name in options.names or NAMES]
+    runs += [["retrieval", file, "--hybrid"] for file in options.retrieval]
+    failed = []
+    for name, *arguments in runs:
+        print(f"\n== {name}", *arguments, flush=True)
+        command = [sys.executable, "-m", f"{__package__}.{name}", *arguments]
+        failed += [name] * bool(subprocess.run(command).returncode)
+    sys.exit(f"\nFailed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

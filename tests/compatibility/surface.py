@@ -1,0 +1,63 @@
+"""What programs can be written against: commands, routes and MCP tools, a line for each part.
+
+`python -m tests.compatibility.surface` adds what is new to surface.txt. It never removes a line.
+"""
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+import typer
+from fastapi import FastAPI
+
+from ai_memory.api import routes
+from ai_memory.api.mcp.protocol import TOOLS
+from ai_memory.api.mcp.schema import plain_schema
+from ai_memory.cli import commands
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
+
+
+def modules_of(package):
+    for found in pkgutil.iter_modules(package.__path__):
+        yield found.name, importlib.import_module(f"{package.__name__}.{found.name}")
+
+
+def command_lines(name, command):
+    yield f"command {name}"
+    for parameter in command.params:
+        flags = [flag for flag in (*parameter.opts, *parameter.secondary_opts) if flag[0] == "-"]
+        yield from (f"command {name} {flag}" for flag in flags if "-completion" not in flag)
+    for word, subcommand in getattr(command, "commands", {}).items():
+        yield from command_lines(f"{name} {word}", subcommand)
+
+
+def route_lines():
+    app = FastAPI()
+    for _, module in modules_of(routes):
+        app.include_router(module.router)
+    for path, methods in app.openapi()["paths"].items():
+        for method, operation in methods.items():
+            route = f"route {method.upper()} {path}"
+            yield route
+            given = operation.get("parameters", ())
+            yield from (f"{route} ?{each['name']}" for each in given if each["in"] == "query")
+
+
+def surface():
+    lines = set(route_lines())
+    for name, module in modules_of(commands):
+        command = typer.main.get_command(module.app)
+        lines.update(command_lines(name.rstrip("_").replace("_", "-"), command))
+    for name, tool in TOOLS.items():
+        parameters = plain_schema(tool.arguments).get("properties", {})
+        lines.update([f"tool {name}", *(f"tool {name} {each}" for each in parameters)])
+    return lines
+
+
+def released():
+    return set(SNAPSHOT.read_text().splitlines()) if SNAPSHOT.exists() else set()
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(released() | surface())))

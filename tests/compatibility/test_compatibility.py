@@ -1,0 +1,74 @@
+"""What was released keeps working. `format-1/` is a data folder that version 0.1.0 wrote."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from ai_memory import credentials
+from ai_memory.engine import Engine
+from ai_memory.project import Project
+from ai_memory.search.query import Query
+from ai_memory.wiki import history
+from ai_memory_hooks.capture.preferences import Preferences
+from tests.compatibility.surface import released, surface
+from tests.support.served import client_for
+
+FORMAT_1 = Path(__file__).with_name("format-1")
+SHOP = Project("default", "acme-shop")
+
+
+def test_all_that_was_released_is_still_offered():
+    assert sorted(released() - surface()) == []
+
+
+def test_the_snapshot_has_all_that_is_offered():
+    assert sorted(surface() - released()) == [], "run `python -m tests.compatibility.surface`"
+
+
+@pytest.fixture
+def old_engine(sandbox):
+    """Git cannot hold a repository inside a repository, so the wiki is kept as a fast-export."""
+    shutil.copytree(FORMAT_1, sandbox.folder.root)
+    wiki, export = sandbox.folder.wiki, sandbox.folder.root / "wiki.fast-export"
+    sandbox.git(sandbox.root, "init", "-qb", "main", wiki)
+    subprocess.run(
+        ["git", "fast-import", "--quiet"], cwd=wiki, input=export.read_bytes(), check=True
+    )
+    sandbox.git(wiki, "reset", "-q", "--hard")
+    export.unlink()
+    written_at = float((FORMAT_1 / "written-at").read_text())
+    with Engine(sandbox.folder, lambda: written_at) as engine:
+        engine.memory.catch_up()
+        yield engine
+
+
+def test_a_data_folder_of_format_1_opens_whole(old_engine):
+    engine = old_engine
+    handoffs = engine.memory.handoffs.find(every_state=True)
+    assert [(h.from_agent, h.state, h.project) for h in handoffs] == [
+        ("codex", "open", SHOP),
+        ("claude-code", "closed", SHOP),
+    ]
+    text = engine.memory.handoffs.detail(handoffs[0].id)["text"]
+    for part in ("Mend the adder", "keep the signature", "assert -1 == 5", "Update the changelog"):
+        assert part in text
+    # The last session's events were still in the spool.
+    assert sorted((s.agent, s.observations) for s in engine.memory.sessions()) == [
+        ("claude-code", 8),
+        ("codex", 4),
+        ("gemini-cli", 1),
+    ]
+    assert (
+        engine.wiki.read(SHOP, "decisions/database.md").body.strip() == "Use Postgres, größe 缓存."
+    )
+    assert len(history.revisions(engine.wiki, SHOP, "decisions/database.md")) == 2
+    assert engine.search.search(Query(text="缓存"))[0].path == "decisions/database.md"
+    assert Preferences(str(engine.folder.root)).folders["/home/dev/client"]["capture"] is False
+    assert engine.projects.checkouts() == {"/home/dev/shop": SHOP}
+    with client_for(engine) as api:
+        access = api.app.state.access
+        assert access.user_with(credentials.digest("a key for tests")) == "member"
+        assert access.roster.access_to(SHOP).grants == {"member": "read"}
+    assert engine.problems() == []
