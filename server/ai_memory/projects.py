@@ -75,7 +75,7 @@ class Projects:
         policy = Policy(folder, str(self._folder.root))
         checkout = checkout or policy.checkout
         marker = policy.naming_marker
-        remote = remote_identity(checkout.main)
+        remote = self._remote_of(checkout.main)
         origins = [f"remote:{remote}"] * bool(remote) + [f"path:{checkout.main}"]
         with self._lock:
             wanted = self._named_by(marker) if marker else None
@@ -102,6 +102,17 @@ class Projects:
             if remember:
                 self._remember(known, known.origins, origin)
         return known.project
+
+    def _remote_of(self, main: str) -> str | None:
+        try:
+            return remote_identity(main)
+        except OSError:
+            # Events that outlive their checkout belong where its earlier ones went.
+            known = (k for k in self._known if main in k.checkouts)
+            origins = (origin for k in known for origin in (*k.origins, *k.by_marker))
+            return next(
+                (o.removeprefix("remote:") for o in origins if o.startswith("remote:")), None
+            )
 
     def _named_by(self, marker: Marker) -> _Known | None:
         workspace, identity = _workspace(marker), marker.values.get("identity", "").strip().lower()
@@ -165,16 +176,18 @@ def identity_of(url: str) -> str | None:
 
 
 def remote_identity(main: str) -> str | None:
-    for config in (os.path.join(main, ".git", "config"), os.path.join(main, ".git"), main):
-        if os.path.exists(config):
-            is_repository = config != main or os.path.exists(os.path.join(main, "HEAD"))
-            return _read_remote(main, os.stat(config).st_mtime_ns) if is_repository else None
+    """Raises OSError if it cannot be told: the folder is gone, or git gave no answer."""
+    for name in (".git/config", ".git", "HEAD"):
+        if os.path.exists(path := os.path.join(main, name)):
+            return _read_remote(main, os.stat(path).st_mtime_ns)
+    os.stat(main)
     return None
 
 
 @lru_cache(maxsize=256)
 def _read_remote(main: str, config_version: int) -> str | None:
-    listing = git(main, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
-    urls = dict(line.partition(" ")[::2] for line in listing.splitlines())
-    preferred = [urls.get(f"remote.{name}.url", "") for name in ("upstream", "origin")]
+    if (listing := git(main, "config", "--local", "--list")) is None:
+        raise OSError("git gave no answer")
+    urls = dict(re.findall(r"(?m)^remote\.(.+?)\.url=(.*)$", listing))
+    preferred = [urls.get(name, "") for name in ("upstream", "origin")]
     return next(filter(None, map(identity_of, [*preferred, *urls.values()])), None)

@@ -77,6 +77,11 @@ FOR_THE_OWNER = """
     POST/api/sessions/greet POST/api/sessions/finalize GET/api/activity
     GET/api/capture POST/api/capture GET/api/repositories GET/api/project POST/api/project
     GET/api/reindex POST/api/reindex GET/api/semantic POST/api/semantic
+    GET/api/bootstrap POST/api/bootstrap/pages POST/api/bootstrap/sessions POST/api/import
+    GET/api/workstreams POST/api/workstreams/{workstream_id}/settle
+    GET/api/lint POST/api/review POST/api/review/undo POST/api/purge
+    GET/api/profile GET/api/profile/entry POST/api/profile/forget
+    GET/api/dream POST/api/dream POST/api/dream/distill POST/api/dream/switch
     GET/api/servers POST/api/servers POST/api/servers/remove POST/api/servers/reload
 """
 CLOSED = {
