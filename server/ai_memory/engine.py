@@ -2,8 +2,12 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
+from ai_memory.briefing.news import news
+from ai_memory.briefing.recap import recap
+from ai_memory.briefing.standing import StandingPages
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
@@ -27,6 +31,10 @@ class Engine:
         self.upkeep = Upkeep(
             folder, self.projects, self.wiki, self.search, self.memory, self.broadcast, clock
         )
+        # In order of their claim on the room that a handoff leaves.
+        self.memory.brief_with(partial(recap, self), personal=True)
+        self.memory.brief_with(partial(news, self), personal=True)
+        self.memory.brief_with(StandingPages(self))
         self.memory.brief_with(self.upkeep.profile.brief, personal=True)
 
     def __enter__(self) -> Self:

@@ -2,6 +2,7 @@ import pytest
 
 from ai_memory import credentials
 from ai_memory.api.guard import MAX_BODY_BYTES
+from ai_memory_hooks.connection import RUN_HEADER
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,15 @@ def test_a_body_over_the_limit_is_refused(api, is_chunked):
     body = b" " * (MAX_BODY_BYTES + 1)
     answer = api.post("/api/capture", content=iter([body]) if is_chunked else body)
     assert (answer.status_code, answer.json()["remedy"]) == (413, "Send less at once.")
+
+
+def test_a_fault_is_logged_without_the_users_text(api, caplog):
+    @api.app.get("/api/broken")
+    def broken(text: str):
+        raise KeyError(text)
+
+    answer = api.get("/api/broken", params={"text": "zanzibar"})
+    assert (answer.status_code, RUN_HEADER in answer.headers) == (500, True)
+    (logged,) = [record.getMessage() for record in caplog.records if "guard" in record.name]
+    assert "KeyError" in logged
+    assert "zanzibar" not in logged

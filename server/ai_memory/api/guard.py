@@ -1,7 +1,9 @@
 """Stands before every route: checks Host, Origin, the credential, the rate and the body's size."""
 
+import logging
 import re
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hmac import compare_digest
@@ -20,6 +22,8 @@ from ai_memory.team.rights import Rights
 from ai_memory.team.roster import Roster
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
+
+log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 10 * 1024 * 1024
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
@@ -59,6 +63,10 @@ class MisdirectedError(UserError):
     status = 421
 
 
+class InternalError(UserError):
+    status = 500
+
+
 def error_response(error: UserError) -> JSONResponse:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(error.status)
     return JSONResponse({"problem": error.problem, "remedy": error.remedy}, error.status, headers)
@@ -75,8 +83,12 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
 
+        has_begun = False
+
         async def send_stamped(message: Message) -> None:
+            nonlocal has_begun
             if message["type"] == "http.response.start":
+                has_begun = True
                 stamp = (RUN_HEADER.encode(), self._access.run_id.encode())
                 message["headers"] = [*message.get("headers", ()), stamp]
             await send(message)
@@ -89,7 +101,16 @@ class Guard:
             receive = await _within_limit(headers, receive)
         except UserError as error:
             return await error_response(error)(scope, receive, send_stamped)
-        return await self._app(scope, receive, send_stamped)
+        try:
+            return await self._app(scope, receive, send_stamped)
+        except Exception as error:
+            # Where it failed, and never its message, which may quote a prompt.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            log.error("%s in a request\n%s", type(error).__name__, frames)
+            fault = InternalError(
+                "The server met a fault of its own.", remedy="Its log says where."
+            )
+            return None if has_begun else await error_response(fault)(scope, receive, send_stamped)
 
     def _check_origin(self, headers: Headers) -> None:
         """A web page can reach loopback, by a name of its own or by a cross-site request."""

@@ -1,7 +1,8 @@
 """What the other sessions of a workstream did since this one last worked."""
 
+from typing import TYPE_CHECKING
+
 from ai_memory.briefing.recap import where_to_read
-from ai_memory.engine import Engine
 from ai_memory.handoffs.budget import size
 from ai_memory.handoffs.handoff import State
 from ai_memory.handoffs.text import describe, describe_finished
@@ -15,13 +16,16 @@ from ai_memory.workstreams.settling import sessions_of
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.agents import agent_name
 
+if TYPE_CHECKING:
+    from ai_memory.engine import Engine
+
 _MAX_SESSIONS = 4
 _MAX_DETAILED_BYTES = 5_000
 _MIN_DETAILED_BYTES = 1_500
 _LAST_LINE_BYTES = 100
 
 
-def news(engine: Engine, session: Session, room: int) -> str:
+def news(engine: "Engine", session: Session, room: int) -> str:
     if session.source in ("compact", "clear"):
         return ""
     workstreams = Workstreams(engine.folder).all()
@@ -56,7 +60,7 @@ def news(engine: Engine, session: Session, room: int) -> str:
     return "\n\n".join(accounts)
 
 
-def _last_work_before_start(engine: Engine, session: Session) -> float:
+def _last_work_before_start(engine: "Engine", session: Session) -> float:
     """A greeting may come only with the first prompt, which is work too."""
     last_work = before_start = 0.0
     for event in engine.memory.history(session):
@@ -67,7 +71,7 @@ def _last_work_before_start(engine: Engine, session: Session) -> float:
     return before_start
 
 
-def _account(engine: Engine, other: Session, since: float, room: int | None) -> str:
+def _account(engine: "Engine", other: Session, since: float, room: int | None) -> str:
     # What it inherited is the reader's own work, or that of a session with its own account.
     history = engine.memory.history(other)
     work = Work(e for e in history if e.at > since and not isinstance(e, events.Inherited))

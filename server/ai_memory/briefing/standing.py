@@ -2,14 +2,17 @@
 
 import threading
 import time
+from typing import TYPE_CHECKING
 
-from ai_memory.engine import Engine
 from ai_memory.handoffs.budget import size
 from ai_memory.project import GLOBAL, Project
 from ai_memory.sessions.markdown import count, one_line
 from ai_memory.sessions.session import Session
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.policy import Policy
+
+if TYPE_CHECKING:
+    from ai_memory.engine import Engine
 
 _DEFAULT_BYTES = 4_000
 _HEADING = "## Rules and pinned pages\nmemory_read_page reads any of them in full."
@@ -22,7 +25,7 @@ _LOOKING_SECONDS = 1.0
 class StandingPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: "Engine") -> None:
         self._engine = engine
         self._lock = threading.Lock()
         self._stands: dict[tuple[Project, str], bool] = {}

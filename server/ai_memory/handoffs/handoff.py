@@ -27,6 +27,7 @@ class Handoff:
     headless: bool = False
     by_request: bool = False
     has_page: bool = False
+    workstream: str = ""
     user: str = ""
     machine: str = ""
     audience: str = ""  # A teammate, or everyone. With none it is private to its user.

@@ -107,6 +107,7 @@ class Arrival:
     user: str = ""
     source: str = "startup"
     branch: str = ""
+    workstream: str = ""
     offer_only: bool = False
 
 
@@ -146,7 +147,10 @@ def welcome(
     waiting = [h for h in waiting if h.audience in ("", EVERYONE, arrival.user)]
     waiting.sort(key=lambda h: _rank(h, arrival), reverse=True)
     if not claim and not arrival.offer_only:
-        claim = next((h for h in waiting if _is_current(h, handoffs, now)), None)
+        own = (
+            h for h in waiting if not arrival.workstream or h.workstream in ("", arrival.workstream)
+        )
+        claim = next((h for h in own if _is_current(h, handoffs, now)), None)
     live = sorted(at_work, key=lambda session: session.last_at, reverse=True)
     # A finished handoff is a few lines, and must not hide work that is stuck at a usage limit.
     has_room = not arrival.offer_only and not (claim and claim.unfinished)

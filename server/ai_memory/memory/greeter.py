@@ -128,6 +128,7 @@ class Greeter:
         arrival = Arrival(
             session=session.key,
             user=session.user,
+            workstream=session.workstream,
             source=session.source,
             branch=git_now.branch if git_now else "",
             offer_only=offer_only,

@@ -196,6 +196,7 @@ def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
         headless=session.headless,
         by_request=event.by_request,
         has_page=bool(event.unfinished),
+        workstream=session.workstream,
         user=session.user,
         machine=session.machine,
         audience=session.audience,

@@ -59,6 +59,7 @@ class Started(Observation):
     kind: Literal["started"] = "started"
     source: str = ""
     headless: bool = False
+    leaves_handoffs: bool = True
     transcript: str = ""
 
 

@@ -67,7 +67,11 @@ def to_event(record: Record, worktree: str) -> Observed:
         case Moment.START:
             headless = is_headless(record.process, agent.headless_arguments)
             return events.Started(
-                **common, source=record.source, headless=headless, transcript=record.transcript
+                **common,
+                source=record.source,
+                headless=headless,
+                leaves_handoffs=not record.no_handoff,
+                transcript=record.transcript,
             )
         case Moment.PROMPT:
             return events.Prompt(**common, text=record.text)

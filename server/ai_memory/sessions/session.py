@@ -70,6 +70,8 @@ class Session:
                 # Some agents call a resume a start.
                 is_back = self.last_work_at and event.source != "compact"
                 self.source = "resume" if is_back else event.source
+                # An imported session leaves none, until someone resumes it.
+                self.leaves_handoffs = event.leaves_handoffs
                 self.headless, self.transcript = event.headless, event.transcript
                 self.is_live, self.is_stalled = True, False
             case events.Prompt():

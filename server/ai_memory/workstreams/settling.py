@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Iterable
 from itertools import chain
+from typing import TYPE_CHECKING
 
-from ai_memory.engine import Engine
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.gaps import missed
@@ -15,13 +15,16 @@ from ai_memory.workstreams.store import Link, Run, Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import real_folder
 from ai_memory_hooks.capture.spool import session_key
 
+if TYPE_CHECKING:
+    from ai_memory.engine import Engine
+
 
 def sessions_of(workstream: Workstream, sessions: Iterable[Session]) -> list[Session]:
     return [s for s in sessions if s.workstream == workstream.id or s.key in workstream.adopted]
 
 
 def settle(
-    engine: Engine, workstream_id: str, started_at: float, transcripts: list[Transcript]
+    engine: "Engine", workstream_id: str, started_at: float, transcripts: list[Transcript]
 ) -> None:
     """`transcripts` are the agent's in this repository that changed since the run began."""
     workstreams = Workstreams(engine.folder)
@@ -49,7 +52,7 @@ def settle(
 
 
 def _session_ids(
-    engine: Engine,
+    engine: "Engine",
     workstream: Workstream,
     run: Run,
     known: dict[str, Session],
@@ -81,7 +84,7 @@ def _session_ids(
     return set(candidates) if len(candidates) == 1 else set()
 
 
-def _may_fill(engine: Engine, run: Run) -> bool:
+def _may_fill(engine: "Engine", run: Run) -> bool:
     """If the user's choices changed meanwhile, a gap may be a pause, and has to stay."""
     choices = (engine.folder.root / name for name in ("capture.json", "capture-mode"))
     changed = any(file.exists() and file.stat().st_mtime > run.started_at for file in choices)
@@ -89,7 +92,11 @@ def _may_fill(engine: Engine, run: Run) -> bool:
 
 
 def _fill(
-    engine: Engine, workstream: Workstream, run: Run, transcript: Transcript, known: Session | None
+    engine: "Engine",
+    workstream: Workstream,
+    run: Run,
+    transcript: Transcript,
+    known: Session | None,
 ) -> None:
     if engine.upkeep.purging.was_purged(session_key(run.agent, transcript.session_id)):
         return

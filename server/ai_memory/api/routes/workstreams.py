@@ -1,26 +1,15 @@
-from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Body, FastAPI, Query
+from fastapi import APIRouter, Body, Query
 
 from ai_memory.api.dependencies import checked_folder
 from ai_memory.api.routes.bootstrap import OwnersEngineDep, checked_transcripts
-from ai_memory.briefing.news import news
-from ai_memory.briefing.recap import recap
-from ai_memory.briefing.standing import StandingPages
 from ai_memory.memory.views import Json
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory.workstreams.settling import settle
 from ai_memory.workstreams.views import list_workstreams
 
 router = APIRouter(prefix="/api/workstreams")
-
-
-def install(app: FastAPI) -> None:
-    engine = app.state.engine
-    engine.memory.brief_with(partial(recap, engine), personal=True)
-    engine.memory.brief_with(partial(news, engine), personal=True)
-    engine.memory.brief_with(StandingPages(engine))
 
 
 @router.get("")
