@@ -65,8 +65,7 @@ def skipped_tests(report: Path) -> list[str]:
 def tests_pass(programs: Path, arguments: list[str], *, allow_skips: bool) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.xml")
-        # Where Qt's system libraries are missing, its plugin would keep every test from running.
-        options = ["-pno:pytest-qt", "-q", "-rfEs", "-n2", "--dist=worksteal", "--durations=10"]
+        options = ["-q", "-rfEs", "-n2", "--dist=worksteal", "--durations=10"]
         if not passes(programs / "pytest", *options, f"--junitxml={report}", *arguments):
             return False
         skipped = [] if allow_skips else skipped_tests(report)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ai_memory.openers import terminals
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.wording import Json, holder, is_claimable, is_mine, standing
+from ai_memory_desktop.workstream_actions import run_for_handoff
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import ConflictError, UserError
 
@@ -22,7 +22,8 @@ def actions_for(context: Context, handoff: Json) -> dict[str, Callable[[], objec
     jobs: dict[str, Callable[[Context, str], Job]] = {}
     if is_claimable(handoff):
         jobs[CLAIM] = claim_and_show
-    if is_claimable(handoff) or is_mine(handoff):
+    # A teammate's handoff may be for a project of which no checkout is known here.
+    if handoff["worktree"] and (is_claimable(handoff) or is_mine(handoff)):
         for agent in context.state.agents:
             jobs[CONTINUE + agent.name] = partial(_continue_in, agent)
     jobs |= {COPY: _copy_as_prompt, EDIT: _open_in_editor}
@@ -53,6 +54,8 @@ async def _claim(context: Context, handoff_id: str) -> Json:
             return handoff
         if handoff["claimed_by_session"]:
             problem = f"A {holder(handoff)} session got there first."
+        elif handoff["state"] == "claimed":
+            problem = f"{holder(handoff)} got there first."
         else:
             problem = f"That handoff is closed. {standing(handoff)}"
         raise ConflictError(problem, remedy="You can still read and copy it.") from error
@@ -68,9 +71,9 @@ async def _continue_in(agent: Agent, context: Context, handoff_id: str) -> None:
     # A session gets the newest of the user's claims in its checkout, so make this the newest.
     if is_mine(await _read(context, handoff_id)):
         await _change("release", context, handoff_id)
-    checkout = Path((await _claim(context, handoff_id))["worktree"])
-    terminal = context.state.settings.terminal
-    await in_thread(terminals.run_in_terminal, agent.program or agent.id, checkout, terminal)
+    handoff = await _claim(context, handoff_id)
+    await run_for_handoff(context, handoff, agent)
+    checkout = Path(handoff["worktree"])
     context.tell(f"{agent.name} is starting in {checkout.name}, and receives this handoff.")
 
 

@@ -8,7 +8,7 @@ from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for
 from ai_memory_desktop.state import Server, headline
-from ai_memory_desktop.wording import MODES, PAUSES, Json, is_mine, one_line
+from ai_memory_desktop.wording import MODES, PAUSES, Json, connection, is_mine, one_line
 
 _MOST_HANDOFFS = 5
 _MOST_REPOSITORIES = 12
@@ -37,6 +37,10 @@ def tray_menu(context: Context, now: float) -> list[Entry]:
             Entry("Open log", context.open_log),
         ]
     elif state.status:
+        for server in state.status.get("servers", ()):
+            entries.append(
+                Entry(f"{server['name']}: {connection(server)}", partial(show, "servers"))
+            )
         if state.status["problems"] or state.keyring_problem:
             entries.append(Entry("Something needs attention…", partial(show, "settings")))
         entries += [SEPARATOR, *_handoffs(context), SEPARATOR, *_capture(context, now)]

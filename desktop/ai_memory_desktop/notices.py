@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ai_memory.desktop_settings import DesktopSettings
-from ai_memory_desktop.wording import Json, holder, one_line
+from ai_memory_desktop.wording import Json, holder, leaver, one_line
 
 BURST = 3
 WINDOW_SECONDS = 60
@@ -47,11 +47,13 @@ def notice_for(message: Json, settings: DesktopSettings) -> Notice | None:
         return Notice(Kind.CAPTURE, title, body, "repositories")
     if message["topic"] != "handoff" or not message["unfinished"]:
         return None
-    place, agent = one_line(message["project"], 40), message["from_agent_name"]
+    place, agent = one_line(message["project"], 40), leaver(message)
     what = one_line(message["title"], 120) if settings.notify_with_text else "Click to see it."
     match message["change"]:
         case "open":
             kind, title = Kind.READY, f"{agent} left unfinished work in {place}"
+        case "share" if message["shared_with"] and message.get("is_from_teammate"):
+            kind, title = Kind.READY, f"{agent} handed over work in {place}"
         case "abandon":
             kind, title = Kind.CLAIMED, f"A handoff in {place} was abandoned"
         case "claim" if message["claimed_by_session"]:

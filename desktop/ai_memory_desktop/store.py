@@ -49,6 +49,7 @@ class Store(QObject):
             "session": (status, repositories),
             "capture": (status, repositories),
             "index": (status,),
+            "server": (status, handoffs),
             "handoff": (handoffs,),
             "page": (pages,),
         }

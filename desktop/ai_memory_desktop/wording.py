@@ -50,11 +50,23 @@ def is_claimable(handoff: Json) -> bool:
 
 def is_mine(handoff: Json) -> bool:
     """Claimed by the user, and not yet passed on to a session."""
-    return handoff["state"] == "claimed" and not handoff["claimed_by_session"]
+    is_a_persons = handoff["state"] == "claimed" and not handoff["claimed_by_session"]
+    return is_a_persons and handoff["claimed_by"] == "user"
 
 
 def holder(handoff: Json) -> str:
-    return agent_name(handoff["claimed_by"]) if handoff["claimed_by_session"] else "you"
+    """An agent, a teammate, or the user."""
+    return "you" if handoff["claimed_by"] in ("user", None) else agent_name(handoff["claimed_by"])
+
+
+def leaver(handoff: Json) -> str:
+    """The agent that left a handoff, and on a team server, whose it was."""
+    return (f"{user}'s " if (user := handoff.get("user")) else "") + str(handoff["from_agent_name"])
+
+
+def connection(server: Json) -> str:
+    state = f"connected as {server['user']}" if server["connected"] else "not connected"
+    return state + f", {count(server['backlog'], 'event')} waiting" * bool(server["backlog"])
 
 
 def badge(handoff: Json) -> tuple[str, str]:
@@ -77,6 +89,8 @@ def standing(handoff: Json) -> str:
         case "open":
             return "Waiting for the next agent in this checkout."
         case "claimed":
+            if not handoff["claimed_by_session"]:
+                return f"{holder(handoff)} has claimed it."
             return f"A {holder(handoff)} session has claimed it."
         case "abandoned":
             return "It was claimed but never taken up, so it is free again."

@@ -35,7 +35,7 @@ class Section(BaseSettings):
         values = document.get(cls.table, {}) if cls.table else document
         prefix = f"AI_MEMORY_{cls.table}__" if cls.table else "AI_MEMORY_"
         try:
-            return cls(_env_prefix=prefix, **values)
+            return cls(**{**values, "_env_prefix": prefix})
         except ValidationError as error:
             first = error.errors()[0]
             key = ".".join(str(part) for part in (cls.table, *first["loc"]) if part != "")

@@ -110,7 +110,7 @@ async def take_pictures(app, sandbox, save):
         for step in (1, 2, 3):
             await picture(f"guide-{step}")
             press("Continue" if step < 3 else "Skip for now")
-        for name in list(VIEWS)[:4]:
+        for name in list(VIEWS)[:6]:
             context.show(name)
             await picture(f"empty-{name}")
         await asyncio.to_thread(play_story, sandbox)

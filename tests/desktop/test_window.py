@@ -18,6 +18,8 @@ from ai_memory.desktop_settings import DesktopSettings
 from ai_memory_desktop import supervisor
 from ai_memory_desktop.app import App, make_application
 from ai_memory_desktop.handoff_actions import claim_and_show, places_in
+from ai_memory_desktop.menu import tray_menu
+from ai_memory_desktop.notices import notice_for
 from ai_memory_desktop.state import Server
 from ai_memory_desktop.views import VIEWS
 from ai_memory_desktop.window.readers import LIMIT, Reader
@@ -25,6 +27,9 @@ from ai_memory_hooks.errors import UnauthorizedError
 from ai_memory_hooks.install import login_item
 from tests.desktop.programs import Programs
 from tests.desktop.sessions import Session
+from tests.support.agents import HookPlayer
+from tests.support.sandbox import Sandbox
+from tests.support.team import Team
 
 
 async def until(condition):
@@ -265,3 +270,41 @@ def test_an_error_cannot_point_the_editor_outside_the_checkout(sandbox):
     files = [f"{other}/calc.py", f"{shop}/deleted.py", f"{shop}/calc.py"]
     found = places_in({"worktree": str(shop), "locations": locations, "files": files})
     assert found == [(shop / "calc.py", None)]
+
+
+def test_a_server_is_added_and_a_teammates_handoff_is_claimed_by_a_click(sandbox, play):
+    (sandbox.root / "team").mkdir()
+    team = Team(Sandbox(sandbox.root / "team"))
+
+    def hand_over(ann):
+        HookPlayer(ann, ann.checkout).work("Mend the adder").end()
+        (handoff,) = ann.json("handoffs", cwd=ann.checkout)["handoffs"]
+        ann.cli("handoffs", "share", handoff["id"], "--to", "ben")
+
+    async def scenario(user):
+        view, heard = user.goes_to("servers"), []
+        user.context.store.received.connect(heard.append)
+        for field, text in ((view.name, "team"), (view.url, team.url), (view.key, key)):
+            field.setText(text)
+        await user.presses("Add server")
+        await user.sees("connected as ben")
+        assert "team: connected as ben" in [e.text for e in tray_menu(user.context, time.time())]
+        await asyncio.to_thread(hand_over, ann)
+        await until(lambda: user.state.waiting)
+        (notice,) = filter(None, (notice_for(each, user.state.settings) for each in heard))
+        assert (notice.title, notice.claims) == (
+            "ann's Claude Code handed over work in acme-shop",
+            True,
+        )
+        user.goes_to("handoffs")
+        await user.presses("Claim")
+        await user.sees("Yours.")
+
+    try:
+        team.serve()
+        ann, key = team.join("ann"), team.server.json("user", "add", "ben")["key"]
+        play(scenario)
+        assert ann.json("handoffs", "--all", cwd=ann.checkout)["handoffs"][0]["claimed_by"] == "ben"
+    finally:
+        team.close()
+        team.server.close()

@@ -22,7 +22,7 @@ from ai_memory_desktop.window.controls import (
 from ai_memory_desktop.window.readers import Reader
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import Json, ago, badge, one_line, standing
+from ai_memory_desktop.wording import Json, ago, badge, leaver, one_line, standing
 
 _FILTERS = {"": "All states"} | {
     s: s.capitalize() for s in ("open", "claimed", "abandoned", "closed")
@@ -120,6 +120,6 @@ class Handoffs(View):
 
 
 def _row(handoff: Json) -> Row:
-    origin = (handoff["from_agent_name"], handoff["project"], handoff["branch"])
+    origin = (leaver(handoff), handoff["project"], handoff["branch"])
     detail = " · ".join(filter(None, origin))
     return Row(handoff["id"], handoff["title"], detail, ago(handoff["opened_at"]), *badge(handoff))

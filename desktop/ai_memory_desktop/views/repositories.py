@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit
 
 from ai_memory_desktop.context import Context
+from ai_memory_desktop.views.bootstrap_offer import BootstrapOffer
 from ai_memory_desktop.window.controls import (
     STRETCH,
     Choice,
@@ -44,10 +45,13 @@ class Repositories(View):
         save = button("Save patterns", lambda: context.tasks.start(self._save_patterns()))
         save.setEnabled(False)
         self.patterns.modificationChanged.connect(save.setEnabled)
+        self._offer = BootstrapOffer(context)
         detail = column(
             column(self._name, self._path, spacing=3),
             rule(),
             row(column(label("Capture", "strong"), self._reason, spacing=3), self.switch),
+            rule(),
+            self._offer,
             rule(),
             column(label("Ignore patterns", "strong"), label(_ABOUT_PATTERNS, "muted"), spacing=3),
             self.patterns,
@@ -88,6 +92,7 @@ class Repositories(View):
         found = next((r for r in self.state.repositories if r["path"] == self.rows.key), None)
         if not found:
             return
+        self._offer.show_for(found)
         self._name.setText(found["name"])
         self._path.setText(shown(Path(found["path"])))
         self._reason.setText(found["reason"])

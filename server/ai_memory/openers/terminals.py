@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from ai_memory.openers.launch import split_command, start
@@ -32,16 +33,18 @@ _TERMINALS = {
 _SCRIPT = 'cd "$1" && "${SHELL:-sh}" -i -c "$2"; exec "${SHELL:-sh}"'
 
 
-def run_in_terminal(program: str, checkout: Path, terminal: str = "") -> None:
+def run_in_terminal(
+    program: str, checkout: Path, terminal: str = "", arguments: Sequence[str] = ()
+) -> None:
     """Start `program` in `checkout`. `terminal` is the user's own command, if they set one."""
     if not checkout.is_dir():
         raise NotFoundError(
             f"The checkout {checkout} is gone.", remedy="Use Copy as prompt, and paste it anywhere."
         )
     if sys.platform == "win32":
-        _run_in_console(program, checkout, terminal)
+        _run_in_console(program, arguments, checkout, terminal)
         return
-    command = ["/bin/sh", "-c", _SCRIPT, "sh", str(checkout), shlex.quote(program)]
+    command = ["/bin/sh", "-c", _SCRIPT, "sh", str(checkout), shlex.join([program, *arguments])]
     if terminal:
         start([*split_command(terminal), *command], cwd=checkout)
     elif sys.platform == "darwin":
@@ -66,12 +69,13 @@ def _command_file(command: list[str]) -> Path:
     return Path(name)
 
 
-def _run_in_console(program: str, checkout: Path, terminal: str) -> None:
+def _run_in_console(program: str, arguments: Sequence[str], checkout: Path, terminal: str) -> None:
     # A full path, because Windows would look for a bare name inside the checkout first.
     found = shutil.which(program)
     if not found:
         raise NotFoundError(f"{program} is not on the path.", remedy=f"Start it in {checkout}.")
+    command = [found, *arguments]
     if terminal:
-        start([*split_command(terminal), found], cwd=checkout)
+        start([*split_command(terminal), *command], cwd=checkout)
     elif sys.platform == "win32":
-        subprocess.Popen([found], cwd=checkout, creationflags=subprocess.CREATE_NEW_CONSOLE)
+        subprocess.Popen(command, cwd=checkout, creationflags=subprocess.CREATE_NEW_CONSOLE)

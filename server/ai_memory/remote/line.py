@@ -11,6 +11,7 @@ from ai_memory.remote.outbox import Outbox
 from ai_memory.remote.sender import Sender, pass_seconds
 from ai_memory.servers import Servers
 from ai_memory.sessions.session import Session
+from ai_memory.team.audit import ROOT
 from ai_memory.wiki.background import DelayedJob
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
 
@@ -140,7 +141,8 @@ class Line:
         ]
         exact = [s for s in same if self._sender.checkout(s).stand_in == theirs]
         here = next((session.worktree for session in exact or same), "")
-        moved = {"worktree": here, "server": self.name, "page": None}
+        moved: Json = {"worktree": here, "server": self.name, "page": None}
+        moved["is_from_teammate"] = (view["user"] or ROOT) != self._user
         if view["claimed_by"] == self._user and not view["claimed_by_session"]:
             moved["claimed_by"] = "user"
         if "files" not in view:

@@ -1,0 +1,34 @@
+"""Starts agents through `ai-memory run`, so that they resume and are closed properly."""
+
+from pathlib import Path
+
+from ai_memory.openers import terminals
+from ai_memory_desktop.context import Context
+from ai_memory_desktop.tasks import in_thread
+from ai_memory_desktop.wording import Json
+from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.connection import own_command
+
+
+async def continue_workstream(context: Context, workstream: Json, agent: Agent) -> None:
+    await _open(context, workstream["worktree"], "continue", "--id", workstream["id"], agent.id)
+    context.tell(f"{agent.name} is starting in {Path(workstream['worktree']).name}.")
+
+
+async def run_for_handoff(context: Context, handoff: Json, agent: Agent) -> None:
+    """In the workstream that left the handoff, else the default one; if that is held, a new one."""
+    here = (await context.api.get("/api/workstreams", cwd=handoff["worktree"]))["workstreams"]
+    name = next(
+        (each["name"] for each in here if handoff["session"] in each["sessions"]), "default"
+    )
+    if any(each["running"] and each["name"] == name for each in here):
+        name = f"handoff-{handoff['id']}"
+    await _open(context, handoff["worktree"], "run", f"--workstream={name}", "--or-new", agent.id)
+
+
+async def _open(context: Context, checkout: str, *arguments: str) -> None:
+    program, *own = own_command(str(context.folder.root))
+    terminal = context.state.settings.terminal
+    await in_thread(
+        terminals.run_in_terminal, program, Path(checkout), terminal, [*own, *arguments]
+    )
