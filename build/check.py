@@ -39,8 +39,11 @@ def development_environment(cache: Path) -> Path:
     project, stamp = (CHECKOUT / "pyproject.toml").read_bytes(), root / "pyproject.installed"
     if not stamp.exists() or stamp.read_bytes() != project:
         venv.create(root, with_pip=True, clear=True)
-        if not passes(programs / "python", "-m", "pip", "install", "--quiet", "-e", ".[dev]"):
-            sys.exit("The development environment could not be installed; see pip's error above.")
+        # uv takes seconds where pip takes minutes.
+        python, install = programs / "python", ("pip", "install", "--quiet")
+        steps = (("-m", *install, "uv"), ("-m", "uv", *install, "-e", ".[dev]"))
+        if not all(passes(python, *step) for step in steps):
+            sys.exit("The development environment could not be installed; see the error above.")
         stamp.write_bytes(project)
     return programs
 

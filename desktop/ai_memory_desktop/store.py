@@ -51,6 +51,7 @@ class Store(QObject):
             "index": (status,),
             "server": (status, handoffs),
             "handoff": (handoffs,),
+            "purge": (status, handoffs, repositories, pages),
             "page": (pages,),
         }
         self._lapse = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -62,6 +63,8 @@ class Store(QObject):
         if message["topic"] == "hello":
             state.server, state.cause = Server.RUNNING, ""
             self.changed.emit("server")
+        elif message["topic"] == "purge":
+            state.events.clear()
         elif message["topic"] == "event":
             state.events.append(message)
             if message["session"] not in state.sessions:  # Not every agent announces its start.

@@ -14,8 +14,11 @@ from ai_memory.memory.service import Memory
 from ai_memory.problem import Problem
 from ai_memory.projects import Projects
 from ai_memory.search.service import Search
+from ai_memory.upkeep.purge.plan import Plan
 from ai_memory.upkeep.service import Upkeep
 from ai_memory.wiki.store import Wiki
+from ai_memory.workstreams.store import Workstream, Workstreams
+from ai_memory_hooks.capture.checkout import find_checkout
 
 
 class Engine:
@@ -31,6 +34,7 @@ class Engine:
         self.upkeep = Upkeep(
             folder, self.projects, self.wiki, self.search, self.memory, self.broadcast, clock
         )
+        self.upkeep.purging.on_purge(self._forget_checkouts)
         # In order of their claim on the room that a handoff leaves.
         self.memory.brief_with(partial(recap, self), personal=True)
         self.memory.brief_with(partial(news, self), personal=True)
@@ -50,6 +54,16 @@ class Engine:
         self.wiki.close()
         self.search.close()
 
+    def _forget_checkouts(self, plan: Plan) -> None:
+        for project in plan.folders:
+            mains = {main for main, own in self.projects.checkouts().items() if own == project}
+            Workstreams(self.folder).forget(partial(_is_in, mains))
+            self.projects.forget(project)
+
     def problems(self) -> list[Problem]:
         parts = self.memory, self.wiki, self.search, self.upkeep
         return [problem for part in parts for problem in part.problems()]
+
+
+def _is_in(mains: set[str], workstream: Workstream) -> bool:
+    return find_checkout(workstream.worktree).main in mains

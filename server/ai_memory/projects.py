@@ -103,6 +103,12 @@ class Projects:
                 self._remember(known, known.origins, origin)
         return known.project
 
+    def forget(self, project: Project) -> None:
+        """For `purge`."""
+        with self._lock:
+            self._known = [known for known in self._known if known.project != project]
+            write_atomically(self._file, _FILE.dump_json(self._known, indent=2))
+
     def _remote_of(self, main: str) -> str | None:
         try:
             return remote_identity(main)

@@ -81,7 +81,7 @@ def test_the_text_is_in_no_file_and_no_git_object(shop, sandbox, engine, purge, 
     assert engine.problems() == []
 
 
-def test_sessions_that_took_the_work_up_go_too(shop, sandbox, engine, purge):
+def test_sessions_that_took_the_work_up_keep_only_their_own(shop, sandbox, engine, purge):
     bystander = shop.say("Explain rebase")
     first = shop.player().work(f"Fix {SECRET}")
     first.end()
@@ -91,9 +91,13 @@ def test_sessions_that_took_the_work_up_go_too(shop, sandbox, engine, purge):
     heir.run("pytest -q", PYTEST_FAILURE, 1)
     heir.end()  # Still in the spool.
     plan = purge(session=first.session_id)
-    assert {each["key"] for each in plan["sessions"]} == {first.key, heir.key}
+    assert {each["key"] for each in plan["sessions"]} == {first.key}
+    engine.upkeep.catch_up()
+    engine.wiki.flush()
     assert places_holding(sandbox) == set()
-    assert [session.key for session in engine.memory.sessions()] == [bystander.key]
+    assert [session.key for session in engine.memory.sessions()] == [heir.key, bystander.key]
+    page = engine.wiki.read(shop.project, engine.memory.session(heir.key).page)
+    assert "assert -1 == 5" in page.body
 
 
 def test_a_page_goes_under_every_name_and_on_every_branch(shop, sandbox, engine, purge):

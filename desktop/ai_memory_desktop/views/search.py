@@ -83,4 +83,5 @@ def _row(key: str, hit: Json, *, with_snippet: bool) -> Row:
         start = hit["snippet"].rfind(" ", 0, max(first - 8, 0)) + 1
         detail += f" · {'…' * bool(start)}{hit['snippet'][start:]}"
     when = "" if with_snippet else ago(hit["date"])
-    return Row(key, hit["title"], detail, when, hit["kind"].capitalize())
+    badge = ("In doubt", "warning") if hit["flags"] else (hit["kind"].capitalize(),)
+    return Row(key, hit["title"], detail, when, *badge)

@@ -90,6 +90,24 @@ class Ledger:
             del self.handoffs[handoff.id]
             self.unclosed.pop(handoff.id, None)
 
+    def disinherit(self, key: str) -> None:
+        """For `purge` alone. A title and a page's name may have come from the inherited goal."""
+        if key not in self.sessions:
+            return
+        for listener in self.before_append:
+            listener(key)
+        kept, work = [], Work()
+        for event in self.journal.read(key):
+            if isinstance(event, events.HandoffOpened):
+                event = event.model_copy(update={"title": work.title})
+            if not isinstance(event, events.Inherited | events.PageChosen):
+                work.apply(event)
+                kept.append(event)
+        size = self.journal.rewrite(key, kept)
+        self._folded[key] = folded = _Folded()
+        for event in kept:
+            self._apply(key, folded, event, size)
+
     def concerns(self, key: str) -> bool:
         """Whether the session has ever left or held a handoff."""
         return key in self._concerning

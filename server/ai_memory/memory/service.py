@@ -126,6 +126,16 @@ class Memory:
                 self._recorder.forget(session.key)
             self._ledger.save_cache()
 
+    @contextmanager
+    def disinherited(self, keys: Iterable[str]) -> Iterator[None]:
+        """Erase what sessions took over from others. Their pages are written anew afterwards."""
+        with self._scribe.paused():
+            with self._current():
+                for key in keys:
+                    self._ledger.disinherit(key)
+                self._ledger.save_cache()
+            yield
+
     def store(self, records: Iterable[Record]) -> list[bool]:
         """Journal records that came by another way than the spool. Says which were new."""
         with self._current():

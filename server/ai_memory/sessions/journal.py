@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ai_memory.files import sync_folder
+from ai_memory.files import sync_folder, write_atomically
 from ai_memory.sessions.events import EVENT, Event
 from ai_memory_hooks.capture.small_files import owner_only
 
@@ -57,6 +57,13 @@ class Journal:
         self._unwritten.setdefault(key, []).append(line)
         size = self._sizes[key] = self._sizes.get(key, 0) + len(line)
         return size
+
+    def rewrite(self, key: str, kept: list[Event]) -> int:
+        """For `purge` alone. Returns the new size."""
+        write_atomically(self.file(key), content := b"".join(map(encode, kept)))
+        self._unwritten.pop(key, None)
+        self._sizes[key] = len(content)
+        return len(content)
 
     def erase(self, key: str) -> None:
         self._unwritten.pop(key, None)

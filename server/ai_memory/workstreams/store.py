@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -102,6 +102,12 @@ class Workstreams:
                 raise _taken(new)
             renamed.name = new
         return renamed
+
+    def forget(self, is_unwanted: Callable[[Workstream], bool]) -> None:
+        """For `purge`."""
+        if self._file.exists():
+            with self._changing() as known:
+                known[:] = [workstream for workstream in known if not is_unwanted(workstream)]
 
     @contextmanager
     def changing(self, workstream_id: str) -> Iterator[Workstream]:

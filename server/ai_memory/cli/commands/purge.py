@@ -32,7 +32,7 @@ def session(
     dry_run: DryRun = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """A session, the sessions that took up its work, and the pages made from them."""
+    """A session, what others inherited from it, and the pages made from it."""
     _purge({"session": session_id}, {}, yes, dry_run, as_json)
 
 

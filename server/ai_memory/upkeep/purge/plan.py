@@ -24,12 +24,13 @@ class Plan:
     folders: list[Project] = field(default_factory=list)  # Projects that go as a whole.
     sessions: list[str] = field(default_factory=list)  # By key.
     session_ids: list[str] = field(default_factory=list)  # The agents' own.
+    heirs: list[str] = field(default_factory=list)  # Sessions that lose what they inherited.
     pages: list[str] = field(default_factory=list)  # By address, past and present.
 
     @property
     def confirmation(self) -> str:
         """Proves that a caller has seen this very plan."""
-        return mark(self.project, *self.folders, *self.sessions, *self.pages)
+        return mark(self.project, *self.folders, *self.sessions, *self.heirs, *self.pages)
 
     def covers(self, address: str) -> bool:
         is_in_folder = any(address.startswith(f"{folder}/") for folder in self.folders)
@@ -46,7 +47,9 @@ class Planner:
         sessions = self._with_heirs(session)
         pages = {address for each in sessions for address in self._pages_of(each)}
         marks = {session_mark(each.key) for each in sessions}
-        return _plan(session.project, sessions, self._with_offspring(pages, marks))
+        plan = _plan(session.project, [session], self._with_offspring(pages, marks))
+        plan.heirs = [heir.key for heir in sessions[1:]]
+        return plan
 
     def for_page(self, project: Project, path: str) -> Plan:
         """A session's page is its journal in other words, and so stands for the session."""

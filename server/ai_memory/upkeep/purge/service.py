@@ -92,7 +92,9 @@ class Purging:
             self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
         )
         self._memory.erase([each for each in self._memory.sessions() if each.key in keys])
-        self._wiki.expunge(plan.pages, partial(history.rewrite, self._wiki.repository, plan.covers))
+        with self._memory.disinherited(plan.heirs):
+            rewrite = partial(history.rewrite, self._wiki.repository, plan.covers)
+            self._wiki.expunge(plan.pages, rewrite)
         self._purge_profile(plan)
         self._wiki.flush()
         for project in plan.folders:  # Attachments and an edited home page too.
