@@ -92,8 +92,6 @@ def test_sessions_that_took_the_work_up_keep_only_their_own(shop, sandbox, engin
     heir.end()  # Still in the spool.
     plan = purge(session=first.session_id)
     assert {each["key"] for each in plan["sessions"]} == {first.key}
-    engine.upkeep.catch_up()
-    engine.wiki.flush()
     assert places_holding(sandbox) == set()
     assert [session.key for session in engine.memory.sessions()] == [heir.key, bystander.key]
     page = engine.wiki.read(shop.project, engine.memory.session(heir.key).page)

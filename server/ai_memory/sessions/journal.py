@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -58,7 +58,7 @@ class Journal:
         size = self._sizes[key] = self._sizes.get(key, 0) + len(line)
         return size
 
-    def rewrite(self, key: str, kept: list[Event]) -> int:
+    def rewrite(self, key: str, kept: Iterable[Event]) -> int:
         """For `purge` alone. Returns the new size."""
         write_atomically(self.file(key), content := b"".join(map(encode, kept)))
         self._unwritten.pop(key, None)

@@ -96,6 +96,7 @@ class Purging:
             rewrite = partial(history.rewrite, self._wiki.repository, plan.covers)
             self._wiki.expunge(plan.pages, rewrite)
         self._purge_profile(plan)
+        self._memory.catch_up()
         self._wiki.flush()
         for project in plan.folders:  # Attachments and an edited home page too.
             with contextlib.suppress(FileNotFoundError):
