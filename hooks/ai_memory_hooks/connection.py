@@ -131,8 +131,11 @@ def may_autostart() -> bool:
 
 def own_command(data_dir: str) -> list[str]:
     """How to run this installation's `ai-memory`, whether or not it is on the path."""
-    program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ai_memory"]
-    return [sys.executable, *program, "--data-dir", data_dir]
+    if getattr(sys, "frozen", False):
+        name = "ai-memory.exe" if sys.platform == "win32" else "ai-memory"
+        # The running program may be the app, beside it.
+        return [os.path.join(os.path.dirname(sys.executable), name), "--data-dir", data_dir]
+    return [sys.executable, "-P", "-m", "ai_memory", "--data-dir", data_dir]
 
 
 def installed_version(data_dir: str) -> str:

@@ -99,6 +99,11 @@ TOOLS = {
     ),
     "systemd": Tool(programs="systemd-analyze", debian="systemd"),
     "shellcheck": Tool(programs="shellcheck", debian="shellcheck"),
+    "zsh": Tool(programs="zsh", debian="zsh"),
+    "fish": Tool(programs="fish", debian="fish"),
+    "rpm": Tool(programs="rpmbuild", debian="rpm"),
+    "nix": Tool(programs="nix-instantiate", debian="nix-bin"),
+    "actionlint": Tool(steps=(conda("actionlint"),), location="env/bin/actionlint"),
 }
 
 

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import ai_memory_resources
+from ai_memory_hooks.install.launcher import app_program
 from ai_memory_hooks.locations import APP_NAME
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -54,10 +55,7 @@ def is_enabled() -> bool:
 
 def app_command(*arguments: str) -> list[str]:
     """The command that starts the app, with no console on Windows."""
-    python = Path(sys.executable)
-    if sys.platform == "win32":
-        python = python.with_name("pythonw.exe")
-    return [str(python), "-P", "-m", "ai_memory_desktop", *arguments]
+    return [*app_program(), *arguments]
 
 
 def desktop_entry(command: list[str]) -> bytes:

@@ -59,7 +59,7 @@ class Service(ABC):
 
     def _command(self, *, windowless: bool = False) -> list[str]:
         """The server itself: a manager that sees a wrapper exit takes the server down with it."""
-        program = bundled_cli() if is_frozen() else python(windowless=windowless)
+        program = (bundled_cli if is_frozen() else python)(windowless=windowless)
         return [program, *server_command(str(self.data_dir))[1:]]
 
 

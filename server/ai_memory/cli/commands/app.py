@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import Panel, data_folder
+from ai_memory_hooks.install.launcher import app_program
 
 PANEL = Panel.START
 app = typer.Typer()
@@ -19,14 +20,7 @@ def run_app(
     check: Annotated[bool, typer.Option("--check", help="Only check that it can start.")] = False,
 ) -> None:
     """Run the tray and the window, in the foreground."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "ai_memory_desktop",
-        "--data-dir",
-        str(data_folder().root),
-    ]
+    command = [*app_program(windowless=False), "--data-dir", str(data_folder().root)]
     command += ["--background"] * background + ["--check"] * check
     if sys.platform == "win32":
         raise typer.Exit(subprocess.call(command))
