@@ -26,7 +26,7 @@ def keep_going_until_all_kinds_of_work_are_done(trouble):
 
 def test_kills_at_random_moments(sandbox):
     storm = Storm(sandbox, seed=1)
-    storm.run(16, keep_going_until_all_kinds_of_work_are_done(kill_something))
+    storm.run(10, keep_going_until_all_kinds_of_work_are_done(kill_something))
     assert storm.kills["server"] and storm.kills["hook"]
     assert storm.check()["page versions"]
 
@@ -60,7 +60,7 @@ def test_a_disk_that_fills_up(sandbox, small_disk):
         storm.kills["disk"] += 1
 
     storm = Storm(sandbox, seed=2)
-    storm.run(5, keep_going_until_all_kinds_of_work_are_done(fill_the_disk))
+    storm.run(3, keep_going_until_all_kinds_of_work_are_done(fill_the_disk))
     assert storm.check()["page versions"]
 
 

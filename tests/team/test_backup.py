@@ -36,7 +36,7 @@ def test_a_backup_taken_during_writes_restores_the_same_memory(sandbox, team):
     before, acknowledged, done = picture(sandbox), [], threading.Event()
 
     def keep_writing():
-        while not done.is_set():
+        while not done.wait(0.02):
             path = f"notes/{len(acknowledged)}.md"
             client.post("/api/pages/write", {"path": path, "body": "busy"}, project="busy")
             acknowledged.append(path)

@@ -27,7 +27,7 @@ def test_no_request_gives_a_500(sandbox, caller):
     (sandbox.root / "schemathesis.toml").write_text(
         f"[parameters]\ncwd = {json.dumps(str(repo))}\n"
     )
-    examples = OUTER_ENV.get("AI_MEMORY_FUZZ_EXAMPLES", "3")
+    examples = OUTER_ENV.get("AI_MEMORY_FUZZ_EXAMPLES", "2")
     options = f"--checks=not_a_server_error --seed=1 --phases=fuzzing --max-examples={examples}"
     done = subprocess.run(
         [

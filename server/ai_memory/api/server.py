@@ -1,9 +1,11 @@
 """Runs the server: its socket, its address file and its exit when nobody needs it."""
 
 import asyncio
+import gc
 import json
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable
 
@@ -116,6 +118,10 @@ def run_server(
 
         try:
             app = create_app(engine, access)
+            # What start-up made lives for good, so collections need not walk it again.
+            gc.freeze()
+            # A search takes the interpreter's lock many times, and by default waits 5 ms for each.
+            sys.setswitchinterval(0.001)
             Server(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()
         finally:
             address_file.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 
@@ -41,7 +42,7 @@ class Scribe:
         # a page that a person deleted would come back.
         self._flags = folder.run / "stale-pages"
         self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._stale = set(os.listdir(self._flags))
+        self._stale = dict.fromkeys(os.listdir(self._flags))  # The longest waiting first.
         ledger.before_append.append(self._mark_stale)
 
     @property
@@ -51,9 +52,11 @@ class Scribe:
     def paused(self) -> AbstractContextManager[bool]:
         return self._writing
 
-    def catch_up(self, user: str | None = None) -> None:
+    def catch_up(self, user: str | None, gives_way: Callable[[], bool]) -> None:
         """Rendering happens outside the ledger's lock, so a start hook never waits for it."""
-        for key in sorted(self._stale):
+        for key in list(self._stale):
+            if gives_way():
+                return
             session = self._ledger.sessions.get(key)
             if session and user not in (None, session.user):
                 continue
@@ -61,8 +64,10 @@ class Scribe:
                 size = self._write(key) if key in self._stale else None
                 with self._ledger_lock:
                     if size == self._size_to_show(key):
-                        self._stale.discard(key)
+                        self._stale.pop(key, None)
                         (self._flags / key).unlink(missing_ok=True)
+                    elif key in self._stale:  # It has gone on meanwhile, and waits its turn again.
+                        self._stale[key] = self._stale.pop(key)
 
     def _size_to_show(self, key: str) -> int | None:
         """None for a session that has no page here."""
@@ -77,7 +82,7 @@ class Scribe:
         if key not in self._stale:
             self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self._flags / key).touch()
-            self._stale.add(key)
+            self._stale[key] = None
 
     def _write(self, key: str) -> int | None:
         """Return the size of the journal that the pages now show."""

@@ -32,6 +32,7 @@ from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _PAGE_DELAY_SECONDS = 2.0
+_PAGE_TURN_SECONDS = 0.1
 _WATCHING_SECONDS = 3.0
 _WAITING_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
@@ -66,7 +67,6 @@ class Memory:
         self.handoffs = Handoffs(ledger, desk, narrator, self._recorder, self._current, clock)
         self._pump = Pump(folder, self._step, lambda: broadcast.publish("capture"))
         self._page_job = DelayedJob("session-pages", self._write_pages_in_background)
-        self._page_delay = _PAGE_DELAY_SECONDS
         self._stuck: dict[str, Problem] = {}
         self.last_activity = time.monotonic()
         ledger.after_append.append(self._announce)
@@ -217,7 +217,7 @@ class Memory:
 
     def _write_pages_soon(self) -> None:
         if self._scribe.is_behind:
-            self._page_job.run_within(self._page_delay)
+            self._page_job.run_within(_PAGE_DELAY_SECONDS)
 
     @contextmanager
     def _noting(self, trouble: str) -> Iterator[None]:
@@ -230,15 +230,14 @@ class Memory:
             remedy = "Check the data folder's free space and permissions."
             self._stuck[trouble] = Problem(f"{trouble}: {error.strerror}.", remedy)
 
-    def _write_pages(self, user: str | None = None) -> None:
+    def _write_pages(self, user: str | None, gives_way: Callable[[], bool] = lambda: False) -> None:
         with self._noting("Session pages cannot be written"):
-            self._scribe.catch_up(user)
+            self._scribe.catch_up(user, gives_way)
 
     def _write_pages_in_background(self) -> None:
-        """On a busy team server, pages get a tenth of the time at most."""
+        """While events keep coming, as on a busy team server, pages get only a short turn."""
         start = time.monotonic()
-        self._write_pages()
-        self._page_delay = max(_PAGE_DELAY_SECONDS, (time.monotonic() - start) * 9)
+        self._write_pages(None, lambda: self.last_activity > start + _PAGE_TURN_SECONDS)
         self._write_pages_soon()
 
     def _step(self) -> float:

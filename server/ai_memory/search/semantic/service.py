@@ -3,6 +3,7 @@
 import importlib.util
 import logging
 import shutil
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
@@ -25,7 +26,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
-_INSTALL = "Install `ai-memory-desktop[semantic]`, then run `ai-memory semantic on`."
+_INSTALL = (
+    "The app bundle does not have it; install from source."
+    if getattr(sys, "frozen", False)
+    else f'In your clone, run `{sys.executable} -m pip install ".[semantic]"`, then try again.'
+)
 # Long enough for a page that was just written, and too short to notice behind a backlog.
 _WAIT_SECONDS = 0.3
 
