@@ -112,7 +112,7 @@ def _files(work: Work, git_now: GitState | None) -> list[Item]:
             items.append(Item(f"- The checkout has moved since: it is now on {now}."))
         elif work.uncommitted_edits() and not work.uncommitted_edits(git_now):
             items.append(Item("- Its edits are gone from the checkout: reverted or stashed."))
-        else:
+        elif git_now.head:
             items.append(Item("- The checkout is still on that commit.", 1))
     return items
 

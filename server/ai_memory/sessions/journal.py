@@ -14,7 +14,8 @@ from ai_memory_hooks.capture.small_files import owner_only
 
 
 def encode(event: Event) -> bytes:
-    fields = event.model_dump_json(exclude_defaults=True, exclude={"kind"})
+    # Its kind is a default too, and so is left out with the rest.
+    fields = event.model_dump_json(exclude_defaults=True)
     return f'{{"kind":"{event.kind}",{fields[1:]}\n'.encode()
 
 

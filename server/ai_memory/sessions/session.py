@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 from ai_memory.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Change, Event, Observation, Outcome
 from ai_memory.sessions.liveness import Process
+
+_MINUTE = 60
 
 
 def is_work(event: Event) -> bool:
@@ -14,6 +17,11 @@ def is_work(event: Event) -> bool:
     if isinstance(event, events.Command):
         return event.outcome is not Outcome.LOOKUP or bool(event.paths)
     return isinstance(event, events.Prompt | events.Edit)
+
+
+@lru_cache(maxsize=64)
+def _day_of(minute: float) -> str:
+    return date.fromtimestamp(minute * _MINUTE).isoformat()
 
 
 @dataclass
@@ -66,6 +74,8 @@ class Session:
             self.last_work_at, self.owes_handoff = event.at, self.leaves_handoffs
             self.is_live, self.is_stalled = True, False
         match event:
+            case events.ToolUse() | events.Command() | events.Edit():
+                return  # Most events are these, and need not be held against the rest.
             case events.Started():
                 # Some agents call a resume a start.
                 is_back = self.last_work_at and event.source != "compact"
@@ -96,7 +106,7 @@ class Session:
         self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
         self.last_at = max(self.last_at, event.at)  # A clock that is set back ages nothing.
         self.observations += 1
-        day = date.fromtimestamp(event.at).isoformat()
+        day = _day_of(event.at // _MINUTE)
         self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1
         # A shell that lives for one hook has a new pid each time. The agent's comes twice.
         if event.process == self.last_process:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, FastAPI, Request
 from ai_memory import credentials
 from ai_memory.api.dependencies import engine_for, place_of
 from ai_memory.memory.views import Json
-from ai_memory.sessions.events import Header, Observation
+from ai_memory.sessions.events import Header
 from ai_memory.team.audit import ROOT
 from ai_memory.team.protocol import Arrival, Batch, SessionName
 from ai_memory_hooks.capture.spool import Spool
@@ -54,7 +54,7 @@ def receive_events(request: Request, batch: Batch) -> Json:
     # Another machine's clock may run ahead, and its pids must not be looked up here.
     events = [
         event.model_copy(update={"at": min(event.at, now), "process": None})
-        if event.at > now or (isinstance(event, Observation) and event.process)
+        if event.at > now or getattr(event, "process", None)
         else event
         for event in batch.events
     ]

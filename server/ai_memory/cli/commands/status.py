@@ -47,7 +47,9 @@ def _lines(state: dict[str, Any]) -> list[str]:
         "Stored": _counts(state["counts"]),
         "Project": project and f"{project['workspace']}/{project['name']}: {_kept(project)}",
         "Capture": "capture" in state and _capture(state["capture"]),
-        "Live": "; ".join(f"{s['agent_name']} in {s['project']}" for s in state["live"][:5]),
+        "Live": "; ".join(
+            f"{s['agent_name']} in {s['project']}" for s in state["live"][:5] if s["live"]
+        ),
         "Remote": "; ".join(map(_remote, state["servers"])),
         "Spool": state["spool"]["waiting"] and f"{state['spool']['waiting']:,} events wait",
         "Index": state["index"]["state"] != "ready" and state["index"]["state"],
