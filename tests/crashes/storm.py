@@ -136,7 +136,8 @@ class Storm:
         assert max(stored.values()) == 1
 
         added = Counter(sandbox.git(wiki, "log", "-p", "--format=").splitlines())
-        assert [text for _, text in self.pages if added[f"+{text}"] != 1] == []
+        not_once = {text: added[f"+{text}"] for _, text in self.pages if added[f"+{text}"] != 1}
+        assert not not_once, not_once
         assert sandbox.git(wiki, "fsck", "--no-dangling") == ""
         assert sandbox.git(wiki, "status", "--porcelain") == ""
 

@@ -6,7 +6,12 @@ import time
 
 import pytest
 
+from ai_memory.broadcast import Broadcast
 from ai_memory.engine import Engine
+from ai_memory.project import Project
+from ai_memory.wiki import history
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import Vault
 from tests.crashes.storm import Storm, kill_something
 from tests.support.agents import Player
 from tests.support.sandbox import wait_for
@@ -80,3 +85,17 @@ def test_a_clock_that_jumps_and_comes_back_loses_nothing(sandbox, clock, days):
         assert text.index("Mend the adder") < text.index("keep the signature")
         assert "Mend the adder" in Player(engine, repo, "codex").start()
         assert engine.memory.session(first.key).observations == 6
+
+
+def test_a_write_cut_off_before_its_file_leaves_no_trace_in_the_history(sandbox, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    shop = Project("default", "shop")
+    with Engine(sandbox.folder) as engine:
+        engine.wiki.write(shop, "plan.md", "acknowledged", author="ann")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Vault, "put", die)
+        Wiki(sandbox.folder, Broadcast()).write(shop, "plan.md", "never acknowledged", author="ann")
+    with Engine(sandbox.folder) as engine:
+        assert [each.author for each in history.revisions(engine.wiki, shop, "plan.md")] == ["ann"]

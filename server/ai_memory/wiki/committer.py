@@ -9,7 +9,7 @@ import json
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ai_memory.files import write_atomically
@@ -46,6 +46,13 @@ class Committer:
         self.problem: Problem | None = None
 
     def start(self) -> None:
+        """Before any write: a crash may have come between the last `enqueue` and its files."""
+        for file in self._queued()[-1:]:
+            with suppress(OSError, ValueError):
+                queued_at, (*before, _) = file.stat().st_mtime_ns, _load([file])
+                replaced = (each for commit in before for each in commit.files)
+                if all(self._is_untouched(*each, since=queued_at) for each in replaced):
+                    file.unlink()
         self._job.start()
 
     def close(self) -> None:
@@ -66,6 +73,10 @@ class Committer:
                 self._authors.pop(address, None)
             self._enqueued_meanwhile.update(after)
         self._job.run_within(_DELAY_SECONDS)
+
+    def withdraw(self) -> None:
+        """Take back the last `enqueue`, whose files could not be written. `writing` is held."""
+        (self._queue / f"{self._last_number:012}.json").unlink(missing_ok=True)
 
     def touch(self, address: str, author: str, *, unhurried: bool = False) -> None:
         """Commit whatever is at this address when the time comes."""
@@ -155,6 +166,10 @@ class Committer:
             # Otherwise this may be a newer version, which is queued under its own author.
             if address not in self._enqueued_meanwhile:
                 yield address, content
+
+    def _is_untouched(self, address: str, content: bytes | None, *, since: int) -> bool:
+        found = self._vault.file_status(address)
+        return self._vault.content(address) == content and not (found and found.st_mtime_ns > since)
 
     def _queued(self) -> list[Path]:
         return sorted(self._queue.glob("[0-9]*.json"))

@@ -233,6 +233,7 @@ class Wiki(Reader):
                 if content is not None and (place := page_at(address)):
                     pages.append(Page.parse(*place, content, mtime_ns or 0))
         except OSError as error:
+            self._committer.withdraw()
             for address, content in before.items():
                 with contextlib.suppress(OSError):
                     if self._vault.content(address) != content:
