@@ -158,6 +158,11 @@ def test_a_flood_of_files_and_the_removal_of_a_whole_project(wiki, sandbox, git)
     wiki.flush()
     assert git("status", "--porcelain") == ""
     wiki.changes.clear()
+    # Pages first: the home page is written again while some are left, which would foil rmtree.
+    for page in list((sandbox.folder.wiki / "default").rglob("[0-9]*.md")):
+        page.unlink()
+    wait_for(lambda: wiki.count() == 0)
+    wiki.flush()
     shutil.rmtree(sandbox.folder.wiki / "default")
     wait_for(lambda: len(set(wiki.changes)) == watcher._FLOOD + 100)
     wiki.flush()
