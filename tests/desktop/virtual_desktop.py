@@ -86,15 +86,25 @@ class Desktop:
 
     def choose(self, submenu):
         """Right-click the icon, walk to a submenu, and click its first item."""
-        usable = [text for text, entry in self.menu().items() if entry.get("enabled", True)]
-        self.click(*TRAY_ICON, button=3)
-        wait_for(self.popups)
-        time.sleep(0.3)  # A menu ignores input for a moment after it opens.
-        self.keys(*["Down"] * (usable.index(submenu) + 1), "Right")
-        x, y, width, _ = wait_for(lambda: self.popups()[1:])[0]
+        x, y, width, _ = wait_for(lambda: self._open_submenu(submenu), 90)
         time.sleep(0.6)
         self.click(x + width // 2, y + 16)
         wait_for(lambda: not self.popups())
+
+    def _open_submenu(self, submenu):
+        """Where it opened. A menu ignores keys while it opens or changes, so this may fail."""
+        usable = [text for text, entry in self.menu().items() if entry.get("enabled", True)]
+        self.click(*TRAY_ICON, button=3)
+        wait_for(self.popups)
+        time.sleep(1)
+        self.keys(*["Down"] * (usable.index(submenu) + 1), "Right")
+        for _ in range(20):
+            if opened := self.popups()[1:]:
+                return opened[0]
+            time.sleep(0.1)
+        self.keys("Escape")
+        wait_for(lambda: not self.popups())
+        return None
 
     def _bus(self, *arguments):
         address = f"--address={self.env['DBUS_SESSION_BUS_ADDRESS']}"

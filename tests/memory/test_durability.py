@@ -62,15 +62,17 @@ def test_events_wait_in_the_spool_while_the_journal_cannot_be_written(sandbox, e
     agent = Player(engine, sandbox.repo())
     agent.start()
     journal = sandbox.folder.journal / f"{agent.key}.jsonl"
-    moved = journal.rename(sandbox.root / "moved")
-    journal.mkdir()
+    with engine.memory.held():
+        moved = journal.rename(sandbox.root / "moved")
+        journal.mkdir()
     agent.prompt("Mend the adder")
     agent.edit("calc.py")
     engine.memory.catch_up()
     assert "wait in the spool" in engine.problems()[0].problem
     assert len(list(sandbox.folder.spool.iterdir())) == 2
-    journal.rmdir()
-    moved.rename(journal)
+    with engine.memory.held():
+        journal.rmdir()
+        moved.rename(journal)
     engine.memory.catch_up()
     assert journal.read_text().count("Mend the adder") == 1
     assert engine.memory.session(agent.key).observations == 3
