@@ -3,12 +3,12 @@
 import asyncio
 import time
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
 from ai_memory_desktop.notices import WINDOW_SECONDS, Kind, Notice, Throttle, notice_for
 from ai_memory_desktop.notifier import Notifier
 from ai_memory_desktop.state import Server
-from ai_memory_desktop.wording import Json
 
 
 class Announcer:

@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 
 from ai_memory.client import Client
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory_desktop.tasks import in_thread
-from ai_memory_desktop.windows import NO_CONSOLE
-from ai_memory_desktop.wording import Json
-from ai_memory_hooks.connection import own_command
 from ai_memory_hooks.errors import UnauthorizedError, UnavailableError
+from ai_memory_hooks.program import NO_CONSOLE, own_command
 
 T = TypeVar("T")
 

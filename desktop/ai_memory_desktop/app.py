@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import logging.handlers
 import signal
 import sys
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.logs import log_to
 from ai_memory_desktop import APP_TITLE, icons, macos, windows
 from ai_memory_desktop.announcer import Announcer
 from ai_memory_desktop.context import Context, Message
@@ -86,10 +86,7 @@ def run(folder: DataFolder, *, background: bool) -> None:
         if not background:
             instance.wake_the_first()
         return
-    log = logging.handlers.RotatingFileHandler(
-        folder.log.with_name("app.log"), maxBytes=200_000, backupCount=1, encoding="utf-8"
-    )
-    logging.basicConfig(handlers=[log], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    log_to(folder.log.with_name("app.log"))
     sys.excepthook = lambda _, error, __: logging.error("Unhandled error", exc_info=error)
     with qasync.QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)

@@ -9,12 +9,12 @@ from PySide6.QtGui import QGuiApplication
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.json_object import Json
 from ai_memory.openers import editors, obsidian
 from ai_memory.openers.launch import hand_to_system
 from ai_memory_desktop.store import Store
 from ai_memory_desktop.supervisor import Supervisor
 from ai_memory_desktop.tasks import Refresh, Tasks, in_thread
-from ai_memory_desktop.wording import Json
 from ai_memory_hooks.errors import UserError
 
 
@@ -75,10 +75,10 @@ class Context(QObject):
 
     def pause_and_quit(self) -> None:
         """Hooks go on without the app, and this must work even when the server does not."""
-        from ai_memory_hooks.capture.preferences import Preferences
+        from ai_memory_hooks.capture.choices import CaptureChoices
 
         async def pause_and_quit() -> None:
-            await in_thread(lambda: Preferences(str(self.folder.root)).pause())
+            await in_thread(lambda: CaptureChoices(str(self.folder.root)).pause())
             self.quit_asked.emit()
 
         self.tasks.start(pause_and_quit())

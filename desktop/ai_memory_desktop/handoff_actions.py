@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Job, in_thread
-from ai_memory_desktop.wording import Json, holder, is_claimable, is_mine, standing
+from ai_memory_desktop.wording import holder, is_claimable, is_mine, standing
 from ai_memory_desktop.workstream_actions import run_for_handoff
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import ConflictError, UserError

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from ai_memory.json_object import Json
 from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for
 from ai_memory_desktop.state import Server, headline
-from ai_memory_desktop.wording import MODES, PAUSES, Json, connection, is_mine, one_line
+from ai_memory_desktop.wording import MODES, PAUSES, clipped, connection, is_mine
 
 _MOST_HANDOFFS = 5
 _MOST_REPOSITORIES = 12
@@ -32,7 +33,7 @@ def tray_menu(context: Context, now: float) -> list[Entry]:
     entries = [Entry(headline(state, now).text)]
     if state.server is Server.FAILED:
         entries += [
-            Entry(one_line(state.cause)),
+            Entry(clipped(state.cause)),
             Entry("Restart", context.restart_server),
             Entry("Open log", context.open_log),
         ]
@@ -72,7 +73,7 @@ def _handoff(context: Context, handoff: Json) -> Entry:
     actions = [Entry(name, act) for name, act in actions_for(context, handoff).items()]
     if is_mine(handoff):
         actions.insert(0, Entry("Show", partial(context.show, "handoffs", handoff["id"])))
-    text = f"{one_line(handoff['project'], 20)}: {one_line(handoff['title'], 38)}"
+    text = f"{clipped(handoff['project'], 20)}: {clipped(handoff['title'], 38)}"
     return Entry(text + " (yours)" * is_mine(handoff), entries=actions)
 
 

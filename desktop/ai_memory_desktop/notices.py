@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ai_memory.desktop_settings import DesktopSettings
-from ai_memory_desktop.wording import Json, holder, leaver, one_line
+from ai_memory.json_object import Json
+from ai_memory_desktop.wording import clipped, holder, leaver
 
 BURST = 3
 WINDOW_SECONDS = 60
@@ -43,12 +44,12 @@ _SUMMARIES = {
 def notice_for(message: Json, settings: DesktopSettings) -> Notice | None:
     if message["topic"] == "event":
         body = f"{message['agent_name']} is being recorded. You can turn that off."
-        title = f"Capture started in {one_line(message['project'], 40)}"
+        title = f"Capture started in {clipped(message['project'], 40)}"
         return Notice(Kind.CAPTURE, title, body, "repositories")
     if message["topic"] != "handoff" or not message["unfinished"]:
         return None
-    place, agent = one_line(message["project"], 40), leaver(message)
-    what = one_line(message["title"], 120) if settings.notify_with_text else "Click to see it."
+    place, agent = clipped(message["project"], 40), leaver(message)
+    what = clipped(message["title"], 120) if settings.notify_with_text else "Click to see it."
     match message["change"]:
         case "open":
             kind, title = Kind.READY, f"{agent} left unfinished work in {place}"

@@ -20,7 +20,7 @@ class SingleInstance:
         self._name = (
             f"ai-memory-{hashlib.sha256(os.fsencode(folder.root.resolve())).hexdigest()[:16]}"
         )
-        self._lock = QLockFile(str(folder.run / "app.lock"))
+        self._lock = QLockFile(str(folder.app_lock))
         self._lock.setStaleLockTime(0)
         self._server = QLocalServer()
 

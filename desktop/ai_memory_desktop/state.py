@@ -6,7 +6,9 @@ from datetime import datetime
 from enum import Enum, auto
 
 from ai_memory.desktop_settings import DesktopSettings
-from ai_memory_desktop.wording import Json, count, is_claimable, is_mine, one_line
+from ai_memory.json_object import Json
+from ai_memory.text import count
+from ai_memory_desktop.wording import clipped, is_claimable, is_mine
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
 
@@ -81,7 +83,7 @@ def headline(state: State, now: float) -> Headline:
         agents = {session["agent_name"] for session in sessions}
         places = {session["project"] for session in sessions}
         who = agents.pop() if len(agents) == 1 else count(len(agents), "agent")
-        where = one_line(places.pop(), 30) if len(places) == 1 else count(len(places), "project")
+        where = clipped(places.pop(), 30) if len(places) == 1 else count(len(places), "project")
         return Headline("recording", f"Recording {who} in {where}")
     if state.waiting:
         return Headline("waiting", f"{count(len(state.waiting), 'handoff')} waiting")

@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.json_object import Json
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import Server, State
 from ai_memory_desktop.tasks import Job, Refresh, Tasks
-from ai_memory_desktop.wording import Json
 from ai_memory_hooks.agents import all_agents
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UnavailableError, UserError

@@ -10,13 +10,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import Server
 from ai_memory_desktop.tasks import in_thread
-from ai_memory_desktop.windows import NO_CONSOLE
-from ai_memory_desktop.wording import Json
-from ai_memory_hooks.connection import server_command
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.program import NO_CONSOLE, server_command
 
 # The pause before each new try. After the last, it is the user's turn.
 BACK_OFF_SECONDS: tuple[float, ...] = (0.2, 1, 2, 4, 8)

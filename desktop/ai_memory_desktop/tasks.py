@@ -2,11 +2,10 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
 from typing import Any, ParamSpec, TypeVar
 
+from ai_memory.background import on_own_thread
 from ai_memory_hooks.errors import UserError
 
 P = ParamSpec("P")
@@ -18,17 +17,7 @@ log = logging.getLogger(__name__)
 
 def in_thread(call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, but a call that never returns cannot hold up Quit."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            outcome.set_result(call(*args, **kwargs))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return asyncio.wrap_future(outcome)
+    return asyncio.wrap_future(on_own_thread(lambda: call(*args, **kwargs)))
 
 
 class Tasks:

@@ -1,10 +1,6 @@
 """What only Windows needs."""
 
-import subprocess
 import sys
-
-# For a child of the app, which has no console of its own to share.
-NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def name_taskbar_entry(name: str) -> None:

@@ -1,11 +1,10 @@
 """Words that the tray, the notifications and the window share."""
 
 from datetime import UTC, datetime
-from typing import Any
 
+from ai_memory.json_object import Json
+from ai_memory.text import count
 from ai_memory_hooks.agents import agent_name
-
-Json = dict[str, Any]
 
 MODES = {"denylist": "Every repository, unless turned off", "allowlist": "Only those turned on"}
 PAUSES = {"For 15 minutes": 15, "For an hour": 60, "Until resumed": None}
@@ -18,18 +17,14 @@ _ENDS = {
 }
 
 
-def one_line(text: str, limit: int = 60) -> str:
+def clipped(text: str, limit: int = 60) -> str:
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def menu_text(text: str) -> str:
     """In a menu or on a button, a lone `&` would mark a shortcut."""
-    return one_line(text, 70).replace("&", "&&")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return clipped(text, 70).replace("&", "&&")
 
 
 def ago(timestamp: str) -> str:

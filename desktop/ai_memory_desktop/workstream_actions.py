@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ai_memory.json_object import Json
 from ai_memory.openers import terminals
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import in_thread
-from ai_memory_desktop.wording import Json
 from ai_memory_hooks.agents.profile import Agent
-from ai_memory_hooks.connection import own_command
+from ai_memory_hooks.program import own_command
 
 
 async def continue_workstream(context: Context, workstream: Json, agent: Agent) -> None:

@@ -178,7 +178,7 @@ def _parse(argv: list[str]) -> dict[str, str]:
             raise UserError(f"--{name} {problem}.", remedy="See `ai-memory mcp-bridge --help`.")
     # Configs of the Rust tool name the local server, whose real address is in the data folder.
     host = urlsplit(options.get("server-url", "http://localhost")).hostname
-    if host not in ("localhost", "127.0.0.1", "::1"):
+    if host not in locations.LOOPBACK_NAMES:
         raise UserError(
             "The bridge reaches only the server on this machine, and --server-url names another.",
             remedy="Remove that option, or point the agent at that server's /mcp over HTTP.",

@@ -9,10 +9,10 @@ import os
 import sys
 import time
 
-from ai_memory_hooks import __version__
-from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks import __version__, quick_json, small_files
 from ai_memory_hooks.errors import UnavailableError
-from ai_memory_hooks.locations import SERVER_VARIABLE
+from ai_memory_hooks.locations import ADDRESS_FILE, SERVER_VARIABLE, run_file
+from ai_memory_hooks.program import may_autostart, start_server
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 RUN_HEADER = "x-ai-memory-run"
 # The local server relays a request to the team server that its sender was told to use.
 SERVER_HEADER = "x-ai-memory-server"
-_STARTING_GRACE_SECONDS = 10
 _RESTARTING = 202
 
 
@@ -119,71 +118,10 @@ class Connection:
 def read_address(data_dir: str) -> "dict[str, Any] | None":
     """`run/server.json`. A server that was killed leaves it behind."""
     try:
-        text = small_files.read(os.path.join(data_dir, "run", "server.json"))
+        text = small_files.read(run_file(data_dir, ADDRESS_FILE))
         return quick_json.loads(text) if text else None
     except ValueError:
         return None
-
-
-def may_autostart() -> bool:
-    return os.environ.get("AI_MEMORY_NO_AUTOSTART", "").lower() in ("", "0", "false", "no")
-
-
-def own_command(data_dir: str) -> list[str]:
-    """How to run this installation's `ai-memory`, whether or not it is on the path."""
-    if getattr(sys, "frozen", False):
-        name = "ai-memory.exe" if sys.platform == "win32" else "ai-memory"
-        # The running program may be the app, beside it.
-        return [os.path.join(os.path.dirname(sys.executable), name), "--data-dir", data_dir]
-    return [sys.executable, "-P", "-m", "ai_memory", "--data-dir", data_dir]
-
-
-def installed_version(data_dir: str) -> str:
-    """The version on disk now, which after an upgrade is not the one that is running."""
-    import subprocess
-
-    done = subprocess.run(
-        [*own_command(data_dir), "--version"],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    return "".join(done.stdout.split()[-1:])
-
-
-def server_command(data_dir: str) -> list[str]:
-    return [*own_command(data_dir), "serve"]
-
-
-def start_server(data_dir: str) -> None:
-    """Start a detached server that exits when idle, unless another caller just did."""
-    stamp = os.path.join(data_dir, "run", "starting")
-    os.makedirs(os.path.dirname(stamp), 0o700, exist_ok=True)
-    try:
-        if abs(time.time() - os.path.getmtime(stamp)) < _STARTING_GRACE_SECONDS:
-            return
-        small_files.remove(stamp)
-    except FileNotFoundError:
-        pass
-    try:
-        os.close(os.open(stamp, os.O_CREAT | os.O_EXCL, 0o600))
-    except FileExistsError:
-        return
-    import subprocess
-
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    subprocess.Popen(
-        [*server_command(data_dir), "--on-demand"],
-        cwd=data_dir,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=flags,
-    )
 
 
 def _is_older(version: str) -> bool:

@@ -3,15 +3,14 @@
 import os
 import sys
 
-from ai_memory_hooks import locations
+from ai_memory_hooks import locations, quick_json, small_files
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Moment
-from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks.capture.choices import ALLOWLIST
 from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, Decision, Policy
-from ai_memory_hooks.capture.preferences import ALLOWLIST
 from ai_memory_hooks.capture.process import agent_process
-from ai_memory_hooks.capture.record import decide, make_record
+from ai_memory_hooks.capture.record import decide, make_record, opt_out, wants_no_handoff
 from ai_memory_hooks.capture.reply import render_reply
 from ai_memory_hooks.capture.spool import DELIVERED, Spool, session_key
 from ai_memory_hooks.errors import UnavailableError
@@ -72,7 +71,7 @@ def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
         return _self_test(spool)
     policy = Policy(payload.text("cwd") or os.getcwd(), data_dir)
     if options.get("capture-mode", "").lower() == ALLOWLIST:
-        policy.preferences.mode = ALLOWLIST
+        policy.choices.mode = ALLOWLIST
     decision = _decide(payload, moment, policy)
     if checking:
         output.send(quick_json.dumps({"decision": decision.outcome, "reason": decision.reason}))
@@ -89,10 +88,9 @@ def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
         record.pop("text", None)
     record.setdefault("session", "pid-{}-{}".format(*agent_process()))
     if spool.add(record) % _BACKLOG_THAT_WAKES_SERVER == 0:
-        from ai_memory_hooks.connection import may_autostart, start_server
+        from ai_memory_hooks.program import start_server
 
-        if may_autostart():
-            start_server(data_dir)
+        start_server(data_dir)
     for marker in policy.markers:
         marker.remember()
     if not payload.is_from_subagent:
@@ -101,10 +99,8 @@ def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
 
 
 def _decide(payload: Payload, moment: str | None, policy: Policy) -> Decision:
-    if os.environ.get("AI_MEMORY_SESSION_ORIGIN", "").lower() == "automation":
-        return Decision(DROP, "AI_MEMORY_SESSION_ORIGIN marks this session as automation.")
-    if os.environ.get("AI_MEMORY_CAPTURE_OWNER", "").strip():
-        return Decision(DROP, "AI_MEMORY_CAPTURE_OWNER gives capture to another program.")
+    if reason := opt_out():
+        return Decision(DROP, reason)
     if moment is None:
         return Decision(DROP, "Events of this kind are not kept.")
     return decide(payload, moment, policy)
@@ -112,7 +108,7 @@ def _decide(payload: Payload, moment: str | None, policy: Policy) -> Decision:
 
 def _surroundings() -> dict[str, object]:
     found: dict[str, object] = {"process": agent_process()}
-    if os.environ.get("AI_MEMORY_AUTO_HANDOFF", "").lower() in ("off", "0", "false", "no"):
+    if wants_no_handoff():
         found["no_handoff"] = True
     if workstream := os.environ.get("AI_MEMORY_WORKSTREAM_ID"):
         found["workstream"] = workstream
@@ -126,8 +122,7 @@ def _answer(
     spool = Spool(data_dir)
     key = session_key(agent.id, str(record["session"]))
     is_start = moment == Moment.START
-    is_lost = agent.reply.lost_after_clear and record.get("source") == "clear"
-    if moment not in agent.reply.moments or is_lost:
+    if not agent.reply.is_heard(moment, record.get("source")):
         if is_start and agent.reply.moments:
             spool.defer_greeting(key)
         return

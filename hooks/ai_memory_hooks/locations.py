@@ -1,4 +1,4 @@
-"""Where the user's home and our data folder are.
+"""Where things are: the user's home, our data folder and the server.
 
 The hook calls this on every event, so it does without pathlib and platformdirs.
 """
@@ -8,6 +8,16 @@ import sys
 
 APP_NAME = "ai-memory-desktop"
 SERVER_VARIABLE = "AI_MEMORY_SERVER_URL"
+DEFAULT_ADDRESS = "127.0.0.1:49374"
+LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+
+# What hooks and the server share in `run/`.
+ADDRESS_FILE = "server.json"
+STARTING_FLAG = "starting"
+NOTICES = "notices"
+UNGREETED = "ungreeted"
+PARSED_MARKERS = "markers"
+BROKEN_MARKERS = "broken-markers"
 
 
 def home() -> str:
@@ -28,6 +38,15 @@ def default_data_dir() -> str:
 def data_dir(given: str | None = None) -> str:
     chosen = given or os.environ.get("AI_MEMORY_DATA_DIR") or default_data_dir()
     return os.path.abspath(os.path.expanduser(chosen))
+
+
+def run_file(data_dir: str, *parts: str) -> str:
+    return os.path.join(data_dir, "run", *parts)
+
+
+def config_home() -> str:
+    """Where Linux programs keep a user's settings."""
+    return os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
 
 
 def belongs_to_rust_tool(folder: str) -> bool:

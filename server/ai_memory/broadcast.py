@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-Message = dict[str, Any]
+from ai_memory.json_object import Json
+
+Message = Json
 
 
 class Broadcast:

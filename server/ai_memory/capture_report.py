@@ -1,29 +1,30 @@
 """Says what is captured and why. It reads only files, so it works with no server."""
 
 import os
-from typing import Any
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory.problem import Problem
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
+from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.globs import fault_in_patterns
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import DROP, Policy
-from ai_memory_hooks.capture.preferences import Preferences
 from ai_memory_hooks.capture.spool import FULL_FLAG, MAX_WAITING
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import BROKEN_MARKERS
 
 
-def capture_state(folder: DataFolder) -> dict[str, Any]:
-    preferences = Preferences(str(folder.root))
+def capture_state(folder: DataFolder) -> Json:
+    choices = CaptureChoices(str(folder.root))
     return {
-        "mode": preferences.mode,
-        "paused": preferences.paused,
-        "paused_until": preferences.paused_until,
+        "mode": choices.mode,
+        "paused": choices.paused,
+        "paused_until": choices.paused_until,
     }
 
 
-def folder_state(folder: DataFolder, path: str) -> dict[str, Any]:
+def folder_state(folder: DataFolder, path: str) -> Json:
     """`captured` leaves a pause out of account, as a repository's check mark does."""
     policy = Policy(path, str(folder.root))
     gate = policy.folder_gate()
@@ -31,7 +32,7 @@ def folder_state(folder: DataFolder, path: str) -> dict[str, Any]:
         "path": policy.folder,
         "captured": gate.outcome != DROP,
         "reason": gate.reason,
-        "ignore_paths": policy.preferences.folders.get(policy.folder, {}).get("ignore_paths", []),
+        "ignore_paths": policy.choices.folders.get(policy.folder, {}).get("ignore_paths", []),
         "marker_ignore_paths": [p for marker in policy.markers for p in marker.ignore_paths],
     }
 
@@ -42,18 +43,18 @@ def choose_for_folder(
     *,
     capture: bool | None = None,
     ignore_paths: list[str] | None = None,
-) -> dict[str, Any]:
+) -> Json:
     """Store a choice. One made inside a checkout holds for the repository and its worktrees."""
-    preferences = Preferences(str(folder.root))
+    choices = CaptureChoices(str(folder.root))
     target = real_folder(os.path.expanduser(path))
-    if target not in preferences.folders:
+    if target not in choices.folders:
         if not os.path.isdir(target):
             raise UserError(f"{path} is not a folder.", remedy="Name a repository or a folder.")
         target = find_checkout(target).main
     if ignore_paths is not None and (fault := fault_in_patterns(ignore_paths)):
         raise UserError(f"Nothing was changed: {fault[1]}.", remedy="Correct the patterns.")
-    choices = {"capture": capture, "ignore_paths": ignore_paths}
-    preferences.set_folder(target, **{k: v for k, v in choices.items() if v is not None})
+    given = {"capture": capture, "ignore_paths": ignore_paths}
+    choices.set_folder(target, **{k: v for k, v in given.items() if v is not None})
     return folder_state(folder, target)
 
 
@@ -70,12 +71,12 @@ def capture_problems(folder: DataFolder, cwd: str | None) -> list[Problem]:
     try:
         policy = Policy(cwd or str(folder.root), str(folder.root))
     except UserError as error:
-        return [Problem(error.problem, error.remedy)]
+        return [Problem.of(error)]
     markers = {marker.path: marker for marker in policy.markers}
-    for note in (folder.run / "broken-markers").glob("[!.]*"):
+    for note in (folder.run / BROKEN_MARKERS).glob("[!.]*"):
         path = note.read_text("utf-8")
         if os.path.lexists(path):
-            markers.setdefault(path, Marker(path, str(folder.run / "markers")))
+            markers.setdefault(path, Marker(path, str(folder.root)))
     for marker in (marker for marker in markers.values() if marker.error):
         effect = (
             "tool calls there are kept without details"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+from ai_memory.json_object import Json
 from ai_memory_hooks import errors
 from ai_memory_hooks.connection import Connection
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -54,7 +55,7 @@ class Client:
             raise error_in(response.status, response.body)
         return json.loads(response.body) if response.body else None
 
-    def events(self) -> Iterator[dict[str, Any]]:
+    def events(self) -> Iterator[Json]:
         """Messages as they happen, after one of topic `hello`. Ends when the server stops."""
         status, pieces = self._connection.stream("GET", "/api/events", timeout=None)
         if status >= 400:

@@ -3,16 +3,14 @@
 A locked keyring blocks on its prompt, so every call to it here has a deadline.
 """
 
-import contextlib
 import hashlib
 import os
 import secrets
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
+from ai_memory.background import on_own_thread
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import write_atomically
 from ai_memory_hooks.errors import UnavailableError
@@ -97,19 +95,27 @@ def rotate_token(folder: DataFolder, seconds: float = KEYRING_SECONDS) -> str:
 
 def keep_secret(account: str, file: Path, secret: str, seconds: float = KEYRING_SECONDS) -> str:
     """In the keyring, or with no usable one, in the owner-only file. Returns which."""
+    if keyring_takes(APP_NAME, account, secret, seconds):
+        file.unlink(missing_ok=True)
+        return "keyring"
+    write_atomically(file, secret.encode())
+    return "file"
+
+
+def keyring_takes(
+    service: str, account: str, secret: str, seconds: float = KEYRING_SECONDS
+) -> bool:
     import keyring
 
     def store() -> bool:
-        keyring.set_password(APP_NAME, account, secret)
+        keyring.set_password(service, account, secret)
         # The null backend accepts a password and keeps nothing.
-        return keyring.get_password(APP_NAME, account) == secret
+        return keyring.get_password(service, account) == secret
 
-    with contextlib.suppress(UnavailableError):
-        if ask_keyring(store, seconds):
-            file.unlink(missing_ok=True)
-            return "keyring"
-    write_atomically(file, secret.encode())
-    return "file"
+    try:
+        return ask_keyring(store, seconds)
+    except UnavailableError:
+        return False
 
 
 def read_secret(account: str, file: Path, seconds: float = KEYRING_SECONDS) -> str | None:
@@ -121,19 +127,9 @@ def read_secret(account: str, file: Path, seconds: float = KEYRING_SECONDS) -> s
 
 
 def ask_keyring(call: Callable[[], T], seconds: float = KEYRING_SECONDS) -> T:
-    """Run a keyring call on a thread that cannot keep the process from exiting."""
-    answer: Future[T] = Future()
-
-    def ask() -> None:
-        try:
-            answer.set_result(call())
-        except Exception as error:  # Each backend has errors of its own.
-            answer.set_exception(error)
-
-    threading.Thread(target=ask, name="keyring", daemon=True).start()
     try:
-        return answer.result(seconds)
-    except Exception as error:
+        return on_own_thread(call).result(seconds)
+    except Exception as error:  # Each backend has errors of its own.
         is_locked = isinstance(error, TimeoutError) or "Locked" in type(error).__name__
         raise UnavailableError(
             "The keyring is locked." if is_locked else "No keyring is available.",

@@ -49,6 +49,27 @@ class DataFolder:
         return self.run / "server.lock"
 
     @property
+    def app_lock(self) -> Path:
+        return self.run / "app.lock"
+
+    @property
+    def listening(self) -> Path:
+        """The addresses at which the server last listened."""
+        return self.run / "listening"
+
+    @property
+    def feedback(self) -> Path:
+        return self.root / "feedback.jsonl"
+
+    @property
+    def roster(self) -> Path:
+        return self.root / "team.json"
+
+    @property
+    def audit(self) -> Path:
+        return self.root / "audit.jsonl"
+
+    @property
     def log(self) -> Path:
         return self.root / "logs" / "server.log"
 

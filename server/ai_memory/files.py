@@ -1,10 +1,12 @@
 """Writes that survive a crash."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from ai_memory_hooks.capture.small_files import owner_only
+from ai_memory_hooks.small_files import owner_only
 
 TEMPORARY_PREFIX = ".ai-memory-tmp."
 
@@ -32,3 +34,29 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def append_lines(path: Path, lines: bytes) -> int:
+    """Add whole lines or none, and return the file's size. They are on disk on return."""
+    with open(path, "a+b", buffering=0, opener=owner_only) as file:
+        size = file.tell()
+        # A last line that a crash cut short must not swallow the first of these.
+        file.seek(max(size - 1, 0))
+        left = lines if file.read(1) in (b"", b"\n") else b"\n" + lines
+        try:
+            while left:
+                left = left[file.write(left) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+        if not size:
+            sync_folder(path.parent)
+        return file.tell()
+
+
+def lines_in(path: Path, start: int = 0) -> Iterator[bytes]:
+    """From a byte on. A file that is missing has none."""
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+        file.seek(start)
+        yield from file

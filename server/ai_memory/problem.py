@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from ai_memory_hooks.errors import UnavailableError, UserError
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -7,3 +9,13 @@ class Problem:
 
     problem: str
     remedy: str
+
+    @classmethod
+    def of(cls, error: UserError, consequence: str = "") -> "Problem":
+        return cls(
+            f"{consequence}: {error.problem}" if consequence else error.problem, error.remedy
+        )
+
+    def as_error(self) -> UnavailableError:
+        """For a caller whom it does stop."""
+        return self.as_error()

@@ -6,17 +6,16 @@ import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.json_file import JsonFile
 from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
-from ai_memory.sessions.git_state import git
+from ai_memory.user_git import git
 from ai_memory.wiki.names import folded, safe_name
 from ai_memory_hooks.capture.checkout import Checkout
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import is_within
 
 _REMOTE = re.compile(
@@ -34,23 +33,16 @@ class _Known:
     checkouts: list[str] = field(default_factory=list)
 
 
-_FILE = TypeAdapter(list[_Known])
+_SHAPE = TypeAdapter(list[_Known])
 
 
 class Projects:
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
-        self._file = folder.root / "projects.json"
+        remedy = "Correct it, or move it away to have projects matched by name again."
+        self._file = JsonFile(folder.root / "projects.json", _SHAPE, if_missing="[]", remedy=remedy)
         self._lock = threading.Lock()
-        try:
-            self._known = (
-                _FILE.validate_json(self._file.read_bytes()) if self._file.exists() else []
-            )
-        except ValidationError as error:
-            raise UserError(
-                f"{self._file} cannot be read: {error.errors()[0]['msg']}.",
-                remedy="Correct it, or move it away to have projects matched by name again.",
-            ) from error
+        self._known = self._file.read()
 
     def checkouts(self) -> dict[str, Project]:
         """Each main checkout that has been seen, with its project."""
@@ -107,7 +99,7 @@ class Projects:
         """For `purge`."""
         with self._lock:
             self._known = [known for known in self._known if known.project != project]
-            write_atomically(self._file, _FILE.dump_json(self._known, indent=2))
+            self._file.write(self._known)
 
     def _remote_of(self, main: str) -> str | None:
         try:
@@ -153,7 +145,7 @@ class Projects:
         members += [origin] * (origin not in members)
         known.checkouts += [main] * (main not in ("", *known.checkouts))
         self._known += [known] * (known not in self._known)
-        write_atomically(self._file, _FILE.dump_json(self._known, indent=2))
+        self._file.write(self._known)
 
 
 def _may_join(wanted: _Known, origins: list[str], marker: Marker, checkout: Checkout) -> bool:

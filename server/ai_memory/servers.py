@@ -5,13 +5,13 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ai_memory import credentials
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.json_file import JsonFile
+from ai_memory.server_url import by_number, plain_url
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
 from ai_memory_hooks.locations import APP_NAME, SERVER_VARIABLE, is_within
@@ -30,23 +30,17 @@ class Server:
     folders: list[str] = field(default_factory=list)
 
 
-_FILE = TypeAdapter(list[Server])
+_SHAPE = TypeAdapter(list[Server])
 
 
 class Servers:
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
-        self._file = folder.root / "servers.json"
+        remedy = "Correct or remove it."
+        self._file = JsonFile(folder.root / "servers.json", _SHAPE, if_missing="[]", remedy=remedy)
 
     def saved(self) -> list[Server]:
-        try:
-            return _FILE.validate_json(self._file.read_text("utf-8-sig"))
-        except FileNotFoundError:
-            return []
-        except (ValidationError, UnicodeError) as error:
-            raise UserError(
-                f"{self._file} cannot be read.", remedy="Correct or remove it."
-            ) from error
+        return self._file.read()
 
     def all(self) -> list[Server]:
         """The saved ones, and the one that the environment names."""
@@ -75,7 +69,7 @@ class Servers:
         default = next((server.name for server in saved if server.is_default), "")
         # The user's own choice for a folder beats a marker, which may have come with a clone.
         name = max(chosen)[1] if chosen else asked or self._url_in_environment() or default
-        name = _plain_url(name) if "://" in name else name.lower()
+        name = plain_url(name) if "://" in name else name.lower()
         if name == LOCAL or self._is_this_one(name):
             return ""
         return next((server.name for server in saved if name and server.url == name), name)
@@ -97,7 +91,7 @@ class Servers:
         place = credentials.keep_secret(self._account(server), self._token_file(server), token)
         others = [s for s in self.saved() if s.name != server.name]
         others = [replace(s, is_default=s.is_default and not server.is_default) for s in others]
-        self._save([*others, server])
+        self._file.write([*others, server])
         return place
 
     def remove(self, name: str) -> None:
@@ -107,7 +101,7 @@ class Servers:
         # Its folders stay routed to its name, so that none falls to the default. Removing it
         # once more lets them go.
         kept = [Server(name, "", folders=server.folders)] if server.folders and server.url else []
-        self._save([other for other in self.saved() if other != server] + kept)
+        self._file.write([other for other in self.saved() if other != server] + kept)
         self._token_file(server).unlink(missing_ok=True)
         with contextlib.suppress(UnavailableError):
             credentials.ask_keyring(
@@ -131,37 +125,17 @@ class Servers:
         return token
 
     def _url_in_environment(self) -> str:
-        url = _plain_url(os.environ.get(SERVER_VARIABLE, ""))
+        url = plain_url(os.environ.get(SERVER_VARIABLE, ""))
         return "" if self._is_this_one(url) else url
 
     def _is_this_one(self, url: str) -> bool:
         """Users of the Rust tool point the variable at their own machine."""
-        own = self._folder.run / "listening"
+        own = self._folder.listening
         urls = own.read_text().split() if url and own.exists() else []
-        return url.replace("://localhost:", "://127.0.0.1:") in urls
+        return by_number(url) in urls
 
     def _account(self, server: Server) -> str:
         return f"{self._folder.root} server {server.name}"
 
     def _token_file(self, server: Server) -> Path:
         return self._folder.root / "secrets" / f"server-{credentials.digest(server.name)[:16]}"
-
-    def _save(self, servers: list[Server]) -> None:
-        write_atomically(self._file, _FILE.dump_json(servers, indent=2))
-
-
-def checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(_plain_url(url))
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid or parts.username or parts.query or parts.fragment or not url.isprintable():
-        raise UserError(
-            "That is not a server's address.", remedy="Write it like https://HOST:PORT."
-        )
-    return _plain_url(url)
-
-
-def _plain_url(url: str) -> str:
-    return url.strip().rstrip("/").removesuffix("/mcp")

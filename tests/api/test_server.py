@@ -60,7 +60,7 @@ def test_a_server_started_on_demand_exits_when_idle(sandbox):
 def test_a_taken_default_port_gives_way_to_a_free_one(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
-        monkeypatch.setattr(binding, "DEFAULT_BIND", f"127.0.0.1:{port}")
+        monkeypatch.setattr(binding, "DEFAULT_ADDRESS", f"127.0.0.1:{port}")
         listener = binding.listen(binding.ServerSettings())
         listener.local.close()
     assert f"has port {port}" in listener.notes[0]

@@ -6,7 +6,7 @@ from ai_memory.bootstrap.manifests import READERS
 from ai_memory.bootstrap.markup import as_markdown
 from ai_memory.project import Project
 from ai_memory.wiki.links import Resolver
-from ai_memory_hooks.capture.preferences import Preferences
+from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.support.agents import Player
 from tests.support.homes import put, snapshot
 from tests.support.transcripts import put_recording
@@ -105,7 +105,7 @@ def test_ignored_files_and_links_out_of_the_checkout_stay_out(sandbox, bootstrap
 
 
 def test_a_repository_that_is_turned_off_is_refused(sandbox, api, shop):
-    Preferences(str(sandbox.folder.root)).set_folder(str(shop), capture=False)
+    CaptureChoices(str(sandbox.folder.root)).set_folder(str(shop), capture=False)
     answer = api.post("/api/bootstrap/pages", json={"cwd": str(shop)})
     assert (answer.status_code, "You turned capture off" in answer.text) == (403, True)
 

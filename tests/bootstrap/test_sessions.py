@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 from ai_memory.transcripts.transcript import MAX_LINE_MIB
+from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.injected import delimit
-from ai_memory_hooks.capture.preferences import Preferences
 from ai_memory_hooks.install.choices import Choices
 from tests.support.agents import PYTEST_FAILURE, Player
 from tests.support.homes import install, put, snapshot
@@ -92,7 +92,7 @@ def test_prompts_stay_out_where_the_hooks_leave_them_out(sandbox, engine, bootst
 def test_only_this_repository_is_read(sandbox, engine, bootstrap, repo):
     sandbox.git(repo, "worktree", "add", "-q", sandbox.root / "tree")
     folders = [repo / "gone", sandbox.root / "tree", sandbox.repo("b/shop"), repo / "off"]
-    Preferences(str(sandbox.folder.root)).set_folder(str(repo / "off"), capture=False)
+    CaptureChoices(str(sandbox.folder.root)).set_folder(str(repo / "off"), capture=False)
     for number, folder in enumerate(folders):
         ClaudeTranscript(sandbox.home, folder, f"s{number}").prompt(f"Goal {number}")
     bootstrap(repo)

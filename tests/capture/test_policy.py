@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from ai_memory.capture_report import capture_problems, choose_for_folder
 from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 from ai_memory_hooks.capture.globs import matches
 from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.capture.preferences import Preferences, set_mode
 from ai_memory_hooks.capture.record import decide
 from ai_memory_hooks.locations import windows_spelling
 from tests.support.agents import HookPlayer, run_hook
@@ -118,7 +118,7 @@ def test_an_untracked_marker_holds_in_a_worktree(sandbox, repo):
 
 
 def test_pause_and_resume(sandbox, repo):
-    preferences = Preferences(str(sandbox.folder.root))
+    preferences = CaptureChoices(str(sandbox.folder.root))
     preferences.pause()
     assert outcome(sandbox, repo) == "drop"
     preferences.resume()

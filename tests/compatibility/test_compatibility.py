@@ -11,7 +11,7 @@ from ai_memory.engine import Engine
 from ai_memory.project import Project
 from ai_memory.search.query import Query
 from ai_memory.wiki import history
-from ai_memory_hooks.capture.preferences import Preferences
+from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.compatibility.surface import released, surface
 from tests.support.served import client_for
 
@@ -65,7 +65,7 @@ def test_a_data_folder_of_format_1_opens_whole(old_engine):
     )
     assert len(history.revisions(engine.wiki, SHOP, "decisions/database.md")) == 2
     assert engine.search.search(Query(text="缓存"))[0].path == "decisions/database.md"
-    assert Preferences(str(engine.folder.root)).folders["/home/dev/client"]["capture"] is False
+    assert CaptureChoices(str(engine.folder.root)).folders["/home/dev/client"]["capture"] is False
     assert engine.projects.checkouts() == {"/home/dev/shop": SHOP}
     with client_for(engine) as api:
         access = api.app.state.access

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ai_memory.project import Project
-from ai_memory_hooks.capture.preferences import Preferences
+from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.support.agents import PYTEST_FAILURE, Player
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -108,7 +108,7 @@ def test_a_folder_on_another_machine_is_placed_by_its_remote(engine, post):
 
 
 def test_the_servers_own_policy_holds(sandbox, engine, repo, post):
-    Preferences(str(sandbox.folder.root)).set_folder(str(repo), capture=False)
+    CaptureChoices(str(sandbox.folder.root)).set_folder(str(repo), capture=False)
     assert post("user-prompt", {"prompt": "Private"}).status_code == 202
     assert engine.memory.sessions() == []
 

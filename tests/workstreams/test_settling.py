@@ -7,7 +7,7 @@ import pytest
 from ai_memory.transcripts.finding import find_transcripts
 from ai_memory.workstreams.settling import settle
 from ai_memory.workstreams.store import Run, Workstreams
-from ai_memory_hooks.capture.preferences import Preferences
+from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.support.agents import PYTEST_FAILURE, Player
 from tests.support.transcripts import ClaudeTranscript
 
@@ -94,7 +94,7 @@ def test_what_was_said_during_a_pause_stays_out(sandbox, running):
     running.start(resumed="own")
     running.both("prompt", "Public")
     time.sleep(0.02)  # File times are coarser than the clock.
-    Preferences(str(sandbox.folder.root)).pause()
+    CaptureChoices(str(sandbox.folder.root)).pause()
     running.both("prompt", "Private")
-    Preferences(str(sandbox.folder.root)).resume()
+    CaptureChoices(str(sandbox.folder.root)).resume()
     assert running.settle().prompts == ["Public"]

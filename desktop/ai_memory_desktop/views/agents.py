@@ -7,7 +7,7 @@ from ai_memory_desktop.window.view import View, list_and_detail
 from ai_memory_desktop.wording import ago
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.install import connect
-from ai_memory_hooks.install.connect import Connection
+from ai_memory_hooks.install.connect import AgentState
 
 
 class Agents(View):
@@ -67,7 +67,7 @@ class Agents(View):
             self.redraw()
 
 
-def _standing(connection: Connection, seen: str | None) -> str:
+def _standing(connection: AgentState, seen: str | None) -> str:
     if connection.problem:
         return str(connection.problem)
     if not connection.connected:
@@ -79,7 +79,7 @@ def _standing(connection: Connection, seen: str | None) -> str:
     return f"Connected, but no event has come yet. {connection.agent.next_step or ''}"
 
 
-def _row(connection: Connection, seen: str | None) -> Row:
+def _row(connection: AgentState, seen: str | None) -> Row:
     badge = ("Found", "accent") if connection.detected else ("", "muted")
     if connection.problem or connection.connected:
         badge = ("Problem", "bad") if connection.problem else ("Connected", "good")

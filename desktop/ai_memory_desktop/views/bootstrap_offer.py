@@ -5,10 +5,11 @@ import asyncio
 from PySide6.QtWidgets import QFrame
 
 from ai_memory.client import Client
+from ai_memory.json_object import Json
+from ai_memory.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh, in_thread
 from ai_memory_desktop.window.controls import button, column, label, row
-from ai_memory_desktop.wording import Json, count
 
 _NEW = "Its docs, its history and your agents' earlier sessions can fill its memory now."
 _DONE = "Done before. Another run adds only what is new."

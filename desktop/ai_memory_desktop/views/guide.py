@@ -24,7 +24,7 @@ from ai_memory_desktop.window.controls import (
 from ai_memory_desktop.window.view import View
 from ai_memory_desktop.wording import MODES
 from ai_memory_hooks.agents import all_agents, find_agent
-from ai_memory_hooks.capture.preferences import Preferences, set_mode
+from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item
 from ai_memory_hooks.install.receipts import Receipts
@@ -56,7 +56,7 @@ class Guide(View):
         if self._picked is None:
             found = await in_thread(lambda: [a.id for a in all_agents() if connect.is_detected(a)])
             self._picked = dict.fromkeys(found, True)
-            self._mode = Preferences(str(self.context.folder.root)).mode
+            self._mode = CaptureChoices(str(self.context.folder.root)).mode
             self._at_login = login_item.is_enabled()
             await self._pick_agents()
 

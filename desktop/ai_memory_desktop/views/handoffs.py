@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CLAIM, CONTINUE, COPY, EDIT, actions_for, places_in
 from ai_memory_desktop.tasks import in_thread
@@ -22,7 +23,7 @@ from ai_memory_desktop.window.controls import (
 from ai_memory_desktop.window.readers import Reader
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import Json, ago, badge, leaver, one_line, standing
+from ai_memory_desktop.wording import ago, badge, clipped, leaver, standing
 
 _FILTERS = {"": "All states"} | {
     s: s.capitalize() for s in ("open", "claimed", "abandoned", "closed")
@@ -81,7 +82,7 @@ class Handoffs(View):
                 self._show(handoff, places)
 
     def _show(self, handoff: Json, places: list[tuple[Path, int | None]]) -> None:
-        self._title.setText(one_line(handoff["title"], 140))
+        self._title.setText(clipped(handoff["title"], 140))
         self._standing.setText(standing(handoff))
         self.reader.show_markdown(handoff["text"])
         if isinstance(self.focusWidget(), QPushButton):  # It is about to be replaced.

@@ -3,11 +3,12 @@
 import re
 from datetime import datetime
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh
 from ai_memory_desktop.window.controls import STRETCH, Choice, button, column, label, row, rule
 from ai_memory_desktop.window.readers import DiffReader, Reader
-from ai_memory_desktop.wording import Json, one_line
+from ai_memory_desktop.wording import clipped
 from ai_memory_hooks.errors import NotFoundError, UnavailableError
 
 _LEADING_TITLE = re.compile(r"\A\s*# .*")
@@ -58,7 +59,7 @@ class PagePane:
             return
         try:
             page = await self._context.api.get("/api/pages/read", **name)
-            self._title.setText(one_line(page["title"], 140))
+            self._title.setText(clipped(page["title"], 140))
             self._place.setText(f"{name['project']} · {name['path']}")
             self.reader.show_markdown(_LEADING_TITLE.sub("", page["body"]))
             if self._in_history:
@@ -90,4 +91,4 @@ class PagePane:
 def _caption(revision: Json) -> str:
     at = datetime.fromisoformat(revision["time"]).astimezone()
     verb = "saved" if revision["version"] else "deleted"
-    return f"{at.day} {at:%b %Y, %H:%M:%S} · {verb} by {one_line(revision['author'], 24)}"
+    return f"{at.day} {at:%b %Y, %H:%M:%S} · {verb} by {clipped(revision['author'], 24)}"

@@ -3,6 +3,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.bootstrap_offer import BootstrapOffer
 from ai_memory_desktop.window.controls import (
@@ -19,7 +20,7 @@ from ai_memory_desktop.window.controls import (
 )
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import MODES, Json, ago
+from ai_memory_desktop.wording import MODES, ago
 from ai_memory_hooks.install.places import shown
 
 _ABOUT_PATTERNS = "Nothing about files that match is stored. One pattern per line."

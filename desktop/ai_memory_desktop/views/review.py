@@ -2,6 +2,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context, Message
 from ai_memory_desktop.window.controls import (
     STRETCH,
@@ -15,7 +16,7 @@ from ai_memory_desktop.window.controls import (
 )
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import Json, one_line
+from ai_memory_desktop.wording import clipped
 
 _MOST_PAGES = 20
 _KEEP_ONE = "Keeping a page supersedes the others. Superseded pages stay, but leave briefings."
@@ -69,7 +70,7 @@ class Review(View):
         if not finding or finding == self._shown:
             return
         self._shown = finding
-        self._message.setText(one_line(finding["message"], 200))
+        self._message.setText(clipped(finding["message"], 200))
         self._advice.setText(_KINDS[finding["kind"]][2])
         pages = [self._page(finding, page) for page in finding["pages"][:_MOST_PAGES]]
         more = len(finding["pages"]) - len(pages)
@@ -78,7 +79,7 @@ class Review(View):
         refill(self._actions, STRETCH, button("Dismiss", partial(self._answer, finding, "dismiss")))
 
     def _page(self, finding: Json, page: Json) -> QBoxLayout:
-        words = column(label(one_line(page["title"], 140)), label(page["path"], "muted"), spacing=2)
+        words = column(label(clipped(page["title"], 140)), label(page["path"], "muted"), spacing=2)
         actions = row(
             button("Keep", partial(self._answer, finding, "keep", page["path"])),
             button("Supersede", partial(self._answer, finding, "supersede", page["path"])),

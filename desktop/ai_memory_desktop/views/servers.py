@@ -2,6 +2,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QLineEdit
 
+from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.window.controls import (
     STRETCH,
@@ -16,7 +17,7 @@ from ai_memory_desktop.window.controls import (
     setting,
 )
 from ai_memory_desktop.window.view import View
-from ai_memory_desktop.wording import Json, connection
+from ai_memory_desktop.wording import connection
 
 _NONE = "All memory stays on this machine. Add a server to share it with a team or another machine."
 _ABOUT_DEFAULT = 'Otherwise only those whose .ai-memory.toml says server = "its name".'

@@ -1,6 +1,8 @@
 from functools import partial
 from pathlib import Path
 
+from ai_memory.json_object import Json
+from ai_memory.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CONTINUE
 from ai_memory_desktop.window.controls import (
@@ -15,7 +17,7 @@ from ai_memory_desktop.window.controls import (
 )
 from ai_memory_desktop.window.rows import Row, RowList
 from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import Json, ago, count, one_line
+from ai_memory_desktop.wording import ago, clipped
 from ai_memory_desktop.workstream_actions import continue_workstream
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install.places import shown
@@ -62,7 +64,7 @@ class Workstreams(View):
         if not workstream or workstream == self._shown:
             return
         self._shown = workstream
-        self._title.setText(one_line(workstream["title"] or workstream["name"], 140))
+        self._title.setText(clipped(workstream["title"] or workstream["name"], 140))
         sessions = count(len(workstream["sessions"]), "session")
         self._place.setText(
             f"{workstream['name']} · {sessions} · {shown(Path(workstream['worktree']))}"

@@ -58,6 +58,9 @@ class Reply:
         # After `/clear` the start hook runs but its text is dropped, so the prompt hook gives it.
         self.lost_after_clear = lost_after_clear
 
+    def is_heard(self, moment: str, source: object) -> bool:
+        return moment in self.moments and not (self.lost_after_clear and source == "clear")
+
 
 HOOK_SPECIFIC_OUTPUT = '{"hookSpecificOutput":{"hookEventName":$EVENT,"additionalContext":$TEXT}}'
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ai_memory_hooks.capture import quick_json
+from ai_memory_hooks import quick_json
 
 _TAIL_BYTES = 1024 * 1024
 _FLUSH_SECONDS = 1

@@ -2,7 +2,7 @@
 
 import os
 
-from ai_memory_hooks.capture import small_files
+from ai_memory_hooks import small_files
 from ai_memory_hooks.locations import native_path
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from ai_memory_hooks.capture import quick_json
+from ai_memory_hooks import quick_json
 from ai_memory_hooks.connection import Connection
 from ai_memory_hooks.errors import UnavailableError
 

@@ -4,6 +4,7 @@ import os
 import time
 
 from ai_memory_hooks.capture.spool import Spool, new_id
+from ai_memory_hooks.locations import ADDRESS_FILE
 
 # The server makes this file once there is a lesson that could be told.
 HAS_LESSONS = "has-lessons"
@@ -16,11 +17,10 @@ def wait_for_lesson(data_dir: str) -> None:
     spool = Spool(data_dir)
     if not os.path.exists(spool.run_file(HAS_LESSONS)):
         return
-    if not os.path.exists(spool.run_file("server.json")):
-        from ai_memory_hooks.connection import may_autostart, start_server
+    if not os.path.exists(spool.run_file(ADDRESS_FILE)):
+        from ai_memory_hooks.program import start_server
 
-        if may_autostart():  # Too late for this hook, but the next one prints the lesson.
-            start_server(data_dir)
+        start_server(data_dir)  # Too late for this hook, but the next one prints the lesson.
         return
     later, deadline = new_id(), time.monotonic() + _MOST_SECONDS - _POLL_SECONDS
     while time.monotonic() < deadline and any("0" <= n < later for n in os.listdir(spool.folder)):

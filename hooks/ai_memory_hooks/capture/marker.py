@@ -2,8 +2,7 @@
 
 import os
 
-from ai_memory_hooks import locations
-from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks import locations, quick_json, small_files
 from ai_memory_hooks.capture.checkout import Checkout, lineage
 
 TYPE_CHECKING = False
@@ -15,13 +14,15 @@ MAX_BYTES = 64 * 1024
 
 
 class Marker:
-    def __init__(self, path: str, cache_dir: str) -> None:
+    def __init__(self, path: str, data_dir: str) -> None:
         self.path = path
         self.folder = os.path.dirname(path)
         self.values: dict[str, Any] = {}
         # With `values`, only the [capture] table is at fault; without, nothing could be read.
         self.error: str | None = None
-        self._cache = os.path.join(cache_dir, small_files.name_for(path))
+        self._cache = locations.run_file(
+            data_dir, locations.PARSED_MARKERS, small_files.name_for(path)
+        )
         self._fresh_text: str | None = None
         try:
             self._load()
@@ -71,5 +72,4 @@ def find_markers(folder: str, checkout: Checkout, data_dir: str) -> list[Marker]
         inside = sum(locations.is_within(parent, checkout.worktree) for parent in folders)
         folders.insert(inside, checkout.main)
     paths = [os.path.join(parent, NAME) for parent in dict.fromkeys(folders)]
-    cache_dir = os.path.join(data_dir, "run", "markers")
-    return [Marker(path, cache_dir) for path in paths if os.path.lexists(path)]
+    return [Marker(path, data_dir) for path in paths if os.path.lexists(path)]

@@ -2,9 +2,10 @@
 
 import os
 
+from ai_memory_hooks import quick_json
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
-from ai_memory_hooks.capture import quick_json, shell, trimming
+from ai_memory_hooks.capture import shell, trimming
 from ai_memory_hooks.capture.injected import without_injected
 from ai_memory_hooks.capture.redaction import clean
 

@@ -4,8 +4,8 @@ import os
 
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.checkout import find_checkout, lineage, real_folder
+from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices
 from ai_memory_hooks.capture.marker import Marker, find_markers
-from ai_memory_hooks.capture.preferences import ALLOWLIST, Preferences
 
 KEEP = "keep"
 METADATA_ONLY = "metadata-only"
@@ -21,10 +21,10 @@ class Decision:
 class Policy:
     """What holds in one folder: the user's choices, then the markers above it."""
 
-    def __init__(self, folder: str, data_dir: str, preferences: Preferences | None = None) -> None:
+    def __init__(self, folder: str, data_dir: str, choices: CaptureChoices | None = None) -> None:
         self.folder = real_folder(folder)
         self.data_dir = data_dir
-        self.preferences = preferences or Preferences(data_dir)
+        self.choices = choices or CaptureChoices(data_dir)
         self.checkout = find_checkout(self.folder)
         self.markers = find_markers(self.folder, self.checkout, data_dir)
 
@@ -43,20 +43,20 @@ class Policy:
         return next((found for found in self.markers if found.error), None)
 
     def gate(self) -> Decision:
-        if self.preferences.paused:
+        if self.choices.paused:
             return Decision(DROP, "Capture is paused.")
         return self.folder_gate()
 
     def folder_gate(self) -> Decision:
         """The decision for this folder, whether or not capture is paused."""
-        chosen_for, chosen = next(iter(self._choices("capture")), (None, None))
+        chosen_for, chosen = next(iter(self._chosen("capture")), (None, None))
         if chosen is False:
             return Decision(DROP, f"You turned capture off for {chosen_for}.")
         if (broken := self.broken_marker) and not broken.values:
             return Decision(DROP, f"{broken.path} cannot be read: {broken.error}.")
         if chosen:
             return Decision(KEEP, f"You turned capture on for {chosen_for}.")
-        if self.preferences.mode != ALLOWLIST:
+        if self.choices.mode != ALLOWLIST:
             return Decision(KEEP, "In denylist mode every folder is captured unless turned off.")
         if self.markers:
             return Decision(KEEP, f"In allowlist mode, {self.markers[0].path} opts this folder in.")
@@ -66,7 +66,7 @@ class Policy:
         """Each `ignore_paths` pattern with the folder it starts from. All that apply add up."""
         sources = [(found.folder, found.ignore_paths) for found in self.markers]
         sources += [
-            (base, own) for base, own in self._choices("ignore_paths") if isinstance(own, list)
+            (base, own) for base, own in self._chosen("ignore_paths") if isinstance(own, list)
         ]
         if self.checkout.main != self.checkout.worktree:
             sources += [
@@ -81,8 +81,8 @@ class Policy:
         patterns = self.patterns()
         folder = real_path if os.path.isdir(real_path) else os.path.dirname(real_path)
         if folder != self.folder:
-            there = Policy(folder, self.data_dir, self.preferences)
-            turned_off = next(iter(there._choices("capture")), (None, None))[1] is False
+            there = Policy(folder, self.data_dir, self.choices)
+            turned_off = next(iter(there._chosen("capture")), (None, None))[1] is False
             elsewhere = there.checkout.is_git and there.checkout.main != self.checkout.main
             if turned_off or there.broken_marker or (elsewhere and there.gate().outcome == DROP):
                 return True
@@ -95,11 +95,11 @@ class Policy:
             matches(*pattern, spelling) for pattern in patterns for spelling in {path, real_path}
         )
 
-    def _choices(self, key: str) -> list[tuple[str, object]]:
+    def _chosen(self, key: str) -> list[tuple[str, object]]:
         """The user's values for a key, nearest folder first. A worktree follows its repository."""
-        if not self.preferences.folders:
+        if not self.choices.folders:
             return []
-        chosen = {os.path.normcase(path): own for path, own in self.preferences.folders.items()}
+        chosen = {os.path.normcase(path): own for path, own in self.choices.folders.items()}
         own_lineage = lineage(self.folder)
         inside = [path for path in own_lineage if locations.is_within(path, self.checkout.worktree)]
         folders = dict.fromkeys([*inside, *lineage(self.checkout.main), *own_lineage])

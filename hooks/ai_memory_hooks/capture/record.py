@@ -50,3 +50,17 @@ def make_record(
         **content,
     }
     return {key: value for key, value in record.items() if value or type(value) is int}
+
+
+def opt_out() -> str:
+    """Why this process's environment rules capture out, if it does."""
+    if os.environ.get("AI_MEMORY_SESSION_ORIGIN", "").strip().lower() == "automation":
+        return "AI_MEMORY_SESSION_ORIGIN marks this session as automation."
+    if os.environ.get("AI_MEMORY_CAPTURE_OWNER", "").strip():
+        return "AI_MEMORY_CAPTURE_OWNER gives capture to another program."
+    return ""
+
+
+def wants_no_handoff() -> bool:
+    stated = os.environ.get("AI_MEMORY_AUTO_HANDOFF", "")
+    return stated.strip().lower() in ("off", "0", "false", "no")

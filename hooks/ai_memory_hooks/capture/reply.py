@@ -1,7 +1,7 @@
 """What a hook prints for its agent."""
 
+from ai_memory_hooks import quick_json
 from ai_memory_hooks.agents.profile import Agent
-from ai_memory_hooks.capture import quick_json
 
 
 def render_reply(agent: Agent, moment: str | None, text: str) -> str:

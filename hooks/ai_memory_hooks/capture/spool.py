@@ -3,8 +3,7 @@
 import os
 import time
 
-from ai_memory_hooks import locations
-from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks import locations, quick_json, small_files
 
 MAX_WAITING = 10_000
 FULL_FLAG = "spool-was-full"
@@ -46,24 +45,24 @@ class Spool:
         return waiting + 1
 
     def leave_notice(self, key: str, text: str) -> None:
-        path = self.run_file("notices", key)
+        path = self.run_file(locations.NOTICES, key)
         small_files.write(path, "\n".join(filter(None, [small_files.read(path), text])))
 
     def take_notice(self, key: str) -> str:
-        path = self.run_file("notices", key)
+        path = self.run_file(locations.NOTICES, key)
         text = small_files.read(path)
         return text if text and small_files.remove(path) else ""
 
     def defer_greeting(self, key: str) -> None:
-        small_files.write(self.run_file("ungreeted", key), "")
+        small_files.write(self.run_file(locations.UNGREETED, key), "")
 
     def take_deferred_greeting(self, key: str) -> bool:
-        return small_files.remove(self.run_file("ungreeted", key))
+        return small_files.remove(self.run_file(locations.UNGREETED, key))
 
     def note_broken_marker(self, path: str) -> None:
         """So that `status` can name it from any folder."""
         self.prepare()
-        small_files.write(self.run_file("broken-markers", small_files.name_for(path)), path)
+        small_files.write(self.run_file(locations.BROKEN_MARKERS, small_files.name_for(path)), path)
 
     def run_file(self, *parts: str) -> str:
-        return os.path.join(self._data_dir, "run", *parts)
+        return locations.run_file(self._data_dir, *parts)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import DEFAULT_ADDRESS
 
 SERVER_NAME = "ai-memory"
-DEFAULT_SERVER_URL = "http://127.0.0.1:49374"
+DEFAULT_SERVER_URL = f"http://{DEFAULT_ADDRESS}"
 
 
 class Form(StrEnum):

@@ -16,16 +16,17 @@ from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import cautions, places
 from ai_memory_hooks.install.choices import Choices, named_form
-from ai_memory_hooks.install.launcher import PACKAGE_FOLDER, Launcher, is_frozen
+from ai_memory_hooks.install.launcher import PACKAGE_FOLDER, Launcher
 from ai_memory_hooks.install.parts import HOOKS, KINDS, MCP, SKILL, parts_of, place_of
 from ai_memory_hooks.install.parts.own_files import fallback_scripts
 from ai_memory_hooks.install.parts.part import Part
 from ai_memory_hooks.install.plan import Plan
 from ai_memory_hooks.install.receipts import Receipts, Site
+from ai_memory_hooks.program import is_bundled
 
 
 @dataclass(frozen=True)
-class Connection:
+class AgentState:
     agent: Agent
     detected: bool
     # Our hooks are in place or, for an agent that has none, our MCP entry.
@@ -36,7 +37,7 @@ class Connection:
     problem: UserError | None = None
 
 
-def connections(data_dir: Path) -> list[Connection]:
+def connections(data_dir: Path) -> list[AgentState]:
     """How each known agent stands."""
     receipts = Receipts.load(data_dir)
     return [_connection(agent, receipts) for agent in all_agents()]
@@ -110,7 +111,7 @@ def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> Plan:
 
 def apply(plan: Plan) -> None:
     plan.apply()
-    if any(plan.sites.values()) and not is_frozen():
+    if any(plan.sites.values()) and not is_bundled():
         # Some installers skip this, and a hook that cannot write here would compile at each event.
         compileall.compile_dir(PACKAGE_FOLDER, quiet=2)
 
@@ -119,7 +120,7 @@ def installed_parts(agent: Agent, kind: str, data_dir: Path) -> list[Part]:
     return _installed_parts(agent, kind, Receipts.load(data_dir))
 
 
-def _connection(agent: Agent, receipts: Receipts) -> Connection:
+def _connection(agent: Agent, receipts: Receipts) -> AgentState:
     sites = [site for kind in KINDS for site in _usual_sites(agent, kind)]
     files = list(dict.fromkeys(part.path for site in sites for part in _parts(site, receipts)))
     # A variant may share its hooks with its agent, so they alone do not show that it was chosen.
@@ -128,8 +129,8 @@ def _connection(agent: Agent, receipts: Receipts) -> Connection:
         kind = HOOKS if any(site.kind == HOOKS for site in sites) else MCP
         connected = is_chosen and bool(_installed_parts(agent, kind, receipts))
     except UserError as problem:
-        return Connection(agent, is_detected(agent), False, files, problem)
-    return Connection(agent, is_detected(agent), connected, files)
+        return AgentState(agent, is_detected(agent), False, files, problem)
+    return AgentState(agent, is_detected(agent), connected, files)
 
 
 def _installed_parts(agent: Agent, kind: str, receipts: Receipts) -> list[Part]:

@@ -12,6 +12,7 @@ from ai_memory_hooks import locations
 from ai_memory_hooks.agents.profile import Agent, Moment
 from ai_memory_hooks.install import shells
 from ai_memory_hooks.install.choices import Choices, Form
+from ai_memory_hooks.program import beside_this_program, is_bundled
 
 PACKAGE_FOLDER = Path(ai_memory_hooks.__file__).parent
 
@@ -21,10 +22,6 @@ _BOOT = (
     "import sys;sys.path.append(sys.argv[1]);"
     "from ai_memory_hooks.{module} import main;sys.exit(main(sys.argv[2:]))"
 )
-
-
-def is_frozen() -> bool:
-    return getattr(sys, "frozen", False)
 
 
 def python(*, windowless: bool) -> str:
@@ -42,18 +39,14 @@ def bundled_cli(*, windowless: bool = False) -> str:
     """In an app bundle, the running program may be the app beside it."""
     is_windowless = windowless and sys.platform == "win32"
     # The name ends like the usual one, so that `marks` knows both.
-    return _bundled("windowless-ai-memory" if is_windowless else "ai-memory")
+    return beside_this_program("windowless-ai-memory" if is_windowless else "ai-memory")
 
 
 def app_program(*, windowless: bool = True) -> list[str]:
     """What starts the app. In a bundle it never has a console."""
-    if is_frozen():
-        return [_bundled("ai-memory-app")]
+    if is_bundled():
+        return [beside_this_program("ai-memory-app")]
     return [python(windowless=windowless), "-P", "-m", "ai_memory_desktop"]
-
-
-def _bundled(name: str) -> str:
-    return str(Path(sys.executable).with_name(f"{name}.exe" if sys.platform == "win32" else name))
 
 
 @dataclass(frozen=True)
@@ -111,7 +104,7 @@ class Launcher:
         ]
 
     def _start(self, module: str, command: str, *, windowless: bool) -> list[str]:
-        if is_frozen():
+        if is_bundled():
             return [bundled_cli(windowless=windowless), command, "--agent", self.agent_id]
         return [
             *(python(windowless=windowless), "-I", "-S", "-c", _BOOT.format(module=module)),

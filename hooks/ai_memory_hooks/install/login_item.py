@@ -1,7 +1,6 @@
 """Starts the app when the user logs in. Only ever turned on at their request."""
 
 import os
-import plistlib
 import re
 import subprocess
 import sys
@@ -9,8 +8,10 @@ from pathlib import Path
 
 import ai_memory_resources
 from ai_memory_hooks.install.launcher import app_program
-from ai_memory_hooks.locations import APP_NAME
+from ai_memory_hooks.install.service import launchd
+from ai_memory_hooks.locations import APP_NAME, config_home
 
+_LABEL = f"{APP_NAME}.app"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
 
@@ -84,21 +85,10 @@ def _entry_value(text: str) -> str:
 
 
 def _launch_agent(command: list[str]) -> bytes:
-    return plistlib.dumps(
-        {
-            "Label": f"{APP_NAME}.app",
-            "ProgramArguments": command,
-            "RunAtLoad": True,
-            "ProcessType": "Interactive",
-            "LimitLoadToSessionType": "Aqua",
-            # launchd's own PATH lacks Homebrew's git and the editors.
-            "EnvironmentVariables": {"PATH": os.environ.get("PATH", os.defpath)},
-        }
-    )
+    return launchd.plist(_LABEL, command, ProcessType="Interactive", LimitLoadToSessionType="Aqua")
 
 
 def _file() -> Path:
     if sys.platform == "darwin":
-        return Path.home() / "Library" / "LaunchAgents" / f"{APP_NAME}.app.plist"
-    config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-    return Path(config, "autostart", f"{APP_NAME}.desktop")
+        return launchd.plist_file(_LABEL)
+    return Path(config_home(), "autostart", f"{APP_NAME}.desktop")

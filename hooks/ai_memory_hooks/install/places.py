@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ai_memory_hooks import locations
 from ai_memory_hooks.agents.profile import Agent
+from ai_memory_hooks.capture.checkout import find_checkout
 
 _VARIABLE = re.compile(r"\$(\w+)")
 
@@ -49,13 +50,8 @@ def _split_base(agent: Agent, candidate: str) -> tuple[Path | None, str]:
     if first == "~":
         return absolute(locations.home()), rest
     if first == ".":
-        return _project_root(), rest
+        return Path(find_checkout(os.getcwd()).worktree), rest
     if first.startswith("$"):
         return absolute(os.environ[first[1:]].strip()), rest
     folders = locate(agent, agent.folder) if agent.folder else []
     return folders[0] if folders else None, candidate
-
-
-def _project_root() -> Path:
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)

@@ -15,7 +15,7 @@ from ai_memory_hooks.install.writing import replace_file
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """None stands for no file."""
 
     path: Path
@@ -43,10 +43,10 @@ class Plan:
     rust_files: list[Path] = field(default_factory=list)
     # The sites to remember, and with None those to forget.
     sites: dict[Site, Choices | None] = field(default_factory=dict)
-    _changes: dict[Path, Change] = field(default_factory=dict)
+    _changes: dict[Path, FileChange] = field(default_factory=dict)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return [change for change in self._changes.values() if change.before != change.after]
 
     def diff(self) -> str:
@@ -66,7 +66,7 @@ class Plan:
                 remedy="Make it writable, or edit its source with the help of `--config-file`.",
             )
         # Keyed by the real file, as two agents' settings may be links to one.
-        self._changes[path.resolve()] = Change(path, read_if_present(path), content, executable)
+        self._changes[path.resolve()] = FileChange(path, read_if_present(path), content, executable)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -101,7 +101,7 @@ class Plan:
         finally:
             self.receipts.save()
 
-    def _make(self, change: Change) -> None:
+    def _make(self, change: FileChange) -> None:
         receipts, path = self.receipts, change.path
         original = receipts.original(path)
         backup = self._back_up(change)
@@ -119,7 +119,7 @@ class Plan:
             written = digest(change.after) if untouched else None
             receipts.files[str(path)] = History(history.original if history else backup, written)
 
-    def _back_up(self, change: Change) -> str | None:
+    def _back_up(self, change: FileChange) -> str | None:
         if change.before is None:
             return None
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{digest(change.before)[:8]}-{change.path.name}"

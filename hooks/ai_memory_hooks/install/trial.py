@@ -11,6 +11,7 @@ from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.install.connect import installed_parts
 from ai_memory_hooks.install.marks import Command
 from ai_memory_hooks.install.parts import HOOKS, MCP
+from ai_memory_hooks.program import NO_CONSOLE
 
 _PATIENCE_SECONDS = 60
 
@@ -72,7 +73,7 @@ def _run(command: Command, message: dict[str, object]) -> str:
             encoding="utf-8",
             errors="replace",
             timeout=_PATIENCE_SECONDS,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
     except OSError as error:
         raise _FailedError(f"{command[0]} cannot be started: {error.strerror}") from error

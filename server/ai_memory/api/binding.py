@@ -10,8 +10,8 @@ from pydantic import PositiveFloat
 
 from ai_memory.settings import Section
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import DEFAULT_ADDRESS
 
-DEFAULT_BIND = "127.0.0.1:49374"
 _BACKLOG = 512
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -61,7 +61,7 @@ def host_name(host: str) -> str:
 
 
 def listen(settings: ServerSettings) -> Listeners:
-    host, port = _parse(settings.bind or DEFAULT_BIND)
+    host, port = _parse(settings.bind or DEFAULT_ADDRESS)
     is_beyond, tls, notes = not ipaddress.ip_address(host).is_loopback, _tls(settings), []
     if is_beyond and not settings.host_names:
         raise UserError(
@@ -123,6 +123,6 @@ def _parse(bind: str) -> tuple[str, int]:
             raise ValueError(port)
     except ValueError as error:
         raise UserError(
-            f"{bind!r} is not an address.", remedy=f"Write it like {DEFAULT_BIND}."
+            f"{bind!r} is not an address.", remedy=f"Write it like {DEFAULT_ADDRESS}."
         ) from error
     return host, int(port)

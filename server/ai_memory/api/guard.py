@@ -22,11 +22,11 @@ from ai_memory.team.rights import Rights
 from ai_memory.team.roster import Roster
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
+from ai_memory_hooks.locations import LOOPBACK_NAMES
 
 log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 10 * 1024 * 1024
-LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _OWNERS_CHANGES = re.compile(r"/api/(?!admin/|team/|pages/|handoffs|sessions/greet|web/|drain)")
 

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 from ai_memory.engine import Engine
+from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.projects import name_of
 from ai_memory.sessions.records import Record
@@ -77,7 +77,7 @@ def folder_of(cwd: str) -> str:
     return cwd if os.path.isabs(cwd) else os.path.abspath(f"/{spelled}")
 
 
-def _record(engine: Engine, query: Query, body: dict[str, Any], event_id: str) -> Record | None:
+def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record | None:
     agent = posting_agent(query)
     payload = Payload(agent, _flattened(body, agent))
     try:
@@ -103,8 +103,8 @@ def _record(engine: Engine, query: Query, body: dict[str, Any], event_id: str) -
     return Record.model_validate(known | make_record(payload, moment, policy, decision))
 
 
-def _flattened(body: dict[str, Any], agent: Agent) -> dict[str, Any]:
-    values: dict[str, Any] = {}
+def _flattened(body: Json, agent: Agent) -> Json:
+    values: Json = {}
     for part in (*(body.get(name) for name in _WRAPPERS), body):
         values |= part if isinstance(part, dict) else {}
     # That path is on the client's machine. Here it would have the server read a file of its own.

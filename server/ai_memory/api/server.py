@@ -20,6 +20,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.engine import Engine
 from ai_memory.files import write_atomically
 from ai_memory_hooks import __version__
+from ai_memory_hooks.locations import ADDRESS_FILE, STARTING_FLAG
 
 
 class Server(uvicorn.Server):
@@ -92,8 +93,8 @@ def run_server(
     access = Access(
         folder, allowed_hosts=settings.host_names, requests_per_second=settings.requests_per_second
     )
-    write_atomically(folder.run / "listening", f"{listeners.url} {listeners.public_url}".encode())
-    address_file = folder.run / "server.json"
+    write_atomically(folder.listening, f"{listeners.url} {listeners.public_url}".encode())
+    address_file = folder.run / ADDRESS_FILE
     address = {
         "url": listeners.url,
         "public_url": listeners.public_url,
@@ -106,7 +107,7 @@ def run_server(
 
     def on_ready() -> None:
         write_atomically(address_file, json.dumps(address).encode())
-        (folder.run / "starting").unlink(missing_ok=True)
+        (folder.run / STARTING_FLAG).unlink(missing_ok=True)
         announce(listeners.public_url)
 
     with Engine(folder) as engine:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ai_memory.bootstrap.markup import as_markdown, split_title
 from ai_memory.bootstrap.repository import NewPage, Repository
 from ai_memory.importing.relinking import relink_markdown
-from ai_memory.sessions.markdown import code
+from ai_memory.quoting import code
 from ai_memory.wiki import front_matter
 from ai_memory.wiki.names import slug
 from ai_memory_hooks.agents import agent_name

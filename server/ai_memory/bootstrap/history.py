@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from ai_memory.bootstrap.overview import area_of
 from ai_memory.bootstrap.repository import NewPage, Repository
-from ai_memory.sessions.git_state import git
-from ai_memory.sessions.markdown import code, code_list, count, escaped, one_line, quote, shortened
+from ai_memory.quoting import code, code_list, escaped, quote
+from ai_memory.text import count, one_line, shortened
+from ai_memory.user_git import git
 from ai_memory.wiki.names import slug
 from ai_memory_hooks.capture.redaction import redact
 

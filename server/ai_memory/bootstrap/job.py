@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ai_memory.client import Client
+from ai_memory.json_object import Json
 from ai_memory.transcripts.finding import Found, find_notes, find_transcripts
 
 _TRANSCRIPTS_A_REQUEST = 20
@@ -24,7 +25,7 @@ def bootstrap(
     folder: str,
     options: Options,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
-) -> dict[str, Any]:
+) -> Json:
     """The report has `workspace`, `project`, `dry_run`, `pages`, `sessions` and `warnings`."""
 
     def post(path: str, **body: object) -> Any:
@@ -33,9 +34,7 @@ def bootstrap(
     found = Found() if "sessions" in options.exclude else find_transcripts(folder)
     transcripts = [each for each in found.transcripts if each.changed_at >= options.since]
     on_progress(0, total := len(transcripts) + 2)
-    report: dict[str, Any] = post(
-        "/api/bootstrap/pages", cwd=folder, notes=find_notes(found.transcripts)
-    )
+    report: Json = post("/api/bootstrap/pages", cwd=folder, notes=find_notes(found.transcripts))
     sessions: list[dict[str, str]] = []
     for start in range(0, len(transcripts), _TRANSCRIPTS_A_REQUEST):
         on_progress(start + 1, total)

@@ -5,7 +5,8 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+
+from ai_memory.json_object import Json
 
 _CHORES = ("test", "check", "lint", "typecheck", "format", "fmt", "build", "dev", "start")
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
@@ -78,7 +79,7 @@ def _package_json(text: str, beside: set[str]) -> Stack:
 
 
 def _cargo(text: str, beside: set[str]) -> Stack:
-    values: dict[str, Any] = tomllib.loads(text)
+    values: Json = tomllib.loads(text)
     everywhere = " --workspace" * ("workspace" in values)
     description = values.get("package", {}).get("description")
     return Stack(

@@ -9,7 +9,8 @@ from ai_memory.bootstrap.progress import Progress
 from ai_memory.bootstrap.repository import NewPage, Repository
 from ai_memory.engine import Engine
 from ai_memory.project import Project
-from ai_memory.sessions.markdown import escaped, one_line
+from ai_memory.quoting import escaped
+from ai_memory.text import one_line
 from ai_memory.wiki import editing
 from ai_memory.wiki.writing import redacted
 

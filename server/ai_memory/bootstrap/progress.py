@@ -3,7 +3,7 @@
 import hashlib
 
 from ai_memory.data_folder import DataFolder
-from ai_memory_hooks.capture import small_files
+from ai_memory_hooks import small_files
 
 
 class Progress:

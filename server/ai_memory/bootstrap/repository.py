@@ -8,9 +8,11 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
+from ai_memory.user_git import git_command
 from ai_memory.wiki.page import decode
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.redaction import redact
+from ai_memory_hooks.program import NO_CONSOLE
 
 MAX_FILE_KIB = 256
 _MAX_LOOSE_FILES = 50_000
@@ -63,12 +65,11 @@ class Repository:
     def git(self, *arguments: str) -> Iterator[str]:
         """Git's output as it comes, split at each NUL. A history can be larger than memory."""
         with subprocess.Popen(
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
-            cwd=self.root,
+            git_command(str(self.root), *arguments),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         ) as process:
             assert process.stdout
             pending = b""

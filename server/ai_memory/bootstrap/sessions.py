@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ai_memory.bootstrap.progress import Progress
 from ai_memory.engine import Engine
-from ai_memory.memory.views import Json
+from ai_memory.json_object import Json
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.replay import ID_PREFIX, replay

@@ -3,15 +3,14 @@
 from typing import TYPE_CHECKING
 
 from ai_memory.briefing.recap import where_to_read
-from ai_memory.handoffs.budget import size
 from ai_memory.handoffs.handoff import State
 from ai_memory.handoffs.text import describe, describe_finished
 from ai_memory.memory.desk import owner_for
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change
-from ai_memory.sessions.markdown import count
 from ai_memory.sessions.session import Session, is_work
 from ai_memory.sessions.work import Work
+from ai_memory.text import count, size
 from ai_memory.workstreams.settling import sessions_of
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.agents import agent_name
@@ -77,7 +76,7 @@ def _account(engine: "Engine", other: Session, since: float, room: int | None) -
     work = Work(e for e in history if e.at > since and not isinstance(e, events.Inherited))
     opening = (
         f"{'Since this session last ran' if since else 'Earlier'}, {agent_name(other.agent)} "
-        f"worked in this workstream, until {wording.moment(other.last_at)}. {wording.ending(work)}"
+        f"worked in this workstream, until {wording.local_time(other.last_at)}. {wording.ending(work)}"
     )
     page = where_to_read(engine, other)
     if room is None:

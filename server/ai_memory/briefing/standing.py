@@ -4,10 +4,9 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from ai_memory.handoffs.budget import size
 from ai_memory.project import GLOBAL, Project
-from ai_memory.sessions.markdown import count, one_line
 from ai_memory.sessions.session import Session
+from ai_memory.text import count, one_line, size
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.policy import Policy
 

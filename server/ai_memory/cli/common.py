@@ -4,12 +4,13 @@ import json
 import os
 import re
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ai_memory.client import Client
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 
 
 class Panel(StrEnum):
@@ -46,7 +47,7 @@ def client() -> Client:
     return Client(data_folder().root)
 
 
-def scope(workspace: str | None = None, project: str | None = None) -> dict[str, Any]:
+def scope(workspace: str | None = None, project: str | None = None) -> Json:
     """The query parameters that name a project."""
     return {"cwd": os.getcwd(), "workspace": workspace, "project": project}
 

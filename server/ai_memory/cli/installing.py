@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
-from urllib.parse import urlsplit
+from typing import Annotated
 
 import typer
 
 from ai_memory.cli.common import data_folder, print_json, say
+from ai_memory.json_object import Json
+from ai_memory.server_url import by_number, checked_url
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
@@ -40,18 +41,8 @@ def ask(question: str, *, default: bool) -> bool:
 
 def other_server(url: str | None) -> str | None:
     """The server's base address, or None for the default, which means this data folder's."""
-    base = (url or DEFAULT_SERVER_URL).strip().rstrip("/").removesuffix("/mcp")
-    try:
-        parts = urlsplit(base)
-        is_plain = parts.hostname and not (parts.username or parts.password or parts.query)
-    except ValueError:
-        is_plain = False
-    if not is_plain or parts.scheme not in ("http", "https") or " " in base:
-        raise UserError(
-            "--server-url is not a plain http or https address.",
-            remedy=f"Give one such as {DEFAULT_SERVER_URL}, with no credentials in it.",
-        )
-    return None if base.replace("//localhost:", "//127.0.0.1:") == DEFAULT_SERVER_URL else base
+    base = checked_url(url or DEFAULT_SERVER_URL)
+    return None if by_number(base) == DEFAULT_SERVER_URL else base
 
 
 def plan_one_part(
@@ -105,7 +96,7 @@ def finish_one_part(plan: Plan, *, apply: bool, as_json: bool, findings: list[Fi
     exit_if_failed(plan, findings)
 
 
-def plan_view(plan: Plan) -> dict[str, Any]:
+def plan_view(plan: Plan) -> Json:
     return {
         "changes": [str(change.path) for change in plan.changes],
         "diff": plan.diff(),

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ai_memory.text import size
+
 _LEFT_OUT = "({} more left out)"
 
 
@@ -18,10 +20,6 @@ class Section:
     heading: str
     items: Sequence[Item]
     skipped: int = 0  # Items that were not worth offering, whatever the room.
-
-
-def size(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 def fit(sections: Sequence[Section], budget: int) -> str:

@@ -2,13 +2,14 @@
 
 import re
 
-from ai_memory.handoffs.budget import Item, Section, fit, size
+from ai_memory.handoffs.budget import Item, Section, fit
+from ai_memory.quoting import code, code_list, quote
 from ai_memory.sessions import wording
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.failures import Failure
-from ai_memory.sessions.markdown import code, code_list, one_line, quote, shortened
 from ai_memory.sessions.prompts import is_correction, is_filler
 from ai_memory.sessions.work import Work
+from ai_memory.text import one_line, shortened, size
 
 _GOAL_BYTES = 1400
 _PROMPT_BYTES = 450

@@ -33,7 +33,7 @@ class Desk:
         try:
             policy = Policy(where.worktree, str(self._folder.root))
             return read_git_state(policy, edited, self._clock())
-        except UserError:  # Preferences that cannot be read allow nothing.
+        except UserError:  # Choices that cannot be read allow nothing.
             return None
 
     def note_git(self, session: Session) -> None:

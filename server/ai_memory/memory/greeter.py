@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules
-from ai_memory.handoffs.budget import size
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import Arrival, Welcome, is_beside
 from ai_memory.memory.desk import Desk, owner_for
@@ -15,10 +14,10 @@ from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import MAX_BYTES, Narrator
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change, GitState
-from ai_memory.sessions.markdown import count, one_line
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
 from ai_memory.settings import Section
+from ai_memory.text import count, one_line, size
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.capture.policy import Policy
@@ -178,7 +177,7 @@ class Greeter:
             )
             return f"The work before /clear is in {self._narrator.page_file(last)}" if last else ""
         lines = [
-            f"- Handoff {h.id} from {agent_name(h.from_agent)}, {wording.moment(h.opened_at)}, "
+            f"- Handoff {h.id} from {agent_name(h.from_agent)}, {wording.local_time(h.opened_at)}, "
             f"{'unfinished' if h.unfinished else 'finished'}: {one_line(h.title, 120)}"
             for h in welcome.mentions[:_MAX_MENTIONS]
         ]

@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager
 
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.json_object import Json
 from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
 from ai_memory.memory.recorder import Recorder
-from ai_memory.memory.views import Json, handoff_view
+from ai_memory.memory.views import handoff_view
 from ai_memory.project import Place, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.error_lines import locations_in

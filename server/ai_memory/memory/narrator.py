@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import datetime
 from itertools import count
 
-from ai_memory.handoffs.budget import size
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.text import describe, describe_finished
 from ai_memory.memory.ledger import Ledger
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.session import Session
+from ai_memory.text import size
 from ai_memory.wiki.names import slug
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
@@ -37,7 +37,7 @@ class Narrator:
         work = self._ledger.work_of(handoff)
         page = self.page_file(self._ledger.sessions[handoff.session])
         whose = f"{handoff.user}'s " if handoff.user else ""
-        origin = f"{whose}{agent_name(handoff.from_agent)}, {wording.moment(handoff.opened_at)}"
+        origin = f"{whose}{agent_name(handoff.from_agent)}, {wording.local_time(handoff.opened_at)}"
         ending = "It wrote this handoff itself." if handoff.by_request else wording.ending(work)
         if not handoff.unfinished:
             return describe_finished(
@@ -52,7 +52,7 @@ class Narrator:
         work = self._ledger.work(session.key)
         opening = (
             f"A {agent_name(session.agent)} session here has unfinished work, and was last active "
-            f"{wording.moment(session.last_at)}. {wording.ending(work)} The work is still its own: "
+            f"{wording.local_time(session.last_at)}. {wording.ending(work)} The work is still its own: "
             "it may be running, stuck at a usage limit or just closed. Continue it only if the "
             "user wants that; editing one of its files takes it over."
         )

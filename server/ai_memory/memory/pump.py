@@ -16,19 +16,19 @@ from watchdog.events import (
 from watchdog.observers import Observer
 
 from ai_memory.data_folder import DataFolder
+from ai_memory_hooks.capture.choices import CHOICE_FILES
 
 log = logging.getLogger(__name__)
 
-_PREFERENCE_FILES = ("capture.json", "capture-mode")
 _RETRY_SECONDS = 5.0
 
 
 class Pump(FileSystemEventHandler):
     def __init__(
-        self, folder: DataFolder, step: Callable[[], float], on_preferences: Callable[[], None]
+        self, folder: DataFolder, step: Callable[[], float], on_choices: Callable[[], None]
     ) -> None:
         """`step` does what is due, and returns the seconds until it should run unprompted."""
-        self._folder, self._step, self._on_preferences = folder, step, on_preferences
+        self._folder, self._step, self._on_choices = folder, step, on_choices
         self._woken = threading.Event()
         self._is_closing = False
         self._observer = Observer()
@@ -58,8 +58,8 @@ class Pump(FileSystemEventHandler):
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         path = Path(str(event.dest_path or event.src_path))
-        if path.name in _PREFERENCE_FILES:
-            self._on_preferences()
+        if path.name in CHOICE_FILES:
+            self._on_choices()
         elif path.suffix == ".json" and not path.name.startswith("."):
             self.wake()
 

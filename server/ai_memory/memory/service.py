@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from ai_memory.background import DelayedJob
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import State
@@ -27,7 +28,6 @@ from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
-from ai_memory.wiki.background import DelayedJob
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import NotFoundError, UserError
 
@@ -225,7 +225,7 @@ class Memory:
             yield
             self._stuck.pop(trouble, None)
         except UserError as error:
-            self._stuck[trouble] = Problem(f"{trouble}: {error.problem}", error.remedy)
+            self._stuck[trouble] = Problem.of(error, trouble)
         except OSError as error:
             remedy = "Check the data folder's free space and permissions."
             self._stuck[trouble] = Problem(f"{trouble}: {error.strerror}.", remedy)

@@ -1,16 +1,14 @@
 """Sessions, events and handoffs as the API, the event stream and the app show them."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.json_object import Json
 from ai_memory.memory.scribe import handoff_page
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.agents import agent_name
-
-Json = dict[str, Any]
 
 
 def timestamp(at: float) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ai_memory.openers.launch import hand_to_system
 from ai_memory_hooks.errors import UserError
-from ai_memory_hooks.locations import is_within
+from ai_memory_hooks.locations import config_home, is_within
 
 VAULT_CHOOSER = "obsidian://choose-vault"
 
@@ -64,7 +64,7 @@ def _vault_lists() -> list[Path]:
         folders = ["~/Library/Application Support"]
     else:
         folders = [
-            os.environ.get("XDG_CONFIG_HOME") or "~/.config",
+            config_home(),
             "~/.var/app/md.obsidian.Obsidian/config",
             "~/snap/obsidian/current/.config",
         ]

@@ -1,16 +1,18 @@
 """Adds a server, after trying its key if the server can be reached."""
 
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlsplit
 
-from ai_memory.servers import Server, Servers, checked_url
+from ai_memory.json_object import Json
+from ai_memory.server_url import checked_url
+from ai_memory.servers import Server, Servers
 from ai_memory_hooks.errors import UnavailableError, UserError
+from ai_memory_hooks.locations import LOOPBACK_NAMES
 
 _TRY_SECONDS = 5
 
 
-def join(servers: Servers, server: Server, key: str) -> dict[str, Any]:
+def join(servers: Servers, server: Server, key: str) -> Json:
     from ai_memory.remote.link import Link
 
     if not key or not key.isascii() or not key.isprintable():
@@ -19,7 +21,7 @@ def join(servers: Servers, server: Server, key: str) -> dict[str, Any]:
     servers.check_name(server.name)
     warnings, user = [], None
     address = urlsplit(server.url)
-    if address.scheme == "http" and address.hostname not in ("127.0.0.1", "localhost", "::1"):
+    if address.scheme == "http" and address.hostname not in LOOPBACK_NAMES:
         warnings.append("Without https, your key and your work cross the network in the clear.")
     link = Link(server, key)
     try:

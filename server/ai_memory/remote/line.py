@@ -2,17 +2,16 @@
 
 import threading
 import time
-from typing import Any
 
+from ai_memory.background import DelayedJob
 from ai_memory.engine import Engine
-from ai_memory.memory.views import Json
+from ai_memory.json_object import Json
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Outbox
 from ai_memory.remote.sender import Sender, pass_seconds
 from ai_memory.servers import Servers
 from ai_memory.sessions.session import Session
 from ai_memory.team.audit import ROOT
-from ai_memory.wiki.background import DelayedJob
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
 
 _FIRST_RETRY_SECONDS = 1.0
@@ -70,7 +69,7 @@ class Line:
         if refusal:
             raise refusal
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Json:
         trouble = next(iter(self._trouble.values()), None)
         return {
             "name": self.name,

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import write_atomically
 from ai_memory.sessions.session import Session
-from ai_memory_hooks.capture import small_files
+from ai_memory_hooks import small_files
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ai_memory.engine import Engine
+from ai_memory.json_object import Json
 from ai_memory.memory.greeter import Greeting
-from ai_memory.memory.views import Json
 from ai_memory.remote.outbox import Outbox
 from ai_memory.servers import Servers
 from ai_memory.sessions import events
@@ -76,7 +76,7 @@ class Remotes:
                     self._lines[name].start()
             return self._lines[name]
 
-    def states(self) -> list[dict[str, Any]]:
+    def states(self) -> list[Json]:
         known = {server.name: vars(server) for server in self._servers.all()}
         return [known.get(line.name, {"url": None}) | line.state() for line in self.lines()]
 

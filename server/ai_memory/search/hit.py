@@ -1,7 +1,8 @@
 """What a search answers."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+
+from ai_memory.json_object import Json
 
 
 @dataclass(frozen=True)
@@ -48,5 +49,5 @@ class Hit:
     flags: list[str]
     explanation: Explanation | None
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         return asdict(self) if self.explanation else dict(vars(self))

@@ -2,10 +2,10 @@
 
 import logging
 from dataclasses import asdict
-from typing import Any
 
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.search.finding import find
@@ -76,7 +76,7 @@ class Search:
         self.semantic.wipe()
         self.wait(_REBUILD_SECONDS)
         for problem in self._index_problems():
-            raise UnavailableError(problem.problem, remedy=problem.remedy)
+            raise problem.as_error()
 
     def wait(self, seconds: float) -> bool:
         """Whether the index caught up with the wiki within that time."""
@@ -86,7 +86,7 @@ class Search:
     def count(self, project: Project | None = None) -> int:
         return self._wiki.count(project)
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Json:
         progress = self._follower.progress
         return {
             "state": "indexing" if progress else "failed" if self._follower.failure else "ready",
@@ -108,7 +108,7 @@ class Search:
             if settled:
                 return self._index.snapshot()
         for problem in self._index_problems():
-            raise UnavailableError(problem.problem, remedy=problem.remedy)
+            raise problem.as_error()
         progress = self._follower.progress
         how_far = f" ({progress.done:,} of {progress.total:,} pages)" if progress else ""
         raise UnavailableError(

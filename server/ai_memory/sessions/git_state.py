@@ -1,34 +1,16 @@
-"""Reads a user's checkout without writing to it, not even a lock."""
+"""The branch, the commit and the uncommitted files of a session's checkout."""
 
-import subprocess
 from collections.abc import Collection
 
 from ai_memory.sessions.events import GitState
+from ai_memory.user_git import git
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id
 
 MAX_UNCOMMITTED = 50
-_TIMEOUT_SECONDS = 2
-_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # In `--porcelain=v2`, how many fields come before the path, by the kind of line.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-
-
-def git(folder: str, *arguments: str) -> str | None:
-    """Git's output, or None if it has none to give: no checkout, no git, or too slow."""
-    try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-            creationflags=_NO_CONSOLE,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return done.stdout.decode(errors="replace")
 
 
 def read_git_state(policy: Policy, edited: Collection[str], now: float) -> GitState | None:

@@ -1,6 +1,5 @@
 """The append-only journal: one JSON Lines file per session."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -8,9 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ai_memory.files import sync_folder, write_atomically
+from ai_memory.files import append_lines, lines_in, write_atomically
 from ai_memory.sessions.events import EVENT, Event
-from ai_memory_hooks.capture.small_files import owner_only
 
 
 def encode(event: Event) -> bytes:
@@ -42,7 +40,7 @@ class Journal:
         """Each event once, with where its line ends. A line torn by a crash is passed over."""
         seen, offset = set(), start
         unwritten = list(self._unwritten.get(key, ()))
-        for line in chain(self._lines(key, start), unwritten):
+        for line in chain(lines_in(self.file(key), start), unwritten):
             offset += len(line)
             try:
                 event = EVENT.validate_json(line)
@@ -74,23 +72,5 @@ class Journal:
     def flush(self) -> None:
         """After a failure the lines are kept, and the next call tries again."""
         for key, lines in list(self._unwritten.items()):
-            with open(self.file(key), "a+b", buffering=0, opener=owner_only) as file:
-                size = file.tell()
-                file.seek(max(size - 1, 0))
-                content = b"".join([b"" if file.read(1) in (b"", b"\n") else b"\n", *lines])
-                try:
-                    while content:
-                        content = content[file.write(content) :]
-                    os.fsync(file.fileno())
-                except OSError:
-                    file.truncate(size)
-                    raise
-                self._sizes[key] = file.tell()
-            if not size:
-                sync_folder(self._folder)
+            self._sizes[key] = append_lines(self.file(key), b"".join(lines))
             del self._unwritten[key]
-
-    def _lines(self, key: str, start: int) -> Iterator[bytes]:
-        with contextlib.suppress(FileNotFoundError), self.file(key).open("rb") as file:
-            file.seek(start)
-            yield from file

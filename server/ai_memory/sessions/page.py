@@ -4,20 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
+from ai_memory.quoting import code_list, escaped, fenced, quote
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Command, Event, Outcome
 from ai_memory.sessions.invocation import invocations
-from ai_memory.sessions.markdown import (
-    code_list,
-    count,
-    escaped,
-    fenced,
-    one_line,
-    quote,
-    shortened,
-)
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
+from ai_memory.text import count, one_line, shortened
 from ai_memory_hooks.agents import agent_name
 
 # Past this, the oldest turns but the first are left to the journal.
@@ -45,7 +38,7 @@ def render_page(session: Session, work: Work, history: Sequence[Event]) -> str:
     state = "Unfinished." if work.unfinished() else "Finished."
     blocks = [
         f"# {escaped(work.title)}",
-        f"{agent_name(session.agent)}, {wording.moment(session.started_at)}. "
+        f"{agent_name(session.agent)}, {wording.local_time(session.started_at)}. "
         f"{wording.ending(work)} {state}",
     ]
     if work.failures.open:

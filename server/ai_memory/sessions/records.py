@@ -3,8 +3,8 @@
 import os
 import re
 from pathlib import PurePath
-from typing import Any
 
+from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.error_lines import pick_error_lines
@@ -62,7 +62,7 @@ class Record(Entry):
 def to_event(record: Record, worktree: str) -> Observed:
     """Paths come out relative to the session's worktree, where they are inside it."""
     agent = find_agent(record.agent)
-    common: dict[str, Any] = record.model_dump(include={"id", "at", "process", "subagent"})
+    common: Json = record.model_dump(include={"id", "at", "process", "subagent"})
     match record.moment:
         case Moment.START:
             headless = is_headless(record.process, agent.headless_arguments)
@@ -90,7 +90,7 @@ def to_event(record: Record, worktree: str) -> Observed:
     raise ValueError(f"unknown moment {record.moment!r}")
 
 
-def _tool_event(record: Record, agent: Agent, worktree: str, common: dict[str, Any]) -> Observed:
+def _tool_event(record: Record, agent: Agent, worktree: str, common: Json) -> Observed:
     if record.command:
         return _command(record, agent, worktree, common)
     if record.withheld and record.family == Family.SHELL and (record.failed or record.exit_code):
@@ -107,7 +107,7 @@ def _tool_event(record: Record, agent: Agent, worktree: str, common: dict[str, A
     )
 
 
-def _command(record: Record, agent: Agent, worktree: str, common: dict[str, Any]) -> events.Command:
+def _command(record: Record, agent: Agent, worktree: str, common: Json) -> events.Command:
     code = _exit_code(record, agent)
     output = re.sub(agent.output_frame, "", record.output) if agent.output_frame else record.output
     output = output.replace(worktree + os.sep, "")

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
+from ai_memory.quoting import code, code_list, fenced
 from ai_memory.sessions.events import Command, GitState
 from ai_memory.sessions.failures import Failure
 from ai_memory.sessions.git_state import lists
-from ai_memory.sessions.markdown import code, code_list, fenced, one_line
 from ai_memory.sessions.work import Ending, Work
+from ai_memory.text import one_line
 
 _ENDINGS = {
     Ending.WORKING: "It is in the middle of a turn",
@@ -25,7 +26,7 @@ def ending(work: Work) -> str:
     return f"{_ENDINGS[work.ending]}{detail}."
 
 
-def moment(at: float) -> str:
+def local_time(at: float) -> str:
     return f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
@@ -54,7 +55,7 @@ def still_failing(failure: Failure, most_lines: int | None = None) -> str:
 def git_state(git: GitState, changed: list[str]) -> str:
     """Follows a list of the changed files, which it does not repeat."""
     head = f"at {git.head[:10]}" if git.head else "with no commit yet"
-    state = f"Branch {code(one_line(git.branch, 120))} {head}, read {moment(git.at)}."
+    state = f"Branch {code(one_line(git.branch, 120))} {head}, read {local_time(git.at)}."
     if not git.uncommitted:
         return f"{state} Nothing uncommitted."
     listed, parts = list(git.uncommitted), []

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import TEMPORARY_PREFIX, sync_folder
-from ai_memory_hooks.capture.small_files import owner_only
 from ai_memory_hooks.errors import ConflictError, UserError
+from ai_memory_hooks.small_files import owner_only
 
 # Derived, of this run or this machine alone, or secret. Keys in team.json are only hashes.
 _LEFT_OUT = {
@@ -55,7 +55,7 @@ def restore(archive: Path, folder: DataFolder) -> None:
     stored = [
         path for part in (folder.wiki, folder.journal, folder.spool) for path in part.glob("[!.]*")
     ]
-    if stored or (folder.root / "team.json").exists():
+    if stored or folder.roster.exists():
         raise ConflictError(
             f"{folder.root} holds memory already, so nothing was restored.",
             remedy="Restore into an empty folder with --data-dir.",

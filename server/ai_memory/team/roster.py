@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from ai_memory import credentials
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.json_file import JsonFile
 from ai_memory.project import Project
 from ai_memory.wiki.names import folded
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
@@ -49,16 +49,10 @@ class _Stored(BaseModel):
 
 class Roster:
     def __init__(self, folder: DataFolder) -> None:
-        self._file = folder.root / "team.json"
+        remedy = "Without it nobody's access is known. Correct it, or restore it from a backup."
+        self._file = JsonFile(folder.roster, TypeAdapter(_Stored), if_missing="{}", remedy=remedy)
         self._lock = threading.Lock()
-        try:
-            content = self._file.read_text("utf-8-sig") if self._file.exists() else "{}"
-            self._adopt(_Stored.model_validate_json(content))
-        except (ValidationError, UnicodeError) as error:
-            raise UserError(
-                f"{self._file} cannot be read, and without it nobody's access is known.",
-                remedy="Correct it, or restore it from a backup.",
-            ) from error
+        self._adopt(self._file.read())
 
     @property
     def users(self) -> dict[str, User]:
@@ -127,7 +121,7 @@ class Roster:
         with self._lock:
             stored = self._stored.model_copy(deep=True)
             yield stored
-            write_atomically(self._file, stored.model_dump_json(indent=2).encode())
+            self._file.write(stored)
             self._adopt(stored)
 
     def _adopt(self, stored: _Stored) -> None:

@@ -10,6 +10,7 @@ from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
 from ai_memory.team.visit import Screen, Visit
+from ai_memory.wiki.feedback import Signal
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.store import Wiki
@@ -89,10 +90,10 @@ class ScreenedWiki(Screen[Wiki]):
             self._visit.record("page.write", page.project, page.path)
         return pages
 
-    def signed(self, author: str, page: Page) -> str:
+    def remark(self, page: Page, signal: Signal, reason: str, *, author: str) -> None:
         self._rights.check(page.project, "write")
+        self._inner.remark(page, signal, reason, author=self._attributed(author))
         self._visit.record("page.feedback", page.project, page.path)
-        return self._attributed(author)
 
     def _attributed(self, author: str) -> str:
         """A member cannot write under another's name."""

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from ai_memory.sessions.markdown import code_list, count
+from ai_memory.json_object import Json
+from ai_memory.quoting import code_list
+from ai_memory.text import count
 from ai_memory_hooks.capture.redaction import clean
-
-Json = dict[str, Any]
 
 MAX_LINE_MIB = 16
 _MAX_LINE_BYTES = MAX_LINE_MIB * 1024 * 1024

@@ -39,6 +39,6 @@ class LiveSettings(Generic[S]):
             try:
                 self._read = stamp, self._section.load(self._folder), []
             except UserError as error:
-                problem = Problem(error.problem, error.remedy)
+                problem = Problem.of(error)
                 self._read = stamp, self._section.model_construct(), [problem]
         return self._read

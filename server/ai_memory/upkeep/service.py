@@ -170,7 +170,7 @@ class Upkeep:
             try:
                 part.observe(session, event)
             except UserError as error:
-                self._trouble[name] = Problem(f"{name} were missed: {error.problem}", error.remedy)
+                self._trouble[name] = Problem.of(error, f"{name} were missed")
             except Exception as error:  # Its message may quote the event.
                 log.error("%s were missed: %s", name, type(error).__name__)
 

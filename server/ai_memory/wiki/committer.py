@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ai_memory.background import DelayedJob
 from ai_memory.files import write_atomically
 from ai_memory.problem import Problem
-from ai_memory.wiki.background import DelayedJob
 from ai_memory.wiki.repository import Commit, Repository
 from ai_memory.wiki.vault import Vault
-from ai_memory_hooks.errors import UnavailableError, UserError
+from ai_memory_hooks.errors import UserError
 
 OUTSIDE = "outside edit"
 _DELAY_SECONDS = 0.5
@@ -35,7 +35,7 @@ class Committer:
         self._vault = vault
         self._repository = repository
         self._writing = writing
-        self._queue = repository.git_dir / "ai-memory" / "queue"
+        self._queue = repository.state_folder / "queue"
         self._last_number = max((int(file.stem) for file in self._queue.glob("[0-9]*")), default=0)
         self._authors: dict[str, str] = {}
         self._enqueued_meanwhile: set[str] = set()
@@ -114,7 +114,7 @@ class Committer:
         with self.paused():
             self.flush()
             if self.problem:
-                raise UnavailableError(self.problem.problem, remedy=self.problem.remedy)
+                raise self.problem.as_error()
             yield
 
     def left_uncommitted(self) -> list[str]:
@@ -210,5 +210,5 @@ def _load(queued: list[Path]) -> Iterator[Commit]:
 
 def _as_problem(error: UserError | OSError) -> Problem:
     if isinstance(error, UserError):
-        return Problem(error.problem, error.remedy)
+        return Problem.of(error)
     return Problem(f"The wiki cannot be committed: {error}.", "Check the disk and its permissions.")

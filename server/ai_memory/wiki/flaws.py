@@ -64,7 +64,7 @@ class Flaws:
                 return Problem(f"{file} is over 1 MiB, so it is not searched.", "Split it up.")
             content = self._vault.read(address) or b""
         except ForbiddenError as error:
-            return Problem(error.problem, error.remedy)
+            return Problem.of(error)
         except OSError as error:
             return Problem(f"{file} cannot be read: {error.strerror}.", "Check its permissions.")
         if place := page_at(address):

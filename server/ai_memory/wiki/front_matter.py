@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from ai_memory.json_object import Json
+
 MAX_LENGTH = 32_000
 # Aliases let a few lines stand for billions of values.
 _MAX_VALUES = 20_000
@@ -27,7 +29,7 @@ _Row = tuple[int, str | None, str]  # Depth, key (None for a list's item) and va
 
 class Parts(NamedTuple):
     yaml: str
-    meta: dict[str, Any]
+    meta: Json
     body: str
     warning: str | None = None
 
@@ -75,7 +77,7 @@ def _whole(quoted: str) -> str:
     return quoted.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _read_simple(yaml: str) -> dict[str, Any]:
+def _read_simple(yaml: str) -> Json:
     """Block lists and maps of one-line values. A full parser is a hundred times slower."""
     rows: list[_Row] = []
     for line in yaml.split("\n")[:-1]:
@@ -123,7 +125,7 @@ def _simple_value(text: str) -> object:
     raise _InvalidError
 
 
-def _read_any(yaml: str) -> dict[str, Any]:
+def _read_any(yaml: str) -> Json:
     from ruamel.yaml import YAML, MappingNode, SequenceNode
     from ruamel.yaml.error import YAMLError
 

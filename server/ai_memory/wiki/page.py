@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, get_args
 
+from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.wiki import front_matter, markdown
 from ai_memory_hooks.errors import TooLargeError
@@ -34,7 +35,7 @@ _KIND_OF_FOLDER = {
 class Page:
     project: Project
     path: str  # Relative to the project's folder, with forward slashes.
-    meta: dict[str, Any]
+    meta: Json
     body: str
     content: bytes  # The whole file.
     mtime_ns: int = 0
@@ -54,7 +55,7 @@ class Page:
         return self._lowered_meta.get(key)
 
     @cached_property
-    def _lowered_meta(self) -> dict[str, Any]:
+    def _lowered_meta(self) -> Json:
         return {key.lower(): value for key, value in self.meta.items()}
 
     @cached_property

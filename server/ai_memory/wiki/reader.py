@@ -27,7 +27,7 @@ class Reader:
         self.repository = Repository(root)
         self._vault = Vault(root)
         self._catalog = Catalog(self._vault)
-        self._flaws = Flaws(self._vault, self.repository.git_dir / "ai-memory" / "flaws.json")
+        self._flaws = Flaws(self._vault, self.repository.state_folder / "flaws.json")
 
     def projects(self) -> list[Project]:
         return self._vault.projects()

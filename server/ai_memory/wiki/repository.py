@@ -44,6 +44,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.git_dir = root / ".git"
+        self.state_folder = self.git_dir / "ai-memory"  # What we keep about this wiki.
         self._preparing = threading.Lock()
         self._prepared = False
 

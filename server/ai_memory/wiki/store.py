@@ -11,7 +11,7 @@ from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.problem import Problem
 from ai_memory.project import Project
-from ai_memory.wiki import editing, names, writing
+from ai_memory.wiki import editing, feedback, names, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
 from ai_memory.wiki.page import Page, check_size, version_of
@@ -29,7 +29,7 @@ class Wiki(Reader):
 
     def __init__(self, folder: DataFolder, broadcast: Broadcast) -> None:
         super().__init__(folder.wiki)
-        self._broadcast = broadcast
+        self._folder, self._broadcast = folder, broadcast
         self._listeners: list[Callable[[Project, str], None]] = []
         self._lock = threading.RLock()
         self._committer = Committer(self._vault, self.repository, self._lock)
@@ -65,9 +65,8 @@ class Wiki(Reader):
         self.flush()
         return self._committer.paused()
 
-    def signed(self, author: str, page: Page) -> str:
-        """The name under which a remark about a page is kept. A team server has more to say."""
-        return author
+    def remark(self, page: Page, signal: feedback.Signal, reason: str, *, author: str) -> None:
+        feedback.record(self._folder, page, signal, reason, author=author)
 
     def on_change(self, listener: Callable[[Project, str], None]) -> None:
         self._listeners.append(listener)

@@ -20,10 +20,11 @@ from ai_memory.workstreams.store import Run, Workstream, Workstreams
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.capture.checkout import real_folder
 from ai_memory_hooks.capture.policy import DROP, Policy
-from ai_memory_hooks.connection import may_autostart, start_server
+from ai_memory_hooks.capture.record import opt_out, wants_no_handoff
 from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
 from ai_memory_hooks.install import connect
 from ai_memory_hooks.install.parts import HOOKS, MCP
+from ai_memory_hooks.program import may_autostart, start_server
 
 # A file's time can lag the clock, by this much on the coarsest file systems.
 _FILE_TIME_SECONDS = 2
@@ -118,11 +119,9 @@ def _wire(agent: Agent, folder: DataFolder) -> None:
 
 def _new_run(folder: DataFolder, workstream: Workstream, request: Request) -> Run:
     agent, cwd = request.agent, real_folder(request.cwd)
-    run = Run(agent.id, cwd, time.time(), is_captured=False)
-    run.no_handoff = _variable("AUTO_HANDOFF") in ("off", "0", "false", "no")
-    is_opted_out = _variable("SESSION_ORIGIN") == "automation" or _variable("CAPTURE_OWNER")
+    run = Run(agent.id, cwd, time.time(), is_captured=False, no_handoff=wants_no_handoff())
     with _going_on("This session is not recorded."):
-        run.is_captured = not is_opted_out and Policy(cwd, str(folder.root)).gate().outcome != DROP
+        run.is_captured = not opt_out() and Policy(cwd, str(folder.root)).gate().outcome != DROP
     link = workstream.links.get(agent.id)
     is_ours_to_choose = not request.fresh and not launch.chooses_session(agent, request.arguments)
     if link and link.cwd == cwd and is_ours_to_choose:
@@ -131,10 +130,6 @@ def _new_run(folder: DataFolder, workstream: Workstream, request: Request) -> Ru
         if any(each.session_id == link.session_id for each in found.transcripts):
             run.resumed = link.session_id
     return run
-
-
-def _variable(name: str) -> str:
-    return os.environ.get(f"AI_MEMORY_{name}", "").strip().lower()
 
 
 def _note(workstreams: Workstreams, workstream_id: str, run: Run) -> None:
@@ -161,8 +156,7 @@ def _server(folder: DataFolder, patience: float) -> Client:
         try:
             client.request("GET", "/healthz", timeout=patience or 1)
         except UnavailableError:
-            if may_autostart():
-                start_server(str(folder.root))
+            start_server(str(folder.root))
             if not may_autostart() or time.monotonic() >= deadline:
                 raise
             time.sleep(0.05)

@@ -13,6 +13,7 @@ from ai_memory.transcripts.storing import store_session
 from ai_memory.transcripts.transcript import Flaws, Transcript
 from ai_memory.workstreams.store import Link, Run, Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import real_folder
+from ai_memory_hooks.capture.choices import CHOICE_FILES
 from ai_memory_hooks.capture.spool import session_key
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def _session_ids(
 
 def _may_fill(engine: "Engine", run: Run) -> bool:
     """If the user's choices changed meanwhile, a gap may be a pause, and has to stay."""
-    choices = (engine.folder.root / name for name in ("capture.json", "capture-mode"))
+    choices = (engine.folder.root / name for name in CHOICE_FILES)
     changed = any(file.exists() and file.stat().st_mtime > run.started_at for file in choices)
     return run.is_captured and not changed
 

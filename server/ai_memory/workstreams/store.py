@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from filelock import FileLock
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.json_file import JsonFile
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
 DEFAULT_NAME = "default"
@@ -56,24 +56,20 @@ class Workstream:
     runs: list[Run] = field(default_factory=list)
 
 
-_FILE = TypeAdapter(list[Workstream])
+_SHAPE = TypeAdapter(list[Workstream])
 
 
 class Workstreams:
     def __init__(self, folder: DataFolder) -> None:
         self.folder = folder
-        self._file = folder.root / "workstreams.json"
+        remedy = "Correct it, or move it away. Sessions and pages are not in it."
+        self._file = JsonFile(
+            folder.root / "workstreams.json", _SHAPE, if_missing="[]", remedy=remedy
+        )
 
     def all(self) -> list[Workstream]:
         """The one last run comes first."""
-        try:
-            found = _FILE.validate_json(self._file.read_bytes()) if self._file.exists() else []
-        except ValidationError as error:
-            raise UserError(
-                f"{self._file} cannot be read: {error.errors()[0]['msg']}.",
-                remedy="Correct it, or move it away. Sessions and pages are not in it.",
-            ) from error
-        return sorted(found, key=lambda workstream: workstream.last_at, reverse=True)
+        return sorted(self._file.read(), key=lambda workstream: workstream.last_at, reverse=True)
 
     def get(self, workstream_id: str) -> Workstream:
         return _with_id(self.all(), workstream_id)
@@ -105,7 +101,7 @@ class Workstreams:
 
     def forget(self, is_unwanted: Callable[[Workstream], bool]) -> None:
         """For `purge`."""
-        if self._file.exists():
+        if self._file.path.exists():
             with self._changing() as known:
                 known[:] = [workstream for workstream in known if not is_unwanted(workstream)]
 
@@ -120,7 +116,7 @@ class Workstreams:
         with FileLock(self.folder.run / "workstreams.lock"):
             known = self.all()
             yield known
-            write_atomically(self._file, _FILE.dump_json(known, indent=2))
+            self._file.write(known)
 
 
 def _with_id(known: list[Workstream], workstream_id: str) -> Workstream:

@@ -2,8 +2,9 @@
 
 import os
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import NoReturn
 
+from ai_memory.json_object import Json
 from ai_memory.workstreams import launch
 from ai_memory.workstreams.child import exit_like
 from ai_memory.workstreams.runner import Request, run_in, tell
@@ -26,7 +27,7 @@ def go_on(
     exit_like(run_in(workstreams, workstream, Request(agent, cwd, fresh=fresh)))
 
 
-def row(view: dict[str, Any]) -> str:
+def row(view: Json) -> str:
     when = datetime.fromisoformat(view["last_at"]).astimezone()
     state = " (running)" * view["running"]
     return (

@@ -26,7 +26,7 @@ class HookEntries(SettingsPart):
         rust = self._find(document, marks.is_rust_hook)
         if rust and plan.may_replace_rust(self.path):
             self._drop(document, rust)
-        spare = self._find(document, marks.is_ours)
+        spare = self._ours(document)
         missing = []
         for event, moment in self.launcher.events.items():
             handler, where = self._handler(event, moment), self._list_of(event)
@@ -48,18 +48,10 @@ class HookEntries(SettingsPart):
             plan.note(obstacle)
 
     def _remove_from(self, document: Document, plan: Plan) -> None:
-        if ours := self._find(document, marks.is_ours):
+        if ours := self._ours(document):
             lists = self._lists(document)
             self._drop(document, ours)
             self._tidy_and_write(plan, document, lists, self.hooks.requires)
-
-    def is_installed(self) -> bool:
-        return bool(self.installed_commands())
-
-    def installed_commands(self) -> list[marks.Command]:
-        document = self._on_disk()
-        found = (document.get(keys) for keys in self._find(document, marks.is_ours))
-        return [command for entry in found if (command := marks.command_in(entry))]
 
     def obstacle(self) -> str | None:
         document = self._on_disk()
@@ -67,6 +59,9 @@ class HookEntries(SettingsPart):
             if document.get(tuple(name.split("."))) == value:
                 return f"`{name}` in {self.path} turns all hooks off, so nothing is recorded."
         return None
+
+    def _ours(self, document: Document) -> list[Keys]:
+        return self._find(document, marks.is_ours)
 
     def _handler(self, event: str, moment: str) -> Any:
         form = self.launcher.choices.form

@@ -44,14 +44,6 @@ class McpEntry(SettingsPart):
                 document.remove(keys)
             self._tidy_and_write(plan, document, [at], self.mcp.requires)
 
-    def is_installed(self) -> bool:
-        return bool(self._ours(self._on_disk()))
-
-    def installed_commands(self) -> list[marks.Command]:
-        document = self._on_disk()
-        found = (marks.command_in(document.get(keys)) for keys in self._ours(document))
-        return [command for command in found if command]
-
     def _at(self, document: Document) -> Keys:
         other = self.mcp.other_spelling
         return other if other and document.get(other) is not None else self.mcp.at

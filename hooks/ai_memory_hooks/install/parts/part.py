@@ -9,7 +9,7 @@ from typing import Any
 
 from ai_memory_hooks.install import documents
 from ai_memory_hooks.install.documents import Document, Keys
-from ai_memory_hooks.install.marks import Command
+from ai_memory_hooks.install.marks import Command, command_in
 from ai_memory_hooks.install.plan import Plan, read_if_present
 
 
@@ -48,6 +48,17 @@ class SettingsPart(Part):
         # A broken file that holds nothing of ours must not stand in the way of an uninstall.
         if re.search(rb"(?i)ai[-_]memory|-EncodedCommand", plan.read(self.path) or b""):
             self._remove_from(self._planned(plan), plan)
+
+    def is_installed(self) -> bool:
+        return bool(self._ours(self._on_disk()))
+
+    def installed_commands(self) -> list[Command]:
+        document = self._on_disk()
+        found = (command_in(document.get(keys)) for keys in self._ours(document))
+        return [command for command in found if command]
+
+    @abstractmethod
+    def _ours(self, document: Document) -> list[Keys]: ...
 
     @abstractmethod
     def _remove_from(self, document: Document, plan: Plan) -> None: ...

@@ -11,25 +11,28 @@ from ai_memory_hooks.locations import APP_NAME
 _LABEL = f"{APP_NAME}.server"
 
 
+def plist_file(label: str) -> Path:
+    return Path.home() / "Library" / "LaunchAgents" / f"{label}.plist"
+
+
+def plist(label: str, command: list[str], **more: object) -> bytes:
+    """A job that runs when the user logs in."""
+    # launchd's own PATH lacks Homebrew's git and the editors.
+    environment = {"PATH": os.environ.get("PATH", os.defpath)}
+    job = {"Label": label, "ProgramArguments": command, "EnvironmentVariables": environment}
+    return plistlib.dumps({**job, "RunAtLoad": True, **more})
+
+
 class LaunchAgent(Service):
     manager = "launchd"
 
     @property
     def path(self) -> Path:
-        return Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
+        return plist_file(_LABEL)
 
     def definition(self) -> bytes:
-        return plistlib.dumps(
-            {
-                "Label": _LABEL,
-                "ProgramArguments": self._command(),
-                "RunAtLoad": True,
-                "KeepAlive": {"SuccessfulExit": False},
-                "ThrottleInterval": 5,
-                # launchd's own PATH lacks Homebrew's git.
-                "EnvironmentVariables": {"PATH": os.environ.get("PATH", os.defpath)},
-            }
-        )
+        keep_alive = {"SuccessfulExit": False}
+        return plist(_LABEL, self._command(), KeepAlive=keep_alive, ThrottleInterval=5)
 
     def is_running(self) -> bool:
         return "state = running" in attempt("launchctl", "print", f"{_domain()}/{_LABEL}").stdout

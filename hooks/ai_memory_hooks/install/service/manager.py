@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
-from ai_memory_hooks.connection import server_command
 from ai_memory_hooks.errors import UserError
-from ai_memory_hooks.install.launcher import bundled_cli, is_frozen, python
+from ai_memory_hooks.install.launcher import bundled_cli, python
 from ai_memory_hooks.install.writing import replace_file
+from ai_memory_hooks.program import is_bundled, server_command
 
 _PATIENCE_SECONDS = 60
 
@@ -59,7 +59,7 @@ class Service(ABC):
 
     def _command(self, *, windowless: bool = False) -> list[str]:
         """The server itself: a manager that sees a wrapper exit takes the server down with it."""
-        program = (bundled_cli if is_frozen() else python)(windowless=windowless)
+        program = (bundled_cli if is_bundled() else python)(windowless=windowless)
         return [program, *server_command(str(self.data_dir))[1:]]
 
 

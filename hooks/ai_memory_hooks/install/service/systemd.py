@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ai_memory_hooks.install.service.manager import Service, attempt, must_run
 from ai_memory_hooks.install.templates import render
-from ai_memory_hooks.locations import APP_NAME
+from ai_memory_hooks.locations import APP_NAME, config_home
 
 _UNIT = f"{APP_NAME}.service"
 _SYSTEMCTL = ("systemctl", "--user")
@@ -17,8 +17,7 @@ class SystemdUnit(Service):
 
     @property
     def path(self) -> Path:
-        config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-        return Path(config, "systemd", "user", _UNIT)
+        return Path(config_home(), "systemd", "user", _UNIT)
 
     def definition(self) -> bytes:
         command = self._command()

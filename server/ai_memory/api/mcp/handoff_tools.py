@@ -6,8 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from ai_memory.api.mcp.caller import Caller, scope_of
-from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.handoffs.handoff import Handoff
+from ai_memory.json_object import Json
 from ai_memory.memory.views import handoff_view
 from ai_memory.project import Place
 from ai_memory.sessions.events import EVERYONE, Change

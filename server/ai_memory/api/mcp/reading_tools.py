@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from ai_memory.api.mcp.caller import Caller, scope_of
-from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, Json, also, tool
+from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, also, tool
+from ai_memory.json_object import Json
 from ai_memory.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import MOST_HITS, Query

@@ -1,19 +1,17 @@
 """JSON Schema in the small subset that Gemini, Bedrock and Moonshot all accept."""
 
-from typing import Any
-
 from pydantic import BaseModel
 
-Schema = dict[str, Any]
+from ai_memory.json_object import Json
 
 _KEPT = ("type", "description", "enum", "required")
 
 
-def plain_schema(model: type[BaseModel]) -> Schema:
+def plain_schema(model: type[BaseModel]) -> Json:
     """No references, unions, formats or defaults. The model still checks all of those."""
     full = model.model_json_schema()
 
-    def simplify(schema: Schema) -> Schema:
+    def simplify(schema: Json) -> Json:
         if "anyOf" in schema:
             schema = schema["anyOf"][0] | schema
         if "$ref" in schema:

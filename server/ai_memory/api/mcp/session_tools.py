@@ -8,8 +8,9 @@ from pydantic import Field
 from ai_memory.api.mcp.caller import Caller, scope_of
 from ai_memory.api.mcp.handoff_tools import brief_handoff
 from ai_memory.api.mcp.reading_tools import outline
-from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.api.routes.status import counts
+from ai_memory.json_object import Json
 from ai_memory.memory.views import session_view, summary_of, timestamp
 from ai_memory.project import GLOBAL, Project
 from ai_memory.search.query import Query

@@ -1,7 +1,8 @@
 """Tools that check pages. Purging is not among them: it takes a person."""
 
 from ai_memory.api.mcp.caller import Caller, scope_of
-from ai_memory.api.mcp.tool import Effect, InProject, Json, tool
+from ai_memory.api.mcp.tool import Effect, InProject, tool
+from ai_memory.json_object import Json
 
 _MOST_LISTED = 30
 

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator
 
 from ai_memory.api.mcp.caller import Caller, scope_of
-from ai_memory.api.mcp.tool import Arguments, Effect, InScope, Json, also, tool
+from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
+from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.wiki import feedback, history
 from ai_memory.wiki.editing import Edit
@@ -171,8 +172,7 @@ def memory_feedback(caller: Caller, args: Feedback) -> Json:
     """Say whether a page helped, or is stale or wrong. Later readers see such doubts."""
     wiki, project = caller.engine.wiki, args.target(caller)
     page = wiki.read(project, wiki.spelling(project, args.path))
-    author = wiki.signed(caller.author, page)
-    feedback.record(caller.engine.folder, page, args.signal, args.reason, author=author)
+    wiki.remark(page, args.signal, args.reason, author=caller.author)
     return {"path": page.path, "signal": args.signal, "scope": scope_of(project)}
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from ai_memory.api.dependencies import EngineDep, checked_folder
-from ai_memory.memory.views import Json
+from ai_memory.json_object import Json
 from ai_memory.team.backup import back_up
 
 router = APIRouter()

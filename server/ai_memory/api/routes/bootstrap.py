@@ -14,7 +14,7 @@ from ai_memory.bootstrap.sessions import import_sessions
 from ai_memory.engine import Engine
 from ai_memory.importing.importer import import_pages
 from ai_memory.importing.source import read_source
-from ai_memory.memory.views import Json
+from ai_memory.json_object import Json
 from ai_memory.transcripts.formats import FORMATS
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.capture.policy import DROP, Policy

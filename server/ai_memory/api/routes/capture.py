@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, checked_folder, routed_server
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
+from ai_memory.json_object import Json
 from ai_memory.memory.greeter import HandoffSettings
-from ai_memory.memory.views import Json, timestamp
-from ai_memory_hooks.capture.preferences import Preferences, set_mode
+from ai_memory.memory.views import timestamp
+from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 
 router = APIRouter(prefix="/api")
 
@@ -40,12 +41,12 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
     if change.mode:
         set_mode(data_dir, change.mode)
     if change.paused is not None:
-        preferences = Preferences(data_dir)
-        preferences.pause(change.minutes) if change.paused else preferences.resume()
+        choices = CaptureChoices(data_dir)
+        choices.pause(change.minutes) if change.paused else choices.resume()
     here = {}
     if change.path:
-        choices = change.model_dump(include={"capture", "ignore_paths"})
-        here = choose_for_folder(engine.folder, checked_folder(change.path), **choices)
+        given = change.model_dump(include={"capture", "ignore_paths"})
+        here = choose_for_folder(engine.folder, checked_folder(change.path), **given)
     return capture_state(engine.folder) | here
 
 
@@ -54,7 +55,7 @@ def list_repositories(engine: EngineDep) -> Json:
     """Folders that had a session or have a choice, the most recently used first."""
     last_used = {s.project: s.last_at for s in reversed(engine.memory.sessions())}
     projects = engine.projects.checkouts()
-    chosen = Preferences(str(engine.folder.root)).folders
+    chosen = CaptureChoices(str(engine.folder.root)).folders
     found = []
     for path in dict.fromkeys([*filter(os.path.isdir, projects), *chosen]):
         project = projects.get(path) or engine.projects.resolve(path).project

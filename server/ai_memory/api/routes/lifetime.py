@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from ai_memory.api.dependencies import AccessDep
 from ai_memory_hooks import __version__
-from ai_memory_hooks.connection import installed_version
+from ai_memory_hooks.program import installed_version
 
 router = APIRouter(prefix="/api")
 

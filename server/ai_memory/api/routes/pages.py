@@ -1,12 +1,13 @@
 """Pages over HTTP. A page is named by the project's query parameters and `path`."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
+from ai_memory.json_object import Json
 from ai_memory.wiki import history, links
 from ai_memory.wiki.editing import Edit
 from ai_memory.wiki.page import Page, decode
@@ -14,7 +15,6 @@ from ai_memory.wiki.store import Wiki
 
 router = APIRouter(prefix="/api/pages", tags=["pages"])
 
-Json = dict[str, Any]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 _DEFAULT_AUTHOR = "user"
 

@@ -18,6 +18,7 @@ from ai_memory.api.posted_events import (
 )
 from ai_memory.engine import Engine
 from ai_memory.handoffs.budget import Item, Section, fit
+from ai_memory.json_object import Json
 from ai_memory.projects import identity_of
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
@@ -57,7 +58,7 @@ def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
 
 
 @router.post("/hook/batch")
-def hook_batch(engine: EngineDep, items: JsonBody) -> dict[str, Any]:
+def hook_batch(engine: EngineDep, items: JsonBody) -> Json:
     if not isinstance(items, list):
         raise UserError("The batch is not a list.", remedy="Post a list of {url, body}.")
     if len(items) > MAX_BATCH:
@@ -84,8 +85,7 @@ def hook_reply(request: Request, engine: EngineDep, body: JsonBody) -> str:
     agent, spool, texts = find_agent(record.agent), Spool(str(engine.folder.root)), []
     if record.moment == Moment.START and agent.reply.moments:
         spool.defer_greeting(record.key)
-    is_lost = agent.reply.lost_after_clear and record.source == "clear"
-    if record.moment in agent.reply.moments and not (is_lost or record.subagent):
+    if agent.reply.is_heard(record.moment, record.source) and not record.subagent:
         if spool.take_deferred_greeting(record.key):
             texts.append(_greet(engine, record, may_claim=True))
         texts.append(spool.take_notice(record.key))

@@ -1,10 +1,11 @@
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated
 
 import fastapi
 from fastapi.responses import JSONResponse
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.json_object import Json
 from ai_memory.project import GLOBAL
 from ai_memory.search.query import Query
 from ai_memory_hooks.errors import UserError
@@ -60,16 +61,14 @@ def search(
 
 
 @router.post("/reindex")
-def reindex(engine: EngineDep) -> dict[str, Any]:
+def reindex(engine: EngineDep) -> Json:
     engine.memory.catch_up()
     engine.search.reindex()
     return engine.search.status()
 
 
 @router.get("/reindex")
-def index_state(
-    engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0
-) -> dict[str, Any]:
+def index_state(engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0) -> Json:
     """Answers once the index is ready, or after `wait` seconds."""
     engine.search.wait(wait)
     problems = [vars(problem) for problem in engine.search.problems()]
@@ -77,15 +76,13 @@ def index_state(
 
 
 @router.get("/semantic")
-def semantic_state(engine: EngineDep) -> dict[str, Any]:
+def semantic_state(engine: EngineDep) -> Json:
     semantic = engine.search.semantic
     return semantic.status() | {"problems": [vars(problem) for problem in semantic.problems()]}
 
 
 @router.post("/semantic")
-def turn_semantic(
-    engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]
-) -> dict[str, Any]:
+def turn_semantic(engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]) -> Json:
     """Turning it on downloads the model in the background."""
     engine.search.semantic.turn(on=enabled)
     return semantic_state(engine)

@@ -1,6 +1,5 @@
 import os
 from dataclasses import asdict
-from typing import Any
 
 from fastapi import APIRouter, Request
 
@@ -8,6 +7,7 @@ from ai_memory import credentials
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
 from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
 from ai_memory.engine import Engine
+from ai_memory.json_object import Json
 from ai_memory.memory.greeter import HandoffSettings
 from ai_memory.memory.views import session_view
 from ai_memory.problem import Problem
@@ -27,7 +27,7 @@ async def health() -> dict[str, str]:
 @router.get("/api/status")
 def status(
     request: Request, engine: EngineDep, project: OptionalProjectDep, cwd: str | None = None
-) -> dict[str, Any]:
+) -> Json:
     """`counts` are of the whole data folder; the named project's are under `project`."""
     engine.memory.catch_up()
     folder = engine.folder
@@ -36,7 +36,7 @@ def status(
         return {"counts": counts(engine, None), "project": own, "server": {"version": __version__}}
     address = read_address(str(folder.root)) or {}
     problems = [*capture_problems(folder, cwd), *engine.problems()]
-    report: dict[str, Any] = {
+    report: Json = {
         "counts": counts(engine, None),
         "server": {
             "url": address.get("url", str(request.base_url).rstrip("/")),
@@ -64,7 +64,7 @@ def status(
             problem = f"The marker here names {named}, which is another checkout's project."
             problems.append(Problem(problem, "To share it, run `ai-memory project confirm`."))
     except UserError as error:
-        problems.append(Problem(error.problem, error.remedy))
+        problems.append(Problem.of(error))
     return report | {"problems": [asdict(problem) for problem in dict.fromkeys(problems)]}
 
 

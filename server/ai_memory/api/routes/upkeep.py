@@ -1,12 +1,12 @@
 """Review, the profile, purging and dreaming over HTTP."""
 
 from dataclasses import asdict
-from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
+from ai_memory.json_object import Json
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
@@ -16,7 +16,6 @@ from ai_memory_hooks.errors import UserError
 
 router = APIRouter(prefix="/api", tags=["upkeep"])
 
-Json = dict[str, Any]
 _AUTHOR = "user"
 
 

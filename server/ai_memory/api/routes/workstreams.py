@@ -4,7 +4,7 @@ from fastapi import APIRouter, Body, Query
 
 from ai_memory.api.dependencies import checked_folder
 from ai_memory.api.routes.bootstrap import OwnersEngineDep, checked_transcripts
-from ai_memory.memory.views import Json
+from ai_memory.json_object import Json
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory.workstreams.settling import settle
 from ai_memory.workstreams.views import list_workstreams

@@ -1,10 +1,11 @@
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ai_memory.cli.admin import ServerOption, administer
 from ai_memory.cli.common import JsonFlag, Panel, ProjectOption, WorkspaceOption, report, scope
+from ai_memory.json_object import Json
 
 PANEL = Panel.TEAM
 app = typer.Typer(help="Decide who may read and write a project.", no_args_is_help=True)
@@ -54,7 +55,7 @@ def grant(
     _show(as_json, administer(server, "grants", change, **scope(workspace, project)))
 
 
-def _show(as_json: bool, answer: dict[str, Any]) -> None:
+def _show(as_json: bool, answer: Json) -> None:
     state = "restricted" if answer["restricted"] else "open to every user"
     grants = (f"  {name}: {level}" for name, level in answer["grants"].items())
     report(

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.START
@@ -77,7 +78,7 @@ def _moment(text: str) -> float:
         ) from None
 
 
-def _describe(result: dict[str, Any]) -> str:
+def _describe(result: Json) -> str:
     project = f"{result['workspace']}/{result['project']}"
     lines = [f"Dry run for {project}. Nothing was written." if result["dry_run"] else f"{project}:"]
     if result["dry_run"]:

@@ -14,6 +14,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.AGENTS
@@ -47,7 +48,7 @@ def call(
     return print_json(answer)
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str) -> Json:
     remedy = """Write them like '{"query": "webhook retries"}'."""
     try:
         given = json.loads(text.removeprefix("\ufeff"))
@@ -58,7 +59,7 @@ def _parse(text: str) -> dict[str, Any]:
     return given
 
 
-def _ask(method: str, params: dict[str, Any], where: dict[str, Any]) -> Any:
+def _ask(method: str, params: Json, where: Json) -> Any:
     request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
     answer = client().post("/mcp", request, **where)
     if "error" in answer:

@@ -1,15 +1,16 @@
 """These write the user's choices straight to the data folder, so they hold with no server."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, report
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
-from ai_memory_hooks.capture.preferences import ALLOWLIST, Preferences, set_mode
+from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, set_mode
 
 PANEL = Panel.PRIVACY
 app = typer.Typer()
@@ -73,7 +74,7 @@ def pause(
     as_json: JsonFlag = False,
 ) -> None:
     """Record nothing, anywhere."""
-    Preferences(str(_prepared().root)).pause(minutes)
+    CaptureChoices(str(_prepared().root)).pause(minutes)
     until = "until `ai-memory capture resume`" if minutes is None else f"for {minutes:g} minutes"
     report(as_json, capture_state(data_folder()), f"Capture is paused {until}.")
 
@@ -81,7 +82,7 @@ def pause(
 @app.command()
 def resume(as_json: JsonFlag = False) -> None:
     """End a pause."""
-    Preferences(str(_prepared().root)).resume()
+    CaptureChoices(str(_prepared().root)).resume()
     report(as_json, capture_state(data_folder()), "Capture has resumed.")
 
 
@@ -91,7 +92,7 @@ def _prepared() -> DataFolder:
     return folder
 
 
-def _show(as_json: bool, here: dict[str, Any]) -> None:
+def _show(as_json: bool, here: Json) -> None:
     state = capture_state(data_folder()) | here
     lines = [
         f"Capture is {'on' if here['captured'] else 'off'} in {here['path']}. {here['reason']}"

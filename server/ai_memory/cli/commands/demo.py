@@ -9,8 +9,8 @@ import typer
 from ai_memory.cli.common import JsonFlag, Panel, print_json, say
 from ai_memory.cli.demo_story import first_session, make_checkout
 from ai_memory.client import Client, stop_server
-from ai_memory_hooks.connection import own_command
 from ai_memory_hooks.errors import UnavailableError
+from ai_memory_hooks.program import own_command
 
 PANEL = Panel.START
 app = typer.Typer()

@@ -1,6 +1,6 @@
 import sys
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,6 +15,7 @@ from ai_memory.cli.common import (
     say,
     scope,
 )
+from ai_memory.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.UPKEEP
@@ -49,7 +50,7 @@ def setup(
     from ai_memory.upkeep.dreaming.settings import DreamSettings
 
     folder = data_folder()
-    values: dict[str, Any] = {"provider": provider.value, "model": model, "base_url": base_url}
+    values: Json = {"provider": provider.value, "model": model, "base_url": base_url}
     try:
         url = DreamSettings(**values).url
     except ValidationError as error:
@@ -113,7 +114,7 @@ def distill(
     _run("/api/dream/distill", body, scope(workspace, project), as_json)
 
 
-def _run(route: str, body: dict[str, Any], where: dict[str, Any], as_json: bool) -> None:
+def _run(route: str, body: Json, where: Json, as_json: bool) -> None:
     done = client().request("POST", route, body, params=where, timeout=None)
     if body["dry_run"]:
         lines = [f"{g['topic']}: {', '.join(g['paths'])}" for g in done["groups"]]
@@ -128,7 +129,7 @@ def _run(route: str, body: dict[str, Any], where: dict[str, Any], as_json: bool)
         raise UserError(stopped["problem"], remedy=stopped["remedy"])
 
 
-def _print_status(state: dict[str, Any], as_json: bool) -> None:
+def _print_status(state: Json, as_json: bool) -> None:
     lines = ["No model is set up, so nothing is ever sent. See `ai-memory dream setup --help`."]
     if state["model"]:
         lines = [

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 import typer
@@ -13,6 +13,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.json_object import Json
 
 PANEL = Panel.WORK
 app = typer.Typer()
@@ -84,7 +85,7 @@ def _path(handoff_id: str) -> str:
     return f"/api/handoffs/{quote(handoff_id, safe='') or '-'}"
 
 
-def _row(handoff: dict[str, Any]) -> str:
+def _row(handoff: Json) -> str:
     when = datetime.fromisoformat(handoff["opened_at"]).astimezone()
     notes = ["finished"] * (not handoff["unfinished"])
     notes += [f"held by {handoff['claimed_by']}"] if handoff["claimed_by"] else []

@@ -1,7 +1,7 @@
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory_hooks.errors import UnavailableError
+from ai_memory.problem import Problem
 
 PANEL = Panel.SERVER
 app = typer.Typer()
@@ -12,7 +12,7 @@ def hook_drain(as_json: JsonFlag = False) -> None:
     """Store all that hooks have spooled, and commit its pages."""
     answer = client().post("/api/drain")
     for stuck in answer["problems"]:
-        raise UnavailableError(stuck["problem"], remedy=stuck["remedy"])
+        raise Problem(**stuck).as_error()
     set_aside = f" Files set aside as unreadable: {answer['set_aside']}." * bool(
         answer["set_aside"]
     )

@@ -1,6 +1,6 @@
 import os
 from collections import Counter, defaultdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,6 +13,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.json_object import Json
 
 PANEL = Panel.START
 app = typer.Typer()
@@ -43,7 +44,7 @@ def import_(
     report(as_json, result, _describe(result))
 
 
-def _describe(result: dict[str, Any]) -> str:
+def _describe(result: Json) -> str:
     lines = ["Dry run. Nothing was written."] * result["dry_run"]
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for page in result["pages"]:

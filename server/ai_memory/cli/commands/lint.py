@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.json_object import Json
 
 PANEL = Panel.UPKEEP
 app = typer.Typer()
@@ -35,7 +36,7 @@ def lint(
         raise typer.Exit(1)
 
 
-def _block(finding: dict[str, Any], with_project: bool) -> str:
+def _block(finding: Json, with_project: bool) -> str:
     place = f" in {finding['workspace']}/{finding['project']}" if with_project else ""
     lines = [f"{finding['id']}  {finding['kind']}{place}: {finding['message']}"]
     for page in finding["pages"][:_MOST_PAGES_SHOWN]:

@@ -1,10 +1,10 @@
 import os
 from enum import StrEnum
-from typing import Any
 
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory.json_object import Json
 
 PANEL = Panel.PRIVACY
 app = typer.Typer()
@@ -34,7 +34,7 @@ def at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
     _show(as_json, client().post("/api/project", cwd=os.getcwd(), at_start=choice.value))
 
 
-def _show(as_json: bool, found: dict[str, Any]) -> None:
+def _show(as_json: bool, found: Json) -> None:
     verb = "claims" if found["at_start"] == AtStart.CLAIM else "is offered"
     where = f"on the server {found['server']}" if found["server"] else f"in {found['folder']}"
     lines = [

@@ -1,5 +1,5 @@
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.PRIVACY
@@ -64,7 +65,7 @@ def whole_project(
 
 
 def _purge(
-    subject: dict[str, object], where: dict[str, Any], yes: bool, dry_run: bool, as_json: bool
+    subject: dict[str, object], where: Json, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
     server = client()
     plan = server.request("POST", "/api/purge", subject, params=where, timeout=None)
@@ -87,7 +88,7 @@ def _purge(
     return report(as_json, plan, f"Purged {listing}\n\n{caveat} Revoke any secret that leaked.")
 
 
-def _listing(plan: dict[str, Any]) -> str:
+def _listing(plan: Json) -> str:
     sessions = [f"session {each['key']}: {each['title']}" for each in plan["sessions"]]
     lines = [f"from {plan['workspace']}/{plan['project']}:"]
     for items in (sessions, [f"page {address}" for address in plan["pages"]]):

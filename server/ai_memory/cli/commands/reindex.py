@@ -3,7 +3,8 @@ import sys
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory_hooks.errors import UnavailableError
+from ai_memory.problem import Problem
+from ai_memory.text import count
 
 PANEL = Panel.UPKEEP
 app = typer.Typer()
@@ -19,5 +20,5 @@ def reindex(as_json: JsonFlag = False) -> None:
             print("Indexing: {done:,} of {total:,}".format(**state["progress"]), file=sys.stderr)
     if state["state"] == "failed":
         found = state["problems"][0]
-        raise UnavailableError(found["problem"], remedy=found["remedy"])
-    report(as_json, state, f"Indexed {state['pages']:,} page{'s' * (state['pages'] != 1)}.")
+        raise Problem(**found).as_error()
+    report(as_json, state, f"Indexed {count(state['pages'], 'page')}.")

@@ -15,11 +15,10 @@ from ai_memory.cli.common import (
     say,
     scope,
 )
+from ai_memory.json_object import Json
 
 PANEL = Panel.WIKI
 app = typer.Typer()
-
-Json = dict[str, Any]
 
 
 def _option(help: str, metavar: str) -> Any:

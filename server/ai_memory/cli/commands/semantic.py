@@ -1,11 +1,11 @@
 import sys
 import time
-from typing import Any
 
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory_hooks.errors import UnavailableError
+from ai_memory.json_object import Json
+from ai_memory.problem import Problem
 
 PANEL = Panel.WIKI
 app = typer.Typer(help="Search by meaning as well as by words.", no_args_is_help=True)
@@ -30,7 +30,7 @@ def on(as_json: JsonFlag = False) -> None:
         time.sleep(0.3)
         state = server.get("/api/semantic")
     for found in state["problems"]:
-        raise UnavailableError(found["problem"], remedy=found["remedy"])
+        raise Problem(**found).as_error()
     _report(state, as_json)
 
 
@@ -46,7 +46,7 @@ def status(as_json: JsonFlag = False) -> None:
     _report(client().get("/api/semantic"), as_json)
 
 
-def _report(state: dict[str, Any], as_json: bool) -> None:
+def _report(state: Json, as_json: bool) -> None:
     lines = [_STATES[state["state"]]]
     if state["progress"] and state["progress"]["total"]:
         lines.append("Done: {done:,} of {total:,}.".format(**state["progress"]))

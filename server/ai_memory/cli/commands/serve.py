@@ -1,5 +1,4 @@
 import logging
-import logging.handlers
 import os
 import shutil
 import sys
@@ -12,9 +11,10 @@ from filelock import FileLock, Timeout
 
 from ai_memory.cli.common import Panel, data_folder
 from ai_memory.credentials import ensure_token
-from ai_memory.data_folder import DataFolder
+from ai_memory.logs import log_to
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import ConflictError, UserError
+from ai_memory_hooks.program import is_bundled
 
 PANEL = Panel.SERVER
 app = typer.Typer()
@@ -50,7 +50,7 @@ def serve(
         raise UserError("git is not on the path, and the wiki needs it.", remedy="Install git.")
     folder = data_folder()
     folder.prepare()
-    _log_to(folder)
+    log_to(folder.log)
     supervisor = (
         psutil.Process(supervised_by)
         if supervised_by and psutil.pid_exists(supervised_by)
@@ -97,7 +97,7 @@ def serve(
         raise
     if restarts:
         # The same pid, so that the app or service that supervises it notices nothing.
-        arguments = sys.argv if getattr(sys, "frozen", False) else sys.orig_argv
+        arguments = sys.argv if is_bundled() else sys.orig_argv
         os.execv(sys.executable, [sys.executable, *arguments[1:]])
 
 
@@ -105,13 +105,3 @@ def _announce(url: str) -> None:
     logging.getLogger(__name__).info("Serving at %s", url)
     if sys.stdout:
         print(f"Serving at {url}", flush=True)
-
-
-def _log_to(folder: DataFolder) -> None:
-    handler = logging.handlers.RotatingFileHandler(
-        folder.log, maxBytes=1_000_000, backupCount=3, encoding="utf-8"
-    )
-    logging.basicConfig(
-        handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s"
-    )
-    logging.getLogger("ai_memory").setLevel(logging.INFO)

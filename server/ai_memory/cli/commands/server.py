@@ -2,12 +2,13 @@ import contextlib
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, report
 from ai_memory.client import Client
+from ai_memory.json_object import Json
 from ai_memory.remote.joining import join
 from ai_memory.servers import Server, Servers
 from ai_memory_hooks.errors import UnavailableError
@@ -91,7 +92,7 @@ def _tell_local_server() -> None:
         Client(data_folder().root, autostart=False).post("/api/servers/reload")
 
 
-def _row(state: dict[str, Any]) -> str:
+def _row(state: Json) -> str:
     connection = (
         f"connected as {state['user']}" if state["connected"] else state["problem"] or "connecting"
     )

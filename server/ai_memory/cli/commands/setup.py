@@ -12,7 +12,7 @@ from ai_memory.credentials import ensure_token
 from ai_memory.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.agents.profile import Agent
-from ai_memory_hooks.capture.preferences import ALLOWLIST, DENYLIST, MODES, Preferences, set_mode
+from ai_memory_hooks.capture.choices import ALLOWLIST, DENYLIST, MODES, CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item
 from ai_memory_hooks.install.plan import Plan
@@ -50,7 +50,7 @@ def setup(
 ) -> None:
     """Connect the coding agents on this machine. It is safe to run again."""
     folder = data_folder()
-    mode = capture_mode.lower() if capture_mode else Preferences(str(folder.root)).mode
+    mode = capture_mode.lower() if capture_mode else CaptureChoices(str(folder.root)).mode
     if mode not in MODES:
         raise UserError(f"{mode!r} is not a capture mode.", remedy="Use allowlist or denylist.")
     if as_json and not (yes or only_plan):

@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Any
 
 import typer
 
@@ -15,6 +14,8 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.credentials import token_place
+from ai_memory.json_object import Json
+from ai_memory.text import count
 from ai_memory_hooks.errors import UnavailableError
 
 PANEL = Panel.START
@@ -38,7 +39,7 @@ def status(
     report(as_json, state, "\n".join(_lines(state)))
 
 
-def _lines(state: dict[str, Any]) -> list[str]:
+def _lines(state: Json) -> list[str]:
     server, project = state["server"], state["project"]
     rows = {
         "Server": f"{server['url']} (pid {server['pid']}). {server['note'] or ''}",
@@ -58,12 +59,12 @@ def _lines(state: dict[str, Any]) -> list[str]:
     return lines + [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
 
 
-def _remote(server: dict[str, Any]) -> str:
+def _remote(server: Json) -> str:
     connection = "connected" if server["connected"] else "not connected"
     return f"{server['name']}, {connection}, {server['backlog']:,} events wait"
 
 
-def _kept(project: dict[str, Any]) -> str:
+def _kept(project: Json) -> str:
     server = project.get("server")
     return f"kept on the server {server}" if server else _counts(project["counts"])
 
@@ -75,12 +76,10 @@ def _counts(counts: dict[str, int]) -> str:
         "observations": "event",
         "handoffs": "waiting handoff",
     }
-    return ", ".join(
-        f"{counts[key]:,} {noun}{'s' * (counts[key] != 1)}" for key, noun in nouns.items()
-    )
+    return ", ".join(count(counts[key], noun) for key, noun in nouns.items())
 
 
-def _capture(capture: dict[str, Any]) -> str:
+def _capture(capture: Json) -> str:
     if capture["paused"]:
         until = capture["paused_until"]
         return (

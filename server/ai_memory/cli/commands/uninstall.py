@@ -77,7 +77,7 @@ def _stop_everything(folder: DataFolder) -> None:
     service_for(folder.root).uninstall()
     # First the app, which would start the server again. Its lock file begins with its pid.
     with contextlib.suppress(OSError, ValueError, psutil.Error):
-        pid = (folder.run / "app.lock").read_bytes().partition(b"\n")[0]
+        pid = folder.app_lock.read_bytes().partition(b"\n")[0]
         process = psutil.Process(int(pid))
         if any("ai-memory" in word.replace("_", "-") for word in process.cmdline()):
             process.terminate()

@@ -1,9 +1,10 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ai_memory.cli.admin import ServerOption, administer
 from ai_memory.cli.common import JsonFlag, Panel, report
+from ai_memory.json_object import Json
 
 PANEL = Panel.TEAM
 app = typer.Typer(help="Manage the people who share this server.", no_args_is_help=True)
@@ -46,11 +47,11 @@ def list_users(server: ServerOption = None, as_json: JsonFlag = False) -> None:
     )
 
 
-def _keys_in_use(user: dict[str, Any]) -> list[str]:
+def _keys_in_use(user: Json) -> list[str]:
     return [key["id"] for key in user["keys"] if not key["revoked"]]
 
 
-def _show_key(as_json: bool, answer: dict[str, Any]) -> None:
+def _show_key(as_json: bool, answer: Json) -> None:
     text = (
         f"The key of {answer['name']}, which cannot be shown again:\n\n  {answer['key']}\n\n"
         "They enter it after `ai-memory server add NAME URL`."

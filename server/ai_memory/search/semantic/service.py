@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.json_object import Json
 from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.search.follower import Follower
@@ -19,6 +20,7 @@ from ai_memory.search.semantic.nearness import Nearness
 from ai_memory.settings import Section
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.program import is_bundled
 
 if TYPE_CHECKING:
     from ai_memory.search.semantic.vectors import Vectors
@@ -28,7 +30,7 @@ log = logging.getLogger(__name__)
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _INSTALL = (
     "The app bundle does not have it; install from source."
-    if getattr(sys, "frozen", False)
+    if is_bundled()
     else f'In your clone, run `{sys.executable} -m pip install ".[semantic]"`, then try again.'
 )
 # Long enough for a page that was just written, and too short to notice behind a backlog.
@@ -55,7 +57,7 @@ class Semantic:
         try:
             settings = SemanticSettings.load(self._folder)
         except UserError as error:
-            self._problem = Problem(error.problem, error.remedy)
+            self._problem = Problem.of(error)
             return
         with self._lock:
             self._enabled, self._problem = settings.enabled, None
@@ -113,7 +115,7 @@ class Semantic:
             follower.catch_up()
             return Nearness()
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Json:
         with self._lock:
             progress = self._running[1].progress if self._running else None
             if self.problems():

@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ai_memory.transcripts.transcript import Flaws, Format, Json, Step, Transcript
+from ai_memory.json_object import Json
+from ai_memory.transcripts.transcript import Flaws, Format, Step, Transcript
 from ai_memory_hooks.agents.profile import Moment
 
 _SESSIONS = """

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ai_memory.files import write_atomically
 from ai_memory.upkeep.aging.retention import Reads
-from ai_memory_hooks.capture.small_files import owner_only
+from ai_memory_hooks.small_files import owner_only
 
 _SECONDS_BETWEEN_READS = 60
 _MOST_READERS = 16

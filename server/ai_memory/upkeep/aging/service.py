@@ -30,7 +30,7 @@ class Warmth:
 class Aging:
     def __init__(self, folder: DataFolder, clock: Callable[[], float]) -> None:
         self._folder, self._clock = folder, clock
-        self._feedback_file = str(feedback.file_of(folder))
+        self._feedback_file = str(folder.feedback)
         self._reads = ReadLog(folder.root / "upkeep" / "reads.jsonl")
         self._remarks: tuple[object, Remarks] = None, {}
         self.settings = LiveSettings(folder, DecaySettings)

@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from datetime import date
-from pathlib import Path
 
+from ai_memory.background import on_own_thread
+from ai_memory.json_file import JsonFile
 from ai_memory.upkeep.dreaming import provider
 from ai_memory.upkeep.dreaming.diary import Diary
 from ai_memory.upkeep.dreaming.keys import read_key
@@ -27,9 +28,9 @@ class Caller:
     """One for each run."""
 
     def __init__(
-        self, settings: DreamSettings, diary_file: Path, clock: Callable[[], float]
+        self, settings: DreamSettings, diary_file: JsonFile[Diary], clock: Callable[[], float]
     ) -> None:
-        self.settings, self.diary = settings, Diary.read(diary_file)
+        self.settings, self.diary = settings, diary_file.read()
         self._file, self._clock = diary_file, clock
         self._cancelled: Future[Reply] = Future()
         self._cancelling = threading.Lock()
@@ -66,7 +67,7 @@ class Caller:
         return reply.text
 
     def save(self) -> None:
-        self.diary.save(self._file)
+        self._file.write(self.diary)
 
     def _book(self, tokens: int, day: date) -> None:
         self.tokens += tokens
@@ -74,14 +75,6 @@ class Caller:
         self.save()
 
     def _unless_cancelled(self, call: Callable[[], Reply]) -> Reply:
-        answer: Future[Reply] = Future()
-
-        def run() -> None:
-            try:
-                answer.set_result(call())
-            except Exception as error:
-                answer.set_exception(error)
-
-        threading.Thread(target=run, name="model", daemon=True).start()
+        answer = on_own_thread(call)
         wait([answer, self._cancelled], return_when=FIRST_COMPLETED)
         return (self._cancelled if self.is_cancelled else answer).result()

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from ai_memory.files import write_atomically
-from ai_memory_hooks.errors import UserError
+from ai_memory.data_folder import DataFolder
+from ai_memory.json_file import JsonFile
 
 
 @dataclass
@@ -20,19 +19,6 @@ class Diary:
     # By topic, the unusable replies so far, so that one topic cannot eat every day's budget.
     failures: dict[str, int] = field(default_factory=dict)
 
-    @staticmethod
-    def read(file: Path) -> "Diary":
-        try:
-            return _FILE.validate_json(file.read_bytes()) if file.exists() else Diary()
-        except ValidationError as error:
-            raise UserError(
-                f"{file} cannot be read, so the tokens spent today are unknown.",
-                remedy="Move it away to start counting again.",
-            ) from error
-
-    def save(self, file: Path) -> None:
-        write_atomically(file, _FILE.dump_json(self))
-
     def spent_on(self, day: date) -> int:
         return self.tokens if day == self.day else 0
 
@@ -40,4 +26,7 @@ class Diary:
         self.day, self.tokens = day, max(0, self.spent_on(day) + tokens)
 
 
-_FILE = TypeAdapter(Diary)
+def diary_file(folder: DataFolder) -> JsonFile[Diary]:
+    remedy = "The tokens spent today are unknown. Move it away to start counting again."
+    path = folder.root / "upkeep" / "dreams.json"
+    return JsonFile(path, TypeAdapter(Diary), if_missing="{}", remedy=remedy)

@@ -2,7 +2,7 @@
 
 import os
 
-from ai_memory.credentials import ask_keyring
+from ai_memory.credentials import ask_keyring, keyring_takes
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.locations import APP_NAME
@@ -12,21 +12,11 @@ _SERVICE = f"{APP_NAME} dream"
 
 
 def store_key(url: str, key: str) -> None:
-    import keyring
-
-    def store() -> bool:
-        keyring.set_password(_SERVICE, url, key)
-        return keyring.get_password(_SERVICE, url) == key  # The null backend keeps nothing.
-
-    try:
-        if ask_keyring(store):
-            return
-    except UnavailableError:
-        pass
-    raise UnavailableError(
-        "The keyring did not take the key, and it is never written to a file.",
-        remedy=f"Unlock or start a keyring, or give the server {KEY_VARIABLE}.",
-    )
+    if not keyring_takes(_SERVICE, url, key):
+        raise UnavailableError(
+            "The keyring did not take the key, and it is never written to a file.",
+            remedy=f"Unlock or start a keyring, or give the server {KEY_VARIABLE}.",
+        )
 
 
 def read_key(settings: DreamSettings) -> str:

@@ -5,8 +5,10 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from ai_memory.json_object import Json
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import UnavailableError
+from ai_memory_hooks.locations import LOOPBACK_NAMES
 
 MAX_REPLY_TOKENS = 1_200
 _MAX_REPLY_BYTES = 1024 * 1024
@@ -17,7 +19,7 @@ _LOST_NOTHING = "Nothing was changed."
 class Question:
     instructions: str
     material: str
-    schema: dict[str, Any]
+    schema: Json
 
     @property
     def most_tokens(self) -> int:
@@ -52,7 +54,7 @@ def ask(settings: DreamSettings, key: str, question: Question) -> Reply:
             content=json.dumps({"model": settings.model, **body}),
             timeout=settings.timeout_seconds,
             # A proxy from the environment must not see what was meant for this machine.
-            trust_env=httpx.URL(settings.url).host not in ("127.0.0.1", "localhost", "::1"),
+            trust_env=httpx.URL(settings.url).host not in LOOPBACK_NAMES,
         ) as response:
             if not response.is_success:
                 raise _refusal(settings, response.status_code, response.headers.get("retry-after"))

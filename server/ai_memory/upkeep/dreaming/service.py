@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 
+from ai_memory.background import DelayedJob
 from ai_memory.data_folder import DataFolder
 from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming import tasks
 from ai_memory.upkeep.dreaming.caller import Caller, CancelledError, OverBudgetError
-from ai_memory.upkeep.dreaming.diary import Diary
+from ai_memory.upkeep.dreaming.diary import Diary, diary_file
 from ai_memory.upkeep.dreaming.provider import RefusedError
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory.upkeep.dreaming.topics import Group, groups_of
@@ -22,11 +23,10 @@ from ai_memory.upkeep.live_settings import LiveSettings
 from ai_memory.upkeep.marks import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.service import Sighting
-from ai_memory.wiki.background import DelayedJob
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.writing import Draft
-from ai_memory_hooks.errors import ConflictError, UnavailableError, UserError
+from ai_memory_hooks.errors import ConflictError, UserError
 
 _GROUPS_A_RUN = 8
 _ATTEMPTS_A_GROUP = 3
@@ -52,7 +52,7 @@ class Dreaming:
     ) -> None:
         self._folder, self._wiki = folder, wiki
         self._cold_pages, self._clock = cold_pages, clock
-        self._diary_file = folder.root / "upkeep" / "dreams.json"
+        self._diary_file = diary_file(folder)
         self._running = threading.Lock()
         self._caller: Caller | None = None
         self._yields = False  # Whether the run gives way to activity.
@@ -93,7 +93,7 @@ class Dreaming:
         return [*self.settings.problems(), *(self._trouble if self.settings().enabled else [])]
 
     def tokens_today(self) -> int:
-        return Diary.read(self._diary_file).spent_on(date.fromtimestamp(self._clock()))
+        return self._diary_file.read().spent_on(date.fromtimestamp(self._clock()))
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -104,7 +104,7 @@ class Dreaming:
 
     def plan(self, project: Project | None) -> Run:
         """What a run would send. It calls nothing and changes nothing."""
-        planned = list(self._planned(project, Diary.read(self._diary_file)))
+        planned = list(self._planned(project, self._diary_file.read()))
         most = sum(tasks.merge_question(pages).most_tokens for _, pages in planned)
         return Run([group for group, _ in planned], most)
 
@@ -124,11 +124,11 @@ class Dreaming:
                         failures = diary.failures.get(_mark_of(group), 0)
                         diary.failures[_mark_of(group)], run.stopped = failures + 1, _UNUSABLE
             except UserError as error:
-                run.stopped = Problem(error.problem, error.remedy)
+                run.stopped = Problem.of(error)
                 if isinstance(error, RefusedError):
                     diary.not_before += error.retry_after
                 if not isinstance(error, CancelledError | OverBudgetError):
-                    self._trouble = [Problem(f"Dreaming stopped: {error.problem}", error.remedy)]
+                    self._trouble = [Problem.of(error, "Dreaming stopped")]
             run.change, run.tokens = self._commit(drafts, caller, "dream"), caller.tokens
             diary.merged |= {page_mark(g.project, path) for g in run.groups for path in g.paths}
             caller.save()
@@ -142,7 +142,7 @@ class Dreaming:
             return run
         with self._calling(yields=False) as caller:
             if not (insights := tasks.parsed(tasks.Insights, caller.ask(question))):
-                raise UnavailableError(_UNUSABLE.problem, remedy=_UNUSABLE.remedy)
+                raise _UNUSABLE.as_error()
             drafts = tasks.insight_pages(insights, page, *self._credit(caller))
             run.change, run.tokens = self._commit(drafts, caller, "distill"), caller.tokens
             return run
@@ -193,13 +193,13 @@ class Dreaming:
             return
         try:
             until_idle = self._last_activity + settings.idle_minutes * 60 - time.monotonic()
-            until_due = Diary.read(self._diary_file).not_before - self._clock()
+            until_due = self._diary_file.read().not_before - self._clock()
             if (seconds := max(until_idle, until_due)) > 0:
                 self._job.run_within(seconds)
                 return
             self.dream(None, in_idle_time=True)
         except UserError as error:
-            self._trouble = [Problem(f"Dreaming cannot start: {error.problem}", error.remedy)]
+            self._trouble = [Problem.of(error, "Dreaming cannot start")]
         self._job.run_within(_SECONDS_BETWEEN_RUNS)
 
 

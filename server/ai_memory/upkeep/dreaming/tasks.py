@@ -6,7 +6,8 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
-from ai_memory.sessions.markdown import escaped, one_line, shortened
+from ai_memory.quoting import escaped
+from ai_memory.text import one_line, shortened
 from ai_memory.upkeep.dreaming.provider import Question
 from ai_memory.upkeep.marks import DERIVED_FROM, mark, page_mark
 from ai_memory.wiki.home import wikilink

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from ai_memory.files import write_atomically
+from ai_memory.json_file import JsonFile
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.profile.preference import Evidence
-from ai_memory_hooks.errors import UserError
 
 _PROJECTS_THAT_MAKE_A_HABIT = 2
 
@@ -22,21 +21,16 @@ class _Stored:
     forgotten: set[str] = field(default_factory=set)
 
 
-_FILE = TypeAdapter(_Stored)
+_SHAPE = TypeAdapter(_Stored)
 
 
 class Dossier:
     """Not safe across threads."""
 
     def __init__(self, file: Path) -> None:
-        self._file = file
-        try:
-            self._stored = _FILE.validate_json(file.read_bytes()) if file.exists() else _Stored()
-        except ValidationError as error:
-            raise UserError(
-                f"{file} cannot be read: {error.errors()[0]['msg']}.",
-                remedy="Correct it or move it away. Until then, no preference is learned.",
-            ) from error
+        remedy = "Correct it or move it away. Until then, no preference is learned."
+        self._file = JsonFile(file, _SHAPE, if_missing="{}", remedy=remedy)
+        self._stored = self._file.read()
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -54,7 +48,7 @@ class Dossier:
                     return False
                 self.evidence.remove(old)
         self.evidence.append(new)
-        self._save()
+        self._file.write(self._stored)
         return True
 
     def drop(
@@ -64,7 +58,7 @@ class Dossier:
         if dropped:
             self._stored.evidence = [each for each in self.evidence if each not in dropped]
             self._stored.forgotten |= {mark(e.preference.subject) for e in dropped if for_good}
-            self._save()
+            self._file.write(self._stored)
         return dropped
 
     def about(self, subject: str) -> list[Evidence]:
@@ -85,6 +79,3 @@ class Dossier:
         most = max([*reach.values(), _PROJECTS_THAT_MAKE_A_HABIT])
         leading = [value for value in reach if reach[value] == most]
         return by_value[leading[0]] if len(leading) == 1 else []
-
-    def _save(self) -> None:
-        write_atomically(self._file, _FILE.dump_json(self._stored, indent=1))

@@ -21,7 +21,7 @@ from ai_memory.upkeep.purge.plan import Plan, Planner
 from ai_memory.upkeep.purge.traces import remove_traces
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of
-from ai_memory_hooks.capture import small_files
+from ai_memory_hooks import small_files
 from ai_memory_hooks.errors import ConflictError
 
 _PLAN = TypeAdapter(Plan)

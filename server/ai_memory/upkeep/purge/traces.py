@@ -10,6 +10,8 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.files import TEMPORARY_PREFIX, write_atomically
 from ai_memory.upkeep.purge.plan import Plan
 from ai_memory.wiki import feedback
+from ai_memory.wiki.repository import Repository
+from ai_memory_hooks.locations import NOTICES, PARSED_MARKERS, UNGREETED
 
 
 def remove_traces(folder: DataFolder, plan: Plan) -> None:
@@ -17,20 +19,20 @@ def remove_traces(folder: DataFolder, plan: Plan) -> None:
     # The spool has been drained, but for what a killed hook left half written.
     _remove_holding([*folder.set_aside.glob("*"), *folder.spool.glob(".*")], named)
     for key in plan.sessions:
-        for kind in ("notices", "ungreeted"):
+        for kind in (NOTICES, UNGREETED):
             (folder.run / kind / key).unlink(missing_ok=True)
     names = [address.rpartition("/")[2].encode(errors="replace") for address in plan.pages]
-    _remove_holding(folder.run.glob("notices/*"), names)
+    _remove_holding(folder.run.glob(f"{NOTICES}/*"), names)
     _remove_feedback(folder, plan)
-    _blank_audit(folder.root / "audit.jsonl", plan)
-    state = folder.wiki / ".git" / "ai-memory"
+    _blank_audit(folder.audit, plan)
+    state = Repository(folder.wiki).state_folder
     for file in (*state.glob("queue/*.damaged"), *folder.index.glob(f"{TEMPORARY_PREFIX}*")):
         file.unlink(missing_ok=True)
     for log in folder.log.parent.glob("*"):
         if log.is_file():  # Emptied, since it is open.
             log.write_bytes(b"")
     if plan.folders:
-        shutil.rmtree(folder.run / "markers", ignore_errors=True)
+        shutil.rmtree(folder.run / PARSED_MARKERS, ignore_errors=True)
 
 
 def _remove_holding(files: Iterable[Path], texts: list[bytes]) -> None:
@@ -47,8 +49,7 @@ def _remove_feedback(folder: DataFolder, plan: Plan) -> None:
     remarks = list(feedback.remarks(folder))
     kept = [r for r in remarks if not plan.covers(f"{r.workspace}/{r.project}/{r.path}")]
     if len(kept) < len(remarks):
-        lines = (json.dumps(vars(remark)).encode() + b"\n" for remark in kept)
-        write_atomically(feedback.file_of(folder), b"".join(lines))
+        feedback.keep_only(folder, kept)
 
 
 def _blank_audit(file: Path, plan: Plan) -> None:

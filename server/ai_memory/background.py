@@ -1,14 +1,36 @@
-"""A job that runs on its own thread some time after it is asked for, and otherwise sleeps."""
+"""Work on threads that cannot keep the process from exiting."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
 
 log = logging.getLogger(__name__)
 
 
+T = TypeVar("T")
+
+
+def on_own_thread(call: Callable[[], T]) -> Future[T]:
+    """For a call that may never return. An executor would wait for it at exit."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome
+
+
 class DelayedJob:
+    """Runs some time after it is asked for, and otherwise sleeps."""
+
     def __init__(self, name: str, action: Callable[[], None]) -> None:
         self._action = action
         self._wake = threading.Condition()

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ai_memory_hooks.capture import quick_json, small_files
+from ai_memory_hooks import quick_json, small_files
 from ai_memory_hooks.errors import UserError
 
 TYPE_CHECKING = False
@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 ALLOWLIST = "allowlist"
 DENYLIST = "denylist"
 MODES = (ALLOWLIST, DENYLIST)
+_MODE_FILE, _FILE = CHOICE_FILES = ("capture-mode", "capture.json")
 
 
-class Preferences:
+class CaptureChoices:
     def __init__(self, data_dir: str) -> None:
-        self._mode_file = os.path.join(data_dir, "capture-mode")
-        self._file = os.path.join(data_dir, "capture.json")
+        self._mode_file = os.path.join(data_dir, _MODE_FILE)
+        self._file = os.path.join(data_dir, _FILE)
         self.mode = (small_files.read(self._mode_file) or "").strip().lower() or DENYLIST
         if self.mode not in MODES:
             raise UserError(
@@ -67,4 +68,4 @@ class Preferences:
 def set_mode(data_dir: str, mode: str) -> None:
     if mode.lower() not in MODES:
         raise UserError(f"{mode!r} is not a capture mode.", remedy="Use allowlist or denylist.")
-    small_files.write(os.path.join(data_dir, "capture-mode"), mode.lower() + "\n", durable=True)
+    small_files.write(os.path.join(data_dir, _MODE_FILE), mode.lower() + "\n", durable=True)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from ai_memory.text import one_line
+
 # Inert already: a closed fence, a code span within a line, or an escaped character.
 _INERT = (
     r"^( {0,2})(`{3,})[^`\n]*\n(?:\1(?! *\2).*\n|\n)*\1\2$"
@@ -40,27 +42,9 @@ def fenced(lines: Sequence[str], indent: str = "") -> str:
     return "\n".join(indent + line for line in (fence, *lines, fence))
 
 
-def shortened(text: str, limit: int) -> str:
-    """At most `limit` UTF-8 bytes. The end is kept too: that is often where the point is."""
-    data = text.encode(errors="replace")
-    if len(data) <= limit:
-        return text
-    head = data[: limit * 2 // 3].decode(errors="ignore")
-    tail = data[-(limit // 3 - 8) :].decode(errors="ignore")
-    return f"{head.rstrip()} […] {tail.lstrip()}"
-
-
-def one_line(text: str, limit: int) -> str:
-    return shortened(" ".join(text.split()), limit)
-
-
 def code_list(names: Sequence[str], most: int) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(code(one_line(name, 120)) for name in names[:most]) + more
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _longest_ticks(text: str) -> int:
