@@ -8,7 +8,7 @@ from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
 from ai_memory_desktop.notices import WINDOW_SECONDS, Kind, Notice, Throttle, notice_for
 from ai_memory_desktop.notifier import Notifier
-from ai_memory_desktop.state import Server
+from ai_memory_desktop.state import ServerState
 
 
 class Announcer:
@@ -26,7 +26,7 @@ class Announcer:
     def _watch_server(self) -> None:
         state, before = self._context.state, self._server
         self._server = state.server
-        if state.server is Server.FAILED and before is not Server.FAILED:
+        if state.server is ServerState.FAILED and before is not ServerState.FAILED:
             self._offer(Notice(Kind.TROUBLE, "The memory server stopped", state.cause, "settings"))
 
     def _offer(self, notice: Notice) -> None:

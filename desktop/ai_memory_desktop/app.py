@@ -22,7 +22,7 @@ from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import APP_NAME
 
 if TYPE_CHECKING:
-    from ai_memory_desktop.window.main_window import MainWindow
+    from ai_memory_desktop.main_window import MainWindow
 
 # At login the panel may come up after us.
 _TRAY_PATIENCE_MS = 3000
@@ -66,7 +66,7 @@ class App:
     def _show(self, view: str, key: str) -> None:
         if not self.window:
             # An app that stays in the tray never pays for the window.
-            from ai_memory_desktop.window.main_window import MainWindow
+            from ai_memory_desktop.main_window import MainWindow
 
             self.window = MainWindow(self.context)
         self.window.present(view, key)

@@ -90,7 +90,7 @@ class Context(QObject):
         self.open_file(self.supervisor.log)
 
     def open_file(self, path: Path, line: int | None = None) -> None:
-        self._off_thread(lambda: editors.open_file(path, self.state.settings, line))
+        self.tasks.start(in_thread(editors.open_file, path, self.state.settings, line))
 
     def open_page(self, page: Json) -> None:
         self._open_in_wiki(self.folder.wiki / page["workspace"] / page["project"] / page["path"])
@@ -105,17 +105,11 @@ class Context(QObject):
             self.store.reload("capture")
 
     def _open_in_wiki(self, path: Path) -> None:
-        self._off_thread(lambda: editors.open_page(path, self.folder.wiki, self.state.settings))
+        self.tasks.start(in_thread(editors.open_page, path, self.folder.wiki, self.state.settings))
 
     def _choose_vault(self) -> None:
         self.copy(str(self.folder.wiki))
-        self._off_thread(lambda: hand_to_system(obsidian.VAULT_CHOOSER))
-
-    def _off_thread(self, call: Callable[[], object]) -> None:
-        async def run() -> None:
-            await in_thread(call)
-
-        self.tasks.start(run())
+        self.tasks.start(in_thread(hand_to_system, obsidian.VAULT_CHOOSER))
 
     async def _save_settings(self) -> None:
         values, self._unsaved = self._unsaved, {}

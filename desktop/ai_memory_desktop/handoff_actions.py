@@ -7,7 +7,7 @@ from pathlib import Path
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Job, in_thread
-from ai_memory_desktop.wording import holder, is_claimable, is_mine, standing
+from ai_memory_desktop.wording import holder, is_claimable, is_mine, outlook
 from ai_memory_desktop.workstream_actions import run_for_handoff
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import ConflictError, UserError
@@ -58,7 +58,7 @@ async def _claim(context: Context, handoff_id: str) -> Json:
         elif handoff["state"] == "claimed":
             problem = f"{holder(handoff)} got there first."
         else:
-            problem = f"That handoff is closed. {standing(handoff)}"
+            problem = f"That handoff is closed. {outlook(handoff)}"
         raise ConflictError(problem, remedy="You can still read and copy it.") from error
 
 

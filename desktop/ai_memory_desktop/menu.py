@@ -8,7 +8,7 @@ from ai_memory.json_object import Json
 from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for
-from ai_memory_desktop.state import Server, headline
+from ai_memory_desktop.state import ServerState, headline
 from ai_memory_desktop.wording import MODES, PAUSES, clipped, connection, is_mine
 
 _MOST_HANDOFFS = 5
@@ -31,7 +31,7 @@ SEPARATOR = Entry("")
 def tray_menu(context: Context, now: float) -> list[Entry]:
     state, show = context.state, context.show
     entries = [Entry(headline(state, now).text)]
-    if state.server is Server.FAILED:
+    if state.server is ServerState.FAILED:
         entries += [
             Entry(clipped(state.cause)),
             Entry("Restart", context.restart_server),

@@ -17,7 +17,7 @@ FEED_LENGTH = 500
 RECORDING_SECONDS = 5 * 60
 
 
-class Server(Enum):
+class ServerState(Enum):
     STARTING = auto()
     RUNNING = auto()
     FAILED = auto()
@@ -26,7 +26,7 @@ class Server(Enum):
 @dataclass
 class State:
     settings: DesktopSettings = field(default_factory=DesktopSettings)
-    server: Server = Server.STARTING
+    server: ServerState = ServerState.STARTING
     # Why the server is not running.
     cause: str = ""
     keyring_problem: UserError | None = None
@@ -69,9 +69,9 @@ class Headline:
 
 
 def headline(state: State, now: float) -> Headline:
-    if state.server is Server.FAILED:
-        return Headline("error", "Server stopped. New events are kept for later")
-    if state.server is Server.STARTING or not state.status:
+    if state.server is ServerState.FAILED:
+        return Headline("error", "ServerState stopped. New events are kept for later")
+    if state.server is ServerState.STARTING or not state.status:
         return Headline("idle", "Restarting the server…" if state.cause else "Starting…")
     if not state.capture:
         return Headline("error", "Not capturing: its settings cannot be read")

@@ -13,7 +13,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.json_object import Json
 from ai_memory_desktop.api import Api
-from ai_memory_desktop.state import Server, State
+from ai_memory_desktop.state import ServerState, State
 from ai_memory_desktop.tasks import Job, Refresh, Tasks
 from ai_memory_hooks.agents import all_agents
 from ai_memory_hooks.agents.profile import Agent
@@ -61,7 +61,7 @@ class Store(QObject):
     def receive(self, message: Json) -> None:
         state = self.state
         if message["topic"] == "hello":
-            state.server, state.cause = Server.RUNNING, ""
+            state.server, state.cause = ServerState.RUNNING, ""
             self.changed.emit("server")
         elif message["topic"] == "purge":
             state.events.clear()
@@ -81,7 +81,7 @@ class Store(QObject):
         for refresh in self._refreshes.get(topic, ()):
             refresh()
 
-    def server_is_down(self, server: Server, cause: str) -> None:
+    def server_is_down(self, server: ServerState, cause: str) -> None:
         self.state.server, self.state.cause = server, cause
         self.changed.emit("server")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from ai_memory.data_folder import DataFolder
 from ai_memory.json_object import Json
 from ai_memory_desktop.api import Api
-from ai_memory_desktop.state import Server
+from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.program import NO_CONSOLE, server_command
@@ -30,7 +30,7 @@ class Supervisor:
         folder: DataFolder,
         api: Api,
         on_message: Callable[[Json], None],
-        on_down: Callable[[Server, str], None],
+        on_down: Callable[[ServerState, str], None],
     ) -> None:
         self._folder, self._api = folder, api
         self._on_message, self._on_down = on_message, on_down
@@ -59,12 +59,12 @@ class Supervisor:
                     pauses = iter(BACK_OFF_SECONDS)
                 if (pause := next(pauses, None)) is None:
                     break
-                self._on_down(Server.STARTING, cause)
+                self._on_down(ServerState.STARTING, cause)
                 await asyncio.sleep(pause)
             self._retry.clear()
-            self._on_down(Server.FAILED, cause)
+            self._on_down(ServerState.FAILED, cause)
             await self._retry.wait()
-            self._on_down(Server.STARTING, cause)
+            self._on_down(ServerState.STARTING, cause)
 
     async def restart(self) -> None:
         self._retry.set()

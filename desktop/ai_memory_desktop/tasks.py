@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
 from ai_memory.background import on_own_thread
@@ -25,9 +25,9 @@ class Tasks:
 
     def __init__(self, report: Callable[[UserError], None]) -> None:
         self._report = report
-        self._running: set[asyncio.Task[object]] = set()
+        self._running: set[asyncio.Future[Any]] = set()
 
-    def start(self, job: Job) -> asyncio.Task[object]:
+    def start(self, job: Awaitable[Any]) -> asyncio.Future[Any]:
         task = asyncio.ensure_future(job)
         self._running.add(task)
         task.add_done_callback(self._finished)
@@ -37,7 +37,7 @@ class Tasks:
         for task in self._running:
             task.cancel()
 
-    def _finished(self, task: asyncio.Task[object]) -> None:
+    def _finished(self, task: asyncio.Future[Any]) -> None:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, UserError):
@@ -53,7 +53,7 @@ class Refresh:
     def __init__(self, tasks: Tasks, job: Callable[[], Job], pause: float = 0.1) -> None:
         self._tasks, self._job, self._pause = tasks, job, pause
         self._wanted = False
-        self._task: asyncio.Task[object] | None = None
+        self._task: asyncio.Future[Any] | None = None
 
     def __call__(self) -> None:
         self._wanted = True

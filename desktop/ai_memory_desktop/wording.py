@@ -76,7 +76,7 @@ def badge(handoff: Json) -> tuple[str, str]:
     return _ENDS.get(handoff["closed_by"], "Closed"), "muted"
 
 
-def standing(handoff: Json) -> str:
+def outlook(handoff: Json) -> str:
     """What happens to a handoff next, or what became of it."""
     if is_mine(handoff):
         return "Yours. The next agent that starts in this checkout receives it."

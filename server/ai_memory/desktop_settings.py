@@ -1,6 +1,6 @@
 """The `[desktop]` table of config.toml, shared by the app and `ai-memory open`.
 
-It is read without `Section`, because pydantic would add a sixth to the idle app's memory.
+It is read without `SettingsTable`, because pydantic would add a sixth to the idle app's memory.
 """
 
 import tomllib
@@ -46,9 +46,9 @@ class DesktopSettings:
 
     @staticmethod
     def save(folder: DataFolder, **values: str | bool) -> None:
-        from ai_memory.settings import Section
+        from ai_memory.settings import SettingsTable
 
-        class Desktop(Section):
+        class Desktop(SettingsTable):
             table = TABLE
 
         Desktop.save(folder, **values)

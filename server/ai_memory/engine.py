@@ -14,7 +14,7 @@ from ai_memory.memory.service import Memory
 from ai_memory.problem import Problem
 from ai_memory.projects import Projects
 from ai_memory.search.service import Search
-from ai_memory.upkeep.purge.plan import Plan
+from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.upkeep.service import Upkeep
 from ai_memory.wiki.store import Wiki
 from ai_memory.workstreams.store import Workstream, Workstreams
@@ -34,11 +34,14 @@ class Engine:
         self.upkeep = Upkeep(
             folder, self.projects, self.wiki, self.search, self.memory, self.broadcast, clock
         )
+        self.standing = StandingPages(folder, self.wiki, self.upkeep)
         self.upkeep.purging.on_purge(self._forget_checkouts)
         # In order of their claim on the room that a handoff leaves.
-        self.memory.brief_with(partial(recap, self), personal=True)
-        self.memory.brief_with(partial(news, self), personal=True)
-        self.memory.brief_with(StandingPages(self))
+        self.memory.brief_with(partial(recap, self.memory, self.wiki), personal=True)
+        self.memory.brief_with(
+            partial(news, Workstreams(folder), self.memory, self.wiki), personal=True
+        )
+        self.memory.brief_with(self.standing.brief)
         self.memory.brief_with(self.upkeep.profile.brief, personal=True)
 
     def __enter__(self) -> Self:
@@ -54,7 +57,7 @@ class Engine:
         self.wiki.close()
         self.search.close()
 
-    def _forget_checkouts(self, plan: Plan) -> None:
+    def _forget_checkouts(self, plan: PurgePlan) -> None:
         for project in plan.folders:
             mains = {main for main, own in self.projects.checkouts().items() if own == project}
             Workstreams(self.folder).forget(partial(_is_in, mains))

@@ -18,4 +18,4 @@ class Problem:
 
     def as_error(self) -> UnavailableError:
         """For a caller whom it does stop."""
-        return self.as_error()
+        return UnavailableError(self.problem, remedy=self.remedy)

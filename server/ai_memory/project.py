@@ -15,6 +15,11 @@ class Project:
     def __str__(self) -> str:
         return f"{self.workspace}/{self.name}"
 
+    @property
+    def scope(self) -> dict[str, str]:
+        """How requests and answers name it."""
+        return {"workspace": self.workspace, "project": self.name}
+
     def private_to(self, user: str) -> "Project":
         """Where a team member's own pages about this project are."""
         return Project(PRIVATE_MARK + user, f"{self.workspace}~{self.name}")

@@ -1,26 +1,20 @@
 """Decides which project a folder belongs to. Hooks, MCP and the CLI all ask here."""
 
 import os
-import re
 import threading
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from pydantic import TypeAdapter
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.git_remote import name_of, remote_identity
 from ai_memory.json_file import JsonFile
 from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
-from ai_memory.user_git import git
 from ai_memory.wiki.names import folded, safe_name
 from ai_memory_hooks.capture.checkout import Checkout
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.locations import is_within
-
-_REMOTE = re.compile(
-    r"\w[\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/+([^?#]+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/*([^?#]+)"
-)
 
 
 @dataclass
@@ -158,34 +152,3 @@ def _may_join(wanted: _Known, origins: list[str], marker: Marker, checkout: Chec
 
 def _workspace(marker: Marker | None) -> str:
     return safe_name((marker and marker.values.get("workspace", "").strip()) or DEFAULT_WORKSPACE)
-
-
-def name_of(identity: str) -> str:
-    """`github.com/acme/api` is `acme-api`."""
-    return "-".join(identity.split("/")[1:]) or identity
-
-
-def identity_of(url: str) -> str | None:
-    """One spelling for a remote's SSH and HTTPS addresses, without credentials."""
-    if not (found := _REMOTE.match(url.strip())):
-        return None
-    host, path = filter(None, found.groups())
-    return f"{host}/{path.rstrip('/').removesuffix('.git')}".lower()
-
-
-def remote_identity(main: str) -> str | None:
-    """Raises OSError if it cannot be told: the folder is gone, or git gave no answer."""
-    for name in (".git/config", ".git", "HEAD"):
-        if os.path.exists(path := os.path.join(main, name)):
-            return _read_remote(main, os.stat(path).st_mtime_ns)
-    os.stat(main)
-    return None
-
-
-@lru_cache(maxsize=256)
-def _read_remote(main: str, config_version: int) -> str | None:
-    if (listing := git(main, "config", "--local", "--list")) is None:
-        raise OSError("git gave no answer")
-    urls = dict(re.findall(r"(?m)^remote\.(.+?)\.url=(.*)$", listing))
-    preferred = [urls.get(name, "") for name in ("upstream", "origin")]
-    return next(filter(None, map(identity_of, [*preferred, *urls.values()])), None)

@@ -1,4 +1,4 @@
-"""`config.toml`. Each part of the product declares its own section as a subclass of `Section`."""
+"""`config.toml`. Each part of the product declares its own table, as a subclass."""
 
 import tomllib
 from typing import ClassVar, Self
@@ -12,7 +12,7 @@ from ai_memory.files import write_atomically
 from ai_memory_hooks.errors import UserError
 
 
-class Section(BaseSettings):
+class SettingsTable(BaseSettings):
     """One table. `AI_MEMORY_<TABLE>__<KEY>` overrides a key; with no table, `AI_MEMORY_<KEY>`."""
 
     model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True)

@@ -4,7 +4,7 @@ import pytest
 
 from ai_memory.desktop_settings import DesktopSettings
 from ai_memory_desktop.notices import BURST, Kind, Notice, Throttle, notice_for
-from ai_memory_desktop.state import RECORDING_SECONDS, Server, State, headline
+from ai_memory_desktop.state import RECORDING_SECONDS, ServerState, State, headline
 
 NOW = datetime(2026, 5, 4, 12, tzinfo=UTC).timestamp()
 
@@ -31,7 +31,7 @@ def handoff(**fields):
 
 def running(*sessions, handoffs=(), paused=False, until=None):
     return State(
-        server=Server.RUNNING,
+        server=ServerState.RUNNING,
         status={"capture": {"paused": paused, "paused_until": until}},
         sessions=dict(enumerate(sessions)),
         handoffs=list(handoffs),
@@ -43,8 +43,8 @@ def running(*sessions, handoffs=(), paused=False, until=None):
     [
         (State(), "idle", "Starting…"),
         (State(cause="It died."), "idle", "Restarting"),
-        (State(server=Server.FAILED), "error", "Server stopped"),
-        (State(server=Server.RUNNING, status={"problems": []}), "error", "Not capturing"),
+        (State(server=ServerState.FAILED), "error", "ServerState stopped"),
+        (State(server=ServerState.RUNNING, status={"problems": []}), "error", "Not capturing"),
         (running(), "idle", "Ready"),
         (running(session()), "recording", "Recording Codex in shop"),
         (running(session(), session("Pi", "web")), "recording", "Recording 2 agents in 2 projects"),

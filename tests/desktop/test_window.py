@@ -20,9 +20,9 @@ from ai_memory_desktop.app import App, make_application
 from ai_memory_desktop.handoff_actions import claim_and_show, places_in
 from ai_memory_desktop.menu import tray_menu
 from ai_memory_desktop.notices import notice_for
-from ai_memory_desktop.state import Server
+from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.views import VIEWS
-from ai_memory_desktop.window.readers import LIMIT, Reader
+from ai_memory_desktop.widgets.readers import LIMIT, Reader
 from ai_memory_hooks.errors import UnauthorizedError
 from ai_memory_hooks.install import login_item
 from tests.desktop.programs import Programs
@@ -249,10 +249,10 @@ def test_a_server_that_cannot_start_is_given_up_on_with_its_cause(sandbox, play,
         assert "nonsense" in user.context.supervisor.log.read_text()
         monkeypatch.setenv("AI_MEMORY_BIND", "127.0.0.1:0")
         await user.presses("Restart")
-        await until(lambda: user.state.server is Server.RUNNING)
+        await until(lambda: user.state.server is ServerState.RUNNING)
         assert not user.app.window.trouble.isVisible()
 
-    play(scenario, ready=lambda state: state.server is Server.FAILED)
+    play(scenario, ready=lambda state: state.server is ServerState.FAILED)
 
 
 def test_a_page_cannot_load_or_embed_anything(sandbox, application):

@@ -78,7 +78,7 @@ def test_the_demo_works_once_installed(sandbox, env, clone, source):
 
     assert "pytest" in run(env, programs / "ai-memory", "demo")
     # The window's style sheet and the icons are files that a wheel could leave out.
-    probe = "from ai_memory_desktop.window import theme; print(theme.icons.FOLDER / 'app.png')"
+    probe = "from ai_memory_desktop.widgets import theme; print(theme.icons.FOLDER / 'app.png')"
     icon = Path(run(env, programs / "python", "-c", probe).strip())
     assert icon.is_file() and icon.is_relative_to(programs.parent)
 

@@ -20,6 +20,7 @@ USER, ME, RIVAL = (
 )
 FINISHED = {"unfinished": ()}
 TAKEN_UP = {"state": State.CLOSED, "closed_by": Change.TAKE_UP}
+EXPIRED = {"state": State.CLOSED, "closed_by": Change.EXPIRE}
 DELIVERED = {"state": State.CLOSED, "closed_by": Change.DELIVER, **FINISHED}
 
 
@@ -74,6 +75,8 @@ def after(before, change, owner=None):
         (held(RIVAL), "take-back", None, "closed"),
         (handoff(), "dismiss", USER, "closed"),
         (handoff(**TAKEN_UP), "claim", ME, None),
+        (handoff(**TAKEN_UP), "reopen", None, None),
+        (handoff(**EXPIRED), "reopen", None, "open"),
     ],
 )
 def test_changes_of_state(before, change, owner, state):
@@ -88,7 +91,7 @@ def test_a_handoff_never_changes_hands_between_sessions_or_reopens(changes):
     current = handoff()
     for change, owner in changes:
         changed = after(current, change, owner) or current
-        if current.state is State.CLOSED:
+        if current.state is State.CLOSED and (current.closed_by, change) != ("expire", "reopen"):
             assert changed == current
         if current.state is changed.state is State.CLAIMED and current.owner_session:
             assert changed.owner == current.owner
@@ -102,6 +105,9 @@ def test_a_handoff_never_changes_hands_between_sessions_or_reopens(changes):
     [
         (handoff(age=29 * DAY), None, None),
         (handoff(age=30 * DAY), None, "expire"),
+        (handoff(age=30 * DAY, **EXPIRED), None, None),
+        (handoff(age=29 * DAY, **EXPIRED), None, "reopen"),
+        (handoff(**TAKEN_UP), None, None),
         (held(USER, age=29 * MINUTE), None, None),
         (held(USER, age=30 * MINUTE), None, "abandon"),
         (held(ME, age=5), session(), None),
@@ -130,6 +136,8 @@ def test_what_time_does(subject, owner, change):
         ([handoff(age=8 * DAY)], {}, None, "a"),
         ([handoff("a", 90), handoff("b", 10, **TAKEN_UP)], {}, None, "a"),
         ([handoff("a", 10), handoff("b", 90, **TAKEN_UP)], {}, "a", ""),
+        ([handoff("a", 10), handoff("b", -DAY, **TAKEN_UP)], {}, "a", ""),
+        ([handoff("a", -DAY), handoff("b", -2 * DAY, **TAKEN_UP)], {}, None, "a"),
         ([handoff("a", 90), handoff("b", 10, **DELIVERED)], {}, "a", ""),
         ([handoff("a", 90, **FINISHED), handoff("b", 10, **DELIVERED)], {}, None, "a"),
         ([held(RIVAL)], {}, None, ""),

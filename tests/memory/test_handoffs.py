@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ai_memory.memory.greeter import HandoffSettings
+from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.sessions.events import Change
 from ai_memory_hooks.capture.process import inspect
 from ai_memory_hooks.errors import ConflictError

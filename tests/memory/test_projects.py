@@ -1,6 +1,7 @@
 import pytest
 
-from ai_memory.projects import Projects, identity_of
+from ai_memory.git_remote import identity_of
+from ai_memory.projects import Projects
 
 
 @pytest.fixture

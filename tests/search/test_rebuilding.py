@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from ai_memory.search import follower, service, text_index
+from ai_memory.search import service, text_index
+from ai_memory.wiki import follower
 from ai_memory_hooks.errors import UnavailableError
 from tests.support.sandbox import wait_for
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from fastapi.testclient import TestClient
 
+from ai_memory.api.access import Access
 from ai_memory.api.app import create_app
-from ai_memory.api.guard import Access
 from ai_memory.engine import Engine
 
 

@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
+from ai_memory.backup import restore
 from ai_memory.client import Client
 from ai_memory.data_folder import DataFolder
-from ai_memory.team.backup import restore
 from ai_memory_hooks.errors import UserError
 from tests.support.agents import HookPlayer
 

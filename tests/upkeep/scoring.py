@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ai_memory.sessions.error_lines import pick_error_lines
+from ai_memory.upkeep.claims import claims_in
 from ai_memory.upkeep.lessons.signature import signatures
 from ai_memory.upkeep.profile.statements import statements_in
-from ai_memory.upkeep.review.claims import claims_in
 
 HALVES = {"tuned": slice(0, None, 2), "held out": slice(1, None, 2)}
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_memory.upkeep.claims import claims_in
 from ai_memory.upkeep.lessons.signature import signatures
 from ai_memory.upkeep.profile.statements import statements_in
-from ai_memory.upkeep.review.claims import claims_in
 from tests.upkeep.scoring import HALVES, RULES, contradict, score
 
 

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from ai_memory.api.access import Access
 from ai_memory.api.app import create_app
-from ai_memory.api.guard import Access
 from ai_memory.text import size
 from tests.upkeep.shop import source
 

@@ -115,7 +115,7 @@ def test_flaws_are_named_until_mended_and_files_left_alone(wiki, sandbox):
     assert "big.md is over 1 MiB" in big and "stray.md is in no project" in stray
     assert f"{broken}: its front matter has no closing" in fence
     assert broken.read_text() == again.read(SHOP, "open.md").body
-    assert [path for _, path, _, _ in again.scan()] == ["open.md"]
+    assert [path for (_, path), _ in again.scan()] == ["open.md"]
     broken.write_text("mended")
     assert len(again.problems()) == 2
     again.close()

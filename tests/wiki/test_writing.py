@@ -102,7 +102,7 @@ def test_links_on_the_disk_are_never_followed(wiki, sandbox):
             wiki.read(SHOP, path)
         with pytest.raises(UserError, match="is a link"):
             wiki.write(SHOP, path, "x", author="me")
-    assert [path for _, path, _, _ in wiki.scan()] == ["a.md"]
+    assert [path for (_, path), _ in wiki.scan()] == ["a.md"]
     assert [file.read_text() for file in outside.iterdir()] == ["private"]
 
 

@@ -31,9 +31,10 @@ class Running:
 
     def settle(self):
         found = find_transcripts(str(self.repo)).transcripts
-        settle(self.engine, self.id, self.run.started_at, found)
-        own = (s for s in self.engine.memory.sessions() if s.session_id == "own")
-        return next((self.engine.memory.work(session) for session in own), None)
+        folder, memory = self.engine.folder, self.engine.memory
+        settle(folder, memory, self.id, self.run.started_at, found, was_purged=lambda _: False)
+        own = (s for s in memory.sessions() if s.session_id == "own")
+        return next((memory.work(session) for session in own), None)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from ai_memory_desktop.views.search import Search
 from ai_memory_desktop.views.servers import Servers
 from ai_memory_desktop.views.settings import Settings
 from ai_memory_desktop.views.workstreams import Workstreams
-from ai_memory_desktop.window.view import View
+from ai_memory_desktop.widgets.view import View
 
 VIEWS: dict[str, type[View]] = {
     "handoffs": Handoffs,

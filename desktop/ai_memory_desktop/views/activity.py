@@ -10,11 +10,11 @@ from PySide6.QtGui import QShowEvent
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.state import FEED_LENGTH
-from ai_memory_desktop.window.chart import Chart
-from ai_memory_desktop.window.controls import button, column, frame, label, rule
-from ai_memory_desktop.window.readers import Reader
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.chart import Chart
+from ai_memory_desktop.widgets.controls import button, column, frame, label, rule
+from ai_memory_desktop.widgets.readers import Reader
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.redaction import MARK
 from ai_memory_hooks.install.places import shown

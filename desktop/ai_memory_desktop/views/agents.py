@@ -1,9 +1,9 @@
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_desktop.views.plans import PlanPreview
-from ai_memory_desktop.window.controls import STRETCH, button, column, label, row, rule
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import View, list_and_detail
+from ai_memory_desktop.widgets.controls import STRETCH, button, column, label, row, rule
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import View, list_and_detail
 from ai_memory_desktop.wording import ago
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.install import connect

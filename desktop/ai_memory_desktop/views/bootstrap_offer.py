@@ -9,7 +9,7 @@ from ai_memory.json_object import Json
 from ai_memory.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh, in_thread
-from ai_memory_desktop.window.controls import button, column, label, row
+from ai_memory_desktop.widgets.controls import button, column, label, row
 
 _NEW = "Its docs, its history and your agents' earlier sessions can fill its memory now."
 _DONE = "Done before. Another run adds only what is new."

@@ -6,7 +6,7 @@ from functools import partial
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.views.plans import PlanPreview
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     Choice,
     Part,
@@ -21,7 +21,7 @@ from ai_memory_desktop.window.controls import (
     scrolling,
     setting,
 )
-from ai_memory_desktop.window.view import View
+from ai_memory_desktop.widgets.view import View
 from ai_memory_desktop.wording import MODES
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode

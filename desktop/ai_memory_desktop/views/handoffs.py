@@ -9,7 +9,7 @@ from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CLAIM, CONTINUE, COPY, EDIT, actions_for, places_in
 from ai_memory_desktop.tasks import in_thread
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     Choice,
     button,
@@ -20,10 +20,10 @@ from ai_memory_desktop.window.controls import (
     row,
     rule,
 )
-from ai_memory_desktop.window.readers import Reader
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
-from ai_memory_desktop.wording import ago, badge, clipped, leaver, standing
+from ai_memory_desktop.widgets.readers import Reader
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.wording import ago, badge, clipped, leaver, outlook
 
 _FILTERS = {"": "All states"} | {
     s: s.capitalize() for s in ("open", "claimed", "abandoned", "closed")
@@ -83,7 +83,7 @@ class Handoffs(View):
 
     def _show(self, handoff: Json, places: list[tuple[Path, int | None]]) -> None:
         self._title.setText(clipped(handoff["title"], 140))
-        self._standing.setText(standing(handoff))
+        self._standing.setText(outlook(handoff))
         self.reader.show_markdown(handoff["text"])
         if isinstance(self.focusWidget(), QPushButton):  # It is about to be replaced.
             self.rows.setFocus()

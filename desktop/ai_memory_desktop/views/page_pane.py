@@ -6,8 +6,8 @@ from datetime import datetime
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh
-from ai_memory_desktop.window.controls import STRETCH, Choice, button, column, label, row, rule
-from ai_memory_desktop.window.readers import DiffReader, Reader
+from ai_memory_desktop.widgets.controls import STRETCH, Choice, button, column, label, row, rule
+from ai_memory_desktop.widgets.readers import DiffReader, Reader
 from ai_memory_desktop.wording import clipped
 from ai_memory_hooks.errors import NotFoundError, UnavailableError
 

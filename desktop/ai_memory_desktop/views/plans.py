@@ -3,8 +3,8 @@
 from ai_memory.text import count
 from ai_memory_desktop.context import Context, Message
 from ai_memory_desktop.tasks import in_thread
-from ai_memory_desktop.window.controls import column, frame, label
-from ai_memory_desktop.window.readers import DiffReader
+from ai_memory_desktop.widgets.controls import column, frame, label
+from ai_memory_desktop.widgets.readers import DiffReader
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install import connect, trial
 from ai_memory_hooks.install.plan import Plan

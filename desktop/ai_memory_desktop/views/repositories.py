@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.bootstrap_offer import BootstrapOffer
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     Choice,
     Switch,
@@ -18,8 +18,8 @@ from ai_memory_desktop.window.controls import (
     rule,
     setting,
 )
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
 from ai_memory_desktop.wording import MODES, ago
 from ai_memory_hooks.install.places import shown
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QBoxLayout
 
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context, Message
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     button,
     column,
@@ -14,8 +14,8 @@ from ai_memory_desktop.window.controls import (
     rule,
     scrolling,
 )
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
 from ai_memory_desktop.wording import clipped
 
 _MOST_PAGES = 20

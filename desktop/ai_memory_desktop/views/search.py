@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLineEdit
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.page_pane import PagePane
-from ai_memory_desktop.window.controls import Choice, button
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.controls import Choice, button
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
 from ai_memory_desktop.wording import ago
 
 _MOST_HITS = 50

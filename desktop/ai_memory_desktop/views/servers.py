@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QBoxLayout, QLineEdit
 
 from ai_memory.json_object import Json
 from ai_memory_desktop.context import Context
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     Switch,
     button,
@@ -16,7 +16,7 @@ from ai_memory_desktop.window.controls import (
     scrolling,
     setting,
 )
-from ai_memory_desktop.window.view import View
+from ai_memory_desktop.widgets.view import View
 from ai_memory_desktop.wording import connection
 
 _NONE = "All memory stays on this machine. Add a server to share it with a team or another machine."

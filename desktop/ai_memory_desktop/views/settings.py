@@ -7,9 +7,9 @@ from ai_memory import credentials
 from ai_memory.openers import editors
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.notices import Kind
-from ai_memory_desktop.state import Server
+from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import Job, in_thread
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     Choice,
     Switch,
@@ -21,7 +21,7 @@ from ai_memory_desktop.window.controls import (
     scrolling,
     setting,
 )
-from ai_memory_desktop.window.view import View
+from ai_memory_desktop.widgets.view import View
 from ai_memory_hooks.install import login_item
 from ai_memory_hooks.install.places import shown
 
@@ -55,7 +55,7 @@ class Settings(View):
             "General": self._general(),
             "Opening": self._opening(),
             "Notifications": group(*(self._switch(*each) for each in _NOTIFICATIONS.items())),
-            "Server": self._about_server(),
+            "ServerState": self._about_server(),
         }
         parts = (column(label(name, "strong"), card) for name, card in sections.items())
         self.lay_out("Settings", scrolling(column(self._problems, *parts, STRETCH, spacing=18)))
@@ -72,7 +72,7 @@ class Settings(View):
             self._listed_problems = problems
             card = [label("Needs attention", "bad"), group(*(setting(*p) for p in problems))]
             refill(self._problems, *card if problems else [])
-        if state.server is Server.RUNNING and state.status:
+        if state.server is ServerState.RUNNING and state.status:
             ours = self.context.supervisor.owns_server
             quitting = "Quit stops it" if ours else "It was already running, and Quit leaves it"
             self._server.setText(f"Running at {state.status['server']['url']}. {quitting}.")
@@ -113,7 +113,7 @@ class Settings(View):
         rotate = button("Rotate", lambda: context.tasks.start(self._rotate_token()))
         pause_and_quit = button("Pause capture and quit", context.pause_and_quit)
         return group(
-            setting("Server", self._server, log, restart),
+            setting("ServerState", self._server, log, restart),
             setting("Token", self._token, copy, rotate),
             setting("Quit", _ABOUT_QUIT, pause_and_quit, button("Quit", context.quit_asked.emit)),
         )

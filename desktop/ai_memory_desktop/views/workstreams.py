@@ -5,7 +5,7 @@ from ai_memory.json_object import Json
 from ai_memory.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CONTINUE
-from ai_memory_desktop.window.controls import (
+from ai_memory_desktop.widgets.controls import (
     STRETCH,
     button,
     column,
@@ -15,8 +15,8 @@ from ai_memory_desktop.window.controls import (
     row,
     rule,
 )
-from ai_memory_desktop.window.rows import Row, RowList
-from ai_memory_desktop.window.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.rows import Row, RowList
+from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
 from ai_memory_desktop.wording import ago, clipped
 from ai_memory_desktop.workstream_actions import continue_workstream
 from ai_memory_hooks.agents import find_agent

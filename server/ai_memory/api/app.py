@@ -11,7 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from ai_memory.api import routes
-from ai_memory.api.guard import Access, Guard, error_response
+from ai_memory.api.access import Access
+from ai_memory.api.guard import Guard, error_response
 from ai_memory.api.relay import Relay
 from ai_memory.engine import Engine
 from ai_memory.remote.service import Remotes

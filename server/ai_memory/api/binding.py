@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import PositiveFloat
 
-from ai_memory.settings import Section
+from ai_memory.settings import SettingsTable
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import DEFAULT_ADDRESS
 
@@ -16,7 +16,7 @@ _BACKLOG = 512
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-class ServerSettings(Section):
+class ServerSettings(SettingsTable):
     bind: str | None = None
     allowed_hosts: list[str] | str = ""
     tls_cert: Path | None = None

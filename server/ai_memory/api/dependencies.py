@@ -6,12 +6,12 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 from pydantic import ValidationError
 
-from ai_memory.api.guard import Access
+from ai_memory.api.access import Access
 from ai_memory.engine import Engine
 from ai_memory.project import Place, Project
 from ai_memory.remote.service import Remotes
 from ai_memory.servers import Servers
-from ai_memory.team.protocol import CHECKOUT_HEADER, Checkout
+from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory.team.rights import Rights
 from ai_memory.team.screened_engine import ScreenedEngine
 from ai_memory.team.visit import Visit
@@ -26,7 +26,7 @@ def engine_for(request: Request, place: Place | None = None) -> Engine:
     access: Access = request.app.state.access
     if not place and (stated := request.headers.get(CHECKOUT_HEADER)):
         try:
-            checkout = Checkout.model_validate_json(stated)
+            checkout = RemoteCheckout.model_validate_json(stated)
         except ValidationError as error:
             raise UserError(f"{CHECKOUT_HEADER} is not valid.", remedy="Leave it out.") from error
         place = place_of(request, checkout, remember=request.method != "GET")
@@ -36,7 +36,7 @@ def engine_for(request: Request, place: Place | None = None) -> Engine:
     return cast(Engine, ScreenedEngine(engine, visit))
 
 
-def place_of(request: Request, checkout: Checkout, *, remember: bool = False) -> Place:
+def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = False) -> Place:
     """Where a checkout on the caller's machine belongs here."""
     engine: Engine = request.app.state.engine
     project = engine.projects.of_origin(checkout.project, checkout.origin)
@@ -68,18 +68,16 @@ AccessDep = Annotated[Access, Depends(_access)]
 RemotesDep = Annotated[Remotes, Depends(_remotes)]
 
 
-def checked_folder(path: str) -> str:
+def checked_path(path: str) -> str:
     if not (os.path.isabs(path) or path.startswith("/")) or "\0" in path or len(path) > 4096:
-        raise UserError(
-            f"{path[:200]!r} is not an absolute path.", remedy="Give a folder's full path."
-        )
+        raise UserError(f"{path[:200]!r} is not an absolute path.", remedy="Give the full path.")
     return path
 
 
 def routed_server(request: Request, cwd: str) -> str:
     """The team server that keeps this folder's memory, or "" for this one."""
     folder = request.app.state.access.folder
-    policy = Policy(checked_folder(cwd), str(folder.root))
+    policy = Policy(checked_path(cwd), str(folder.root))
     return Servers(folder).route(
         policy.server or request.headers.get(SERVER_HEADER, ""), policy.folder
     )
@@ -97,7 +95,7 @@ def _optional_project(
     if not cwd:
         return None
     # Only a write makes a folder's project lasting.
-    here = engine.projects.resolve(checked_folder(cwd), remember=request.method != "GET").project
+    here = engine.projects.resolve(checked_path(cwd), remember=request.method != "GET").project
     return engine.projects.named(workspace, here.name) if workspace else here
 
 

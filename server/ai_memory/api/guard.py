@@ -4,22 +4,16 @@ import logging
 import re
 import time
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from hmac import compare_digest
-from secrets import token_hex
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ai_memory import credentials
+from ai_memory.api.access import Access
 from ai_memory.api.binding import host_name
 from ai_memory.api.rate_limit import RateLimit
-from ai_memory.data_folder import DataFolder
-from ai_memory.team.audit import Audit
 from ai_memory.team.rights import Rights
-from ai_memory.team.roster import Roster
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
 from ai_memory_hooks.locations import LOOPBACK_NAMES
@@ -29,34 +23,6 @@ log = logging.getLogger(__name__)
 MAX_BODY_BYTES = 10 * 1024 * 1024
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _OWNERS_CHANGES = re.compile(r"/api/(?!admin/|team/|pages/|handoffs|sessions/greet|web/|drain)")
-
-
-@dataclass
-class Access:
-    """Who may talk to this run of the server."""
-
-    folder: DataFolder
-    local_key: str = field(default_factory=credentials.new_secret)
-    run_id: str = field(default_factory=lambda: token_hex(8))
-    allowed_hosts: tuple[str, ...] = ()
-    # Routes that need no credential.
-    open_paths: set[str] = field(default_factory=lambda: {"/healthz"})
-    # Other ways to prove oneself, such as the web view's cookie. Each gives the user, or None.
-    also_accept: list[Callable[[Scope], str | None]] = field(default_factory=list)
-    last_request: float = field(default_factory=time.monotonic)
-    requests_per_second: float = 100
-
-    def __post_init__(self) -> None:
-        self.roster, self.audit = Roster(self.folder), Audit(self.folder)
-
-    def user_with(self, digest: str) -> str | None:
-        """Empty for the server's own user, and None for a secret that opens nothing."""
-        own = (credentials.digest(self.local_key), credentials.token_digest(self.folder) or "")
-        return (
-            ""
-            if any(compare_digest(digest, each) for each in own)
-            else self.roster.user_with(digest)
-        )
 
 
 class MisdirectedError(UserError):

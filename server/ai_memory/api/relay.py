@@ -15,7 +15,7 @@ from ai_memory.api.guard import error_response
 from ai_memory.engine import Engine
 from ai_memory.remote.service import Remotes
 from ai_memory.servers import Servers
-from ai_memory.team.protocol import CHECKOUT_HEADER, Checkout
+from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _BY_FOLDER = re.compile(r"/mcp|/api/(search|pages/.*|handoffs|sessions|web/link)")
@@ -64,7 +64,7 @@ class Relay:
         headers = {k: v for k, v in request.headers.items() if k.startswith(_PASSED_HEADERS)}
         if cwd := query.get("cwd"):
             place = self._engine.projects.resolve(cwd, remember=True)
-            checkout = Checkout(
+            checkout = RemoteCheckout(
                 machine=self._remotes.outbox.machine,
                 worktree=place.worktree,
                 project=place.project,

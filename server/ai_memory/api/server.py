@@ -13,9 +13,9 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from ai_memory.api.access import Access
 from ai_memory.api.app import create_app
 from ai_memory.api.binding import Listeners, ServerSettings
-from ai_memory.api.guard import Access
 from ai_memory.data_folder import DataFolder
 from ai_memory.engine import Engine
 from ai_memory.files import write_atomically

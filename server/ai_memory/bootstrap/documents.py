@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.markup import as_markdown, split_title
-from ai_memory.bootstrap.repository import NewPage, Repository
-from ai_memory.importing.relinking import relink_markdown
+from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.quoting import code
 from ai_memory.wiki import front_matter
 from ai_memory.wiki.names import slug
+from ai_memory.wiki.relinking import relink_markdown
 from ai_memory_hooks.agents import agent_name
 
 MAX_DOCUMENTS = 300
@@ -34,15 +35,15 @@ _RULES = {
 }
 
 
-def document_pages(repository: Repository) -> list[NewPage]:
-    places = {path: place for path in repository.files if (place := _place_of(path))}
+def document_pages(checkout: CheckoutReader) -> list[NewPage]:
+    places = {path: place for path in checkout.files if (place := _place_of(path))}
     # Rules and decisions first, then the docs nearest the top.
     wanted = sorted(places, key=lambda p: (places[p].startswith("docs/"), p.count("/"), p))
     if left_out := wanted[MAX_DOCUMENTS:]:
-        repository.warnings.append(
+        checkout.warnings.append(
             f"{len(left_out)} documents are past the limit of {MAX_DOCUMENTS}, and were left out."
         )
-    texts = {path: as_markdown(path, repository.text(path)) for path in wanted[:MAX_DOCUMENTS]}
+    texts = {path: as_markdown(path, checkout.text(path)) for path in wanted[:MAX_DOCUMENTS]}
     kept: dict[str, str] = {}
     for path, text in texts.items():
         if len(text.split()) >= (2 if _readers(path) else _MIN_WORDS):
@@ -51,10 +52,10 @@ def document_pages(repository: Repository) -> list[NewPage]:
     return [_page(path, texts[path], kept) for path in kept]
 
 
-def note_pages(repository: Repository, notes: dict[str, str]) -> Iterator[NewPage]:
+def note_pages(checkout: CheckoutReader, notes: dict[str, str]) -> Iterator[NewPage]:
     """From the notes that agents keep for themselves: each file, with its agent."""
     for file, agent in notes.items():
-        parts = front_matter.split("" if repository.ignores(file) else _read(repository, file))
+        parts = front_matter.split("" if checkout.ignores(file) else _read(checkout, file))
         heading, body = split_title(parts.body.strip())
         name = Path(file).stem
         if body:
@@ -78,8 +79,8 @@ def with_links_to_pages(text: str, source: str, page: str, places: dict[str, str
     return relink_markdown(text, moved)
 
 
-def _read(repository: Repository, file: str) -> str:
-    return repository.read(Path(file), file) if Path(file).is_file() else ""
+def _read(checkout: CheckoutReader, file: str) -> str:
+    return checkout.read(Path(file), file) if Path(file).is_file() else ""
 
 
 def _readers(path: str) -> list[str]:

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ai_memory.bootstrap.checkout import CheckoutReader
+from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.overview import area_of
-from ai_memory.bootstrap.repository import NewPage, Repository
 from ai_memory.quoting import code, code_list, escaped, quote
 from ai_memory.text import count, one_line, shortened
 from ai_memory.user_git import git
@@ -33,13 +34,13 @@ class _Commit:
     files: list[str] = field(default_factory=list)
 
 
-def history_pages(repository: Repository, since: float) -> list[NewPage]:
+def history_pages(checkout: CheckoutReader, since: float) -> list[NewPage]:
     total, first_day, last_day = 0, "", ""
     areas: Counter[str] = Counter()
     files: Counter[str] = Counter()
     latest: defaultdict[str, list[_Commit]] = defaultdict(list)
     reverts: list[_Commit] = []
-    for commit in _commits(repository, since):
+    for commit in _commits(checkout, since):
         total, first_day, last_day = total + 1, commit.day, last_day or commit.day
         files.update(commit.files)
         for area in sorted(set(map(area_of, commit.files))):
@@ -55,23 +56,23 @@ def history_pages(repository: Repository, since: float) -> list[NewPage]:
         lines = [f"- {c.day} {_text(c.subject)} ({c.id[:8]})" for c in latest[area]]
         name = "Files at the top" if area == "./" else code(area)
         blocks.append("\n".join([f"### {name}: {count(commits, 'commit')}", "", *lines]))
-    present = set(repository.files)
+    present = set(checkout.files)
     busiest = [
         f"- {code(path)}: {count(commits, 'commit')}"
         for path, commits in files.most_common()
         if commits > 1 and path in present and not _CHURN.search(path)
     ]
     blocks += ["## Files that change most", "\n".join(busiest[:_MAX_FILES])] * bool(busiest)
-    title = f"Where the work on {repository.name} goes on"
+    title = f"Where the work on {checkout.name} goes on"
     activity = NewPage("notes/git-history.md", title, "\n\n".join(blocks))
-    return [activity, *(_revert_page(repository, commit) for commit in reverts)]
+    return [activity, *(_revert_page(checkout, commit) for commit in reverts)]
 
 
-def _commits(repository: Repository, since: float) -> Iterator[_Commit]:
+def _commits(checkout: CheckoutReader, since: float) -> Iterator[_Commit]:
     """Newest first. One that touches only files which policy keeps out is kept out too."""
-    if not repository.is_git or git(str(repository.root), "rev-parse", "--verify", "HEAD") is None:
+    if not checkout.is_git or git(str(checkout.root), "rev-parse", "--verify", "HEAD") is None:
         return
-    fields = repository.git(
+    fields = checkout.git(
         *("log", "--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z"),
         f"--format={_MARK}%H%x00%cs%x00%s%x00%b",
         *([f"--max-age={int(since)}"] if since > 0 else []),
@@ -81,12 +82,12 @@ def _commits(repository: Repository, since: float) -> Iterator[_Commit]:
         if text.startswith(_MARK):
             yield from [commit] if commit and commit.files else []
             commit = _Commit(text[1:], next(fields), next(fields)[:1000], next(fields)[:10_000])
-        elif commit and (path := text.removeprefix("\n")) and not repository.ignores(path):
+        elif commit and (path := text.removeprefix("\n")) and not checkout.ignores(path):
             commit.files.append(path)
     yield from [commit] if commit and commit.files else []
 
 
-def _revert_page(repository: Repository, revert: _Commit) -> NewPage:
+def _revert_page(checkout: CheckoutReader, revert: _Commit) -> NewPage:
     subject = _undone(revert)
     reason = _message(_REVERTED.sub("", revert.body))
     blocks = [
@@ -95,7 +96,7 @@ def _revert_page(repository: Repository, revert: _Commit) -> NewPage:
     ]
     if found := _REVERTED.search(revert.body):
         options = ("-1", "--no-show-signature", "--format=%cs%n%B")
-        original = git(str(repository.root), "log", *options, found[1], "--") or ""
+        original = git(str(checkout.root), "log", *options, found[1], "--") or ""
         day, _, message = original.partition("\n")
         tried = f"## What was tried\n\nCommit {found[1][:8]} of {day}:\n\n{_message(message)}"
         blocks += [tried] * bool(day)

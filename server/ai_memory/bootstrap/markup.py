@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from ai_memory.importing.relinking import outside_code
 from ai_memory.quoting import code, fenced
 from ai_memory.wiki import front_matter, markdown
+from ai_memory.wiki.relinking import outside_code
 
 _IMAGE = r"!\[[^\]\n]{0,300}\](?:\([^)\n]{0,999}\)|\[[^\]\n]{0,99}\])"
 _CLUTTER = re.compile(

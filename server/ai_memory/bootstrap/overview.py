@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 
+from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.documents import with_links_to_pages
 from ai_memory.bootstrap.manifests import READERS, Stack
 from ai_memory.bootstrap.markup import as_markdown, split_title
-from ai_memory.bootstrap.repository import NewPage, Repository
+from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.quoting import code, code_list, escaped
 from ai_memory.text import count, one_line
 
@@ -21,10 +22,10 @@ _GROUPS = {"procedures/": "Procedures", "_rules/": "Rules", "decisions/": "Decis
 _GROUPS |= {"gotchas/": "Reverts", "notes/": "Notes", "docs/": "Docs"}
 
 
-def read_stacks(repository: Repository) -> dict[str, Stack]:
+def read_stacks(checkout: CheckoutReader) -> dict[str, Stack]:
     """By manifest, those at the top first."""
     names = defaultdict(set)
-    for folder, name in map(posixpath.split, repository.files):
+    for folder, name in map(posixpath.split, checkout.files):
         if folder.count("/") < 2 and not _NOT_THE_PRODUCT.search(folder + "/"):
             names[folder].add(name)
     stacks: dict[str, Stack] = {}
@@ -34,15 +35,15 @@ def read_stacks(repository: Repository) -> dict[str, Stack]:
         for name in (name for name in READERS if name in names[folder]):
             path = posixpath.join(folder, name)
             try:
-                stack = READERS[name](text, beside) if (text := repository.text(path)) else Stack()
+                stack = READERS[name](text, beside) if (text := checkout.text(path)) else Stack()
             except (ValueError, TypeError, AttributeError):
-                repository.warnings.append(f"{path} was left out: it is not a valid manifest.")
+                checkout.warnings.append(f"{path} was left out: it is not a valid manifest.")
                 continue
             stacks |= {path: stack} if stack.commands else {}
     return dict(list(stacks.items())[:_MAX_MANIFESTS])
 
 
-def build_page(repository: Repository, stacks: dict[str, Stack]) -> NewPage | None:
+def build_page(checkout: CheckoutReader, stacks: dict[str, Stack]) -> NewPage | None:
     blocks = []
     for path, stack in stacks.items():
         lines = [f"{_named(stack)}.", ""] if stack.language else []
@@ -51,37 +52,35 @@ def build_page(repository: Repository, stacks: dict[str, Stack]) -> NewPage | No
         ]
         lines += ["", f"Depends on {code_list(stack.dependencies, 20)}."] * bool(stack.dependencies)
         blocks.append("\n".join([f"## {code(path)}", "", *lines]))
-    workflows = [path for path in repository.files if path.startswith(".github/workflows/")]
-    steps = [step for path in workflows for step in _CI_STEP.findall(repository.text(path))]
+    workflows = [path for path in checkout.files if path.startswith(".github/workflows/")]
+    steps = [step for path in workflows for step in _CI_STEP.findall(checkout.text(path))]
     if steps:
         lines = [f"- {code(one_line(step, 200))}" for step in dict.fromkeys(steps)]
         blocks.append("\n".join(["## What CI runs", "", *lines[:_MAX_LISTED]]))
     if not blocks:
         return None
     lead = "Read from the manifests. Run each command in its manifest's folder; none was tried."
-    title = f"How to build and test {repository.name}"
+    title = f"How to build and test {checkout.name}"
     return NewPage("procedures/build-and-test.md", title, "\n\n".join([lead, *blocks]), (*stacks,))
 
 
 def overview_page(
-    repository: Repository, stacks: dict[str, Stack], others: list[NewPage], *, with_readme: bool
+    checkout: CheckoutReader, stacks: dict[str, Stack], others: list[NewPage], *, with_readme: bool
 ) -> NewPage:
-    source = next(
-        (path for path in repository.files if with_readme and _README.fullmatch(path)), ""
-    )
+    source = next((path for path in checkout.files if with_readme and _README.fullmatch(path)), "")
     places = {page.sources[0]: page.path for page in others if _is_copy(page)}
-    readme = as_markdown(source, repository.text(source))
+    readme = as_markdown(source, checkout.text(source))
     heading, readme = split_title(with_links_to_pages(readme, source, OVERVIEW, places))
     summary = next((str(stack.description) for stack in stacks.values() if stack.description), "")
     named = dict.fromkeys(_named(stack) for stack in stacks.values() if stack.language)
     tests = [s.commands["test"] for path, s in stacks.items() if "test" in s.commands]
     facts = [f"- Stack: {'; '.join(named)}"] * bool(named)
     facts += [f"- Tests: {code_list(list(dict.fromkeys(tests)), 3)}"] * bool(tests)
-    facts += [f"- Layout: {layout}"] if (layout := _layout(repository)) else []
+    facts += [f"- Layout: {layout}"] if (layout := _layout(checkout)) else []
     blocks = [escaped(summary), "\n".join(facts)]
     blocks += [f"## From {code(source)}\n\n{readme}"] * bool(readme)
     blocks += [f"## More pages\n\n{_contents(others)}"] * bool(others)
-    title = f"Overview of {heading or repository.name}"
+    title = f"Overview of {heading or checkout.name}"
     meta: dict[str, object] = {"summary": summary} if summary else {}
     sources = (source,) if readme else ()
     return NewPage(OVERVIEW, title, "\n\n".join(filter(None, blocks)), sources, meta)
@@ -95,13 +94,13 @@ def _named(stack: Stack) -> str:
     return escaped(f"{stack.language}, with {stack.manager}")
 
 
-def _layout(repository: Repository) -> str:
-    nested = (path for path in repository.files if "/" in path and path[0] != ".")
-    examples = {area_of(path): path for path in repository.files}
+def _layout(checkout: CheckoutReader) -> str:
+    nested = (path for path in checkout.files if "/" in path and path[0] != ".")
+    examples = {area_of(path): path for path in checkout.files}
     return ", ".join(
         f"{code(area)} ({count(files, 'file')})"
         for area, files in Counter(map(area_of, nested)).most_common(10)
-        if not repository.ignores(examples[area])
+        if not checkout.ignores(examples[area])
     )
 
 

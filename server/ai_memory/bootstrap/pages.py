@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
+from ai_memory.bootstrap.already_read import AlreadyRead
+from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.documents import document_pages, note_pages
 from ai_memory.bootstrap.history import history_pages
+from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.overview import build_page, overview_page, read_stacks
-from ai_memory.bootstrap.progress import Progress
-from ai_memory.bootstrap.repository import NewPage, Repository
 from ai_memory.engine import Engine
 from ai_memory.project import Project
 from ai_memory.quoting import escaped
@@ -18,15 +19,15 @@ AUTHOR = "bootstrap"
 
 
 def gather(
-    repository: Repository, notes: dict[str, str], since: float, exclude: Collection[str]
+    checkout: CheckoutReader, notes: dict[str, str], since: float, exclude: Collection[str]
 ) -> list[NewPage]:
-    stacks = {} if "code" in exclude else read_stacks(repository)
-    pages = [build] if "code" not in exclude and (build := build_page(repository, stacks)) else []
-    pages += [] if "docs" in exclude else document_pages(repository)
-    pages += [] if "git" in exclude else history_pages(repository, since)
-    pages += note_pages(repository, notes)
+    stacks = {} if "code" in exclude else read_stacks(checkout)
+    pages = [build] if "code" not in exclude and (build := build_page(checkout, stacks)) else []
+    pages += [] if "docs" in exclude else document_pages(checkout)
+    pages += [] if "git" in exclude else history_pages(checkout, since)
+    pages += note_pages(checkout, notes)
     pages = list({page.path: page for page in pages}.values())
-    overview = overview_page(repository, stacks, pages, with_readme="readme" not in exclude)
+    overview = overview_page(checkout, stacks, pages, with_readme="readme" not in exclude)
     return [overview, *pages] if overview.body else pages
 
 
@@ -36,15 +37,15 @@ def write(engine: Engine, project: Project, page: NewPage, *, dry_run: bool, for
     sources = {"source_files": [{"path": path} for path in page.sources]} if page.sources else {}
     meta = redacted({"title": title, "tags": [AUTHOR], **page.meta, **sources})
     body = redacted(f"# {escaped(title)}\n\n{page.body}")
-    progress, item, version = Progress(engine.folder), f"{project}/{page.path}", f"{meta}{body}"
+    read, item, version = AlreadyRead(engine.folder), f"{project}/{page.path}", f"{meta}{body}"
     old = engine.wiki.find(project, page.path)
-    is_deleted = not old and progress.knows(item)
-    if not force and (is_deleted or progress.is_done(item, version)):
+    is_deleted = not old and read.knows(item)
+    if not force and (is_deleted or read.is_done(item, version)):
         return "unchanged"
     if old and not editing.is_as_generated(old.content):
         return "kept"
     if not dry_run:
         if not engine.wiki.write_generated(project, page.path, meta, body, author=AUTHOR):
             return "kept"
-        progress.note(item, version)
+        read.note(item, version)
     return "updated" if old else "new"

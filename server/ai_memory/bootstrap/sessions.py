@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ai_memory.bootstrap.progress import Progress
+from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.engine import Engine
 from ai_memory.json_object import Json
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.replay import ID_PREFIX, replay
 from ai_memory.transcripts.storing import store_session
-from ai_memory.transcripts.transcript import Flaws, Transcript
+from ai_memory.transcripts.transcript import PassedOver, Transcript
 from ai_memory_hooks.capture.spool import session_key
 
 
@@ -18,26 +18,26 @@ def import_sessions(
 ) -> Iterator[Json]:
     """Outcomes: new, updated, unchanged, recorded (by hooks), purged, empty and unreadable."""
     known = {session.key: session for session in engine.memory.sessions()}
-    progress = Progress(engine.folder)
+    read = AlreadyRead(engine.folder)
     for transcript in transcripts:
-        key, flaws = session_key(transcript.agent, transcript.session_id), Flaws()
+        key, passed_over = session_key(transcript.agent, transcript.session_id), PassedOver()
         version, session = f"{transcript.size} {transcript.changed_at}", known.get(key)
         warning = ""
         if engine.upkeep.purging.was_purged(key):
             outcome = "purged"
-        elif not force and progress.is_done(key, version):
+        elif not force and read.is_done(key, version):
             outcome = "unchanged"
         elif session and _has_hook_events(engine, session):
             outcome = "recorded"
         else:
             try:
-                outcome = _import(engine, transcript, session, flaws, dry_run=dry_run)
+                outcome = _import(engine, transcript, session, passed_over, dry_run=dry_run)
             except OSError as error:
                 outcome, warning = "unreadable", f"{transcript.path}: {error.strerror}."
-        if passed_over := flaws.describe():
-            warning = f"{transcript.path} has {passed_over}. The rest was read."
+        if phrase := passed_over.describe():
+            warning = f"{transcript.path} has {phrase}. The rest was read."
         if not dry_run and outcome in ("new", "updated", "unchanged", "recorded"):
-            progress.note(key, version)
+            read.note(key, version)
         yield {
             "agent": transcript.agent,
             "session_id": transcript.session_id,
@@ -53,9 +53,14 @@ def _has_hook_events(engine: Engine, session: Session) -> bool:
 
 
 def _import(
-    engine: Engine, transcript: Transcript, session: Session | None, flaws: Flaws, *, dry_run: bool
+    engine: Engine,
+    transcript: Transcript,
+    session: Session | None,
+    passed_over: PassedOver,
+    *,
+    dry_run: bool,
 ) -> str:
-    records = replay(transcript, engine.folder.root, flaws)
+    records = replay(transcript, engine.folder.root, passed_over)
     if dry_run:
         held = {event.id for event in engine.memory.history(session)} if session else set()
         new = sum(record.id not in held for record in records)

@@ -2,16 +2,17 @@
 
 import threading
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
+from ai_memory.data_folder import DataFolder
 from ai_memory.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
 from ai_memory.text import count, one_line, size
+from ai_memory.upkeep.service import Upkeep
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import PageKey
 from ai_memory_hooks.capture.policy import Policy
-
-if TYPE_CHECKING:
-    from ai_memory.engine import Engine
 
 _DEFAULT_BYTES = 4_000
 _HEADING = "## Rules and pinned pages\nmemory_read_page reads any of them in full."
@@ -24,47 +25,31 @@ _LOOKING_SECONDS = 1.0
 class StandingPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
 
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
+    def __init__(self, folder: DataFolder, wiki: Wiki, upkeep: Upkeep) -> None:
+        self._folder, self._wiki, self._upkeep = folder, wiki, upkeep
         self._lock = threading.Lock()
-        self._stands: dict[tuple[Project, str], bool] = {}
-        engine.wiki.on_change(self._forget)
+        self._stands: dict[PageKey, bool] = {}
+        wiki.on_change(self._forget)
 
-    def __call__(self, session: Session, room: int) -> str:
-        marker = Policy(session.worktree, str(self._engine.folder.root)).naming_marker
+    def of(self, projects: Iterable[Project]) -> list[Page]:
+        """Without those that are cold, expired or superseded."""
+        found = (page for project in dict.fromkeys(projects) for page in self._pages(project))
+        return list(filter(self._upkeep.is_briefable, found))
+
+    def brief(self, session: Session, room: int) -> str:
+        marker = Policy(session.worktree, str(self._folder.root)).naming_marker
         is_off = marker and not marker.switch("briefing", "inject_on_session_start", default=True)
         if is_off or session.source == "resume":
             return ""
-        pages = [
-            page
-            for project in dict.fromkeys([session.project, GLOBAL])
-            for page in self._pages(project)
-            if self._engine.upkeep.is_briefable(page) and not _reads_itself(session.agent, page)
-        ]
+        pages = self.of([session.project, GLOBAL])
+        unread = [page for page in pages if not _reads_itself(session.agent, page)]
         budget = _budget(marker.values.get("briefing") if marker else None)
-        return self._fit(pages, min(room, budget)) if pages else ""
+        return self.fit(unread, min(room, budget))
 
-    def _forget(self, project: Project, path: str) -> None:
-        with self._lock:
-            self._stands.pop((project, path), None)
-
-    def _pages(self, project: Project) -> list[Page]:
-        """Rules first, and what the user wrote before what was copied from the repository."""
-        pages, deadline = [], time.monotonic() + _LOOKING_SECONDS
-        for path in sorted(self._engine.wiki.paths(project), key=_likely_first):
-            with self._lock:
-                if self._stands.get((project, path), time.monotonic() < deadline):
-                    page = self._read(project, path)
-                    self._stands[project, path] = page is not None
-                    pages += [page] if page else []
-        return sorted(pages, key=lambda page: (bool(page.get("read_by")), page.kind != "rule"))
-
-    def _read(self, project: Project, path: str) -> Page | None:
-        page = self._engine.wiki.find(project, path)
-        return page if page and (page.pinned or page.kind == "rule") else None
-
-    def _fit(self, pages: list[Page], room: int) -> str:
+    def fit(self, pages: list[Page], room: int) -> str:
         """Every page is named before any is quoted, and short pages are quoted whole."""
+        if not pages:
+            return ""
         room -= size(_HEADING) + _LAST_LINE_BYTES
         headings = []
         for page in pages:
@@ -83,8 +68,27 @@ class StandingPages:
             blocks.append(f"({count(left_out, 'more page')} left out)")
         return "\n\n".join([_HEADING, *blocks])
 
+    def _forget(self, project: Project, path: str) -> None:
+        with self._lock:
+            self._stands.pop((project, path), None)
+
+    def _pages(self, project: Project) -> list[Page]:
+        """Rules first, and what the user wrote before what was copied from the repository."""
+        pages, deadline = [], time.monotonic() + _LOOKING_SECONDS
+        for path in sorted(self._wiki.paths(project), key=_likely_first):
+            with self._lock:
+                if self._stands.get((project, path), time.monotonic() < deadline):
+                    page = self._read(project, path)
+                    self._stands[project, path] = page is not None
+                    pages += [page] if page else []
+        return sorted(pages, key=lambda page: (bool(page.get("read_by")), page.kind != "rule"))
+
+    def _read(self, project: Project, path: str) -> Page | None:
+        page = self._wiki.find(project, path)
+        return page if page and (page.pinned or page.kind == "rule") else None
+
     def _heading(self, page: Page) -> str:
-        doubts = "".join(f"; it {flag}" for flag in self._engine.upkeep.flags(page))
+        doubts = "".join(f"; it {flag}" for flag in self._upkeep.flags(page))
         scope = "global, " * (page.project == GLOBAL)
         return f"### {one_line(page.title, 120)} ({scope}{page.path}{doubts})"
 

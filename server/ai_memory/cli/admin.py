@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from ai_memory.cli.common import data_folder
+from ai_memory.cli.common import prepared_folder
 from ai_memory.client import Client
 from ai_memory.credentials import read_token
 from ai_memory.servers import Servers
@@ -20,8 +20,7 @@ ServerOption = Annotated[
 
 
 def administer(server: str | None, path: str, body: object = None, **params: object) -> Any:
-    folder = data_folder()
-    folder.prepare()
+    folder = prepared_folder()
     method, servers = "GET" if body is None else "POST", Servers(folder)
     asked = server or os.environ.get(SERVER_VARIABLE)
     if not (name := asked and servers.route(asked, str(folder.root))):

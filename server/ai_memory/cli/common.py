@@ -34,12 +34,25 @@ ProjectOption = Annotated[
     str | None, typer.Option("--project", help="A project other than this folder's.")
 ]
 
+EverywhereFlag = Annotated[bool, typer.Option("--global", help="In every project.")]
+PagePathOption = Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")]
+ExpectOption = Annotated[
+    str | None, typer.Option(metavar="VERSION", help="Refuse unless the page is at this version.")
+]
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def data_folder() -> DataFolder:
     folder = DataFolder.locate()
     folder.check()
+    return folder
+
+
+def prepared_folder() -> DataFolder:
+    """For a command that writes to it."""
+    folder = DataFolder.locate()
+    folder.prepare()
     return folder
 
 

@@ -1,8 +1,10 @@
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from ai_memory.project import Project
 from ai_memory.sessions.events import EVERYONE, Change, Owner
+from ai_memory.wiki.names import slug
 
 
 class State(StrEnum):
@@ -46,3 +48,9 @@ class Handoff:
     @property
     def owner_session(self) -> str | None:
         return self.owner.session if self.owner else None
+
+    @property
+    def page(self) -> str | None:
+        """Finished work has its session's page, and needs no second one."""
+        day = datetime.fromtimestamp(self.opened_at)
+        return f"handoffs/{day:%Y-%m-%d}-{slug(self.title)}-{self.id}.md" if self.has_page else None

@@ -1,5 +1,6 @@
 """Every rule about handoffs. Pure: no clock, disk or process is looked at here."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,9 +24,10 @@ _CLOSING = (Change.TAKE_UP, Change.TAKE_BACK, Change.DISMISS, Change.EXPIRE)
 
 def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
     """The handoff once changed, or None if its state does not allow the change."""
-    if handoff.state is State.CLOSED:
-        return None
     changed = replace(handoff, changed_at=event.at)
+    if handoff.state is State.CLOSED:
+        is_undone = (handoff.closed_by, event.change) == (Change.EXPIRE, Change.REOPEN)
+        return replace(changed, state=State.OPEN, closed_by=None) if is_undone else None
     is_claimed = handoff.state is State.CLAIMED
     match event.change:
         case Change.CLAIM if event.owner and (not is_claimed or _passes_on(handoff, event)):
@@ -62,10 +64,11 @@ def _passes_on(handoff: Handoff, claim: HandoffChanged) -> bool:
 
 def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | None:
     """What time, or the end of its owner, does to a handoff."""
+    is_old = now - handoff.opened_at >= KEPT_OPEN_FOR
     if handoff.is_claimable:
-        return Change.EXPIRE if now - handoff.opened_at >= KEPT_OPEN_FOR else None
-    if handoff.state is not State.CLAIMED:
-        return None
+        return Change.EXPIRE if is_old else None
+    if handoff.state is State.CLOSED:
+        return Change.REOPEN if handoff.closed_by is Change.EXPIRE and not is_old else None
     # A time in the future was noted by a wrong clock, and must not hold a claim for ever.
     silence = abs(now - max(handoff.changed_at, owner.last_at if owner else 0))
     if handoff.owner_session:
@@ -173,8 +176,11 @@ def _rank(handoff: Handoff, arrival: Arrival) -> tuple[float, ...]:
 def _is_current(handoff: Handoff, handoffs: Collection[Handoff], now: float) -> bool:
     # Delivering a finished handoff overtakes only other finished ones.
     overtaking = (Change.TAKE_UP,) if handoff.unfinished else (Change.TAKE_UP, Change.DELIVER)
+    # One that a wrong clock dated in the future would overtake all others until that day.
+    latest = math.inf if handoff.opened_at > now else now
     overtaken = any(
-        h.closed_by in overtaking and h.opened_at > handoff.opened_at and h.user == handoff.user
+        h.closed_by in overtaking and handoff.opened_at < h.opened_at <= latest
         for h in handoffs
+        if h.user == handoff.user
     )
     return not overtaken and now - handoff.opened_at <= CLAIMABLE_AT_START_FOR

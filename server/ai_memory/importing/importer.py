@@ -56,8 +56,7 @@ def _import(
     if not is_same and not dry_run:
         engine.wiki.put(project, path, text.encode(), author=AUTHOR, message=f"Import {path}")
     return {
-        "workspace": project.workspace,
-        "project": project.name,
+        **project.scope,
         "path": path,
         "outcome": "unchanged" if is_same else "updated" if old else "new",
         "relinked": relinked != original,

@@ -3,14 +3,14 @@
 import os
 import posixpath
 import re
-from itertools import count
 from pathlib import Path
 
-from ai_memory.importing.relinking import relink_markdown, relink_wikilinks
 from ai_memory.importing.source import Shelf, Source
-from ai_memory.project import GLOBAL, Project
+from ai_memory.project import GLOBAL
 from ai_memory.wiki import names
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.relinking import relink_markdown, relink_wikilinks
+from ai_memory.wiki.vault import PageKey
 from ai_memory_hooks.capture.redaction import redact
 from ai_memory_hooks.errors import UserError
 
@@ -18,19 +18,17 @@ _SESSION_BY_UUID = re.compile(r"sessions/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{1
 _RELATIONS = re.compile(r"^relations:.*\n(?:[ \t].*\n)*", re.M)
 _RELATED = re.compile(r"(?<=[\s\[,\"'])[\w./-]+(?::[\w./-]+)?(?=[\s\],\"'])")
 
-Place = tuple[Project, str]
-
 
 class Layout:
     def __init__(self, source: Source, under: str) -> None:
         self._source = source
-        self.places: dict[Path, Place] = {}
+        self.places: dict[Path, PageKey] = {}
         self._by_stem: dict[str, Path] = {}
         taken = set()
         for shelf in source.shelves:
             for file in shelf.files:
                 stem = posixpath.join(under, self._path_for(shelf, file)).removesuffix(".md")
-                paths = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(1))
+                paths = names.numbered(stem)
                 path = next(p for p in paths if (shelf.project, names.folded(p)) not in taken)
                 taken.add((shelf.project, names.folded(path)))
                 self.places[file] = shelf.project, path

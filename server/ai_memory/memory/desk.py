@@ -1,5 +1,6 @@
 """Carries out the rules: opens handoffs, and journals each change of state."""
 
+import math
 import secrets
 from collections.abc import Callable
 
@@ -26,6 +27,7 @@ class Desk:
     def __init__(self, folder: DataFolder, ledger: Ledger, clock: Callable[[], float]) -> None:
         self._folder, self._ledger, self._clock = folder, ledger, clock
         self._spool = Spool(str(folder.root))
+        self._checked_at = math.inf
 
     def read_git(self, where: Session | Handoff, edited: dict[str, None]) -> GitState | None:
         if where.machine:
@@ -149,10 +151,19 @@ class Desk:
                 self.take_up(left, session)
 
     def apply_overdue(self) -> None:
-        for handoff in list(self._ledger.unclosed.values()):
-            owner = self._ledger.sessions.get(handoff.owner_session or "")
-            if change := rules.overdue(handoff, owner, self._clock()):
+        now, ledger = self._clock(), self._ledger
+        # Only a clock that has gone back can matter to a closed handoff.
+        concerned = ledger.handoffs if now < self._checked_at else ledger.unclosed
+        self._checked_at = now
+        for handoff in list(concerned.values()):
+            change = rules.overdue(handoff, ledger.sessions.get(handoff.owner_session or ""), now)
+            if change and not (change is Change.REOPEN and self._is_outdated(handoff)):
                 self.change(handoff, change)
+
+    def _is_outdated(self, handoff: Handoff) -> bool:
+        """Whether its session has gone on since."""
+        is_latest = self._ledger.left_by(handoff.session)[-1].id == handoff.id
+        return not is_latest or self._ledger.sessions[handoff.session].owes_handoff
 
     def _event(
         self, handoff: Handoff, change: Change, owner: Owner | None

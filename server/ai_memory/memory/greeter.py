@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import Arrival, Welcome, is_beside
+from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import MAX_BYTES, Narrator
@@ -16,7 +16,6 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change, GitState
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
-from ai_memory.settings import Section
 from ai_memory.text import count, one_line, size
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
@@ -30,13 +29,6 @@ _MAX_MENTIONS = 5
 
 # Given a starting session and the UTF-8 bytes that are left, what else it should be told.
 Briefer = Callable[[Session, int], str]
-
-
-class HandoffSettings(Section):
-    table: ClassVar[str] = "handoff"
-    claim_on_session_start: bool = True
-    # Projects, as `workspace/name`, whose handoffs are offered at start and not claimed.
-    offer_in: list[str] = []  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -109,7 +101,7 @@ class Greeter:
             settings = HandoffSettings.load(self._folder)
         except UserError:  # `status` reports it; a typo there must not cost a handoff.
             return False
-        return not settings.claim_on_session_start or str(session.project) in settings.offer_in
+        return settings.only_offers(session.project)
 
     def _welcome(
         self, session: Session, git_now: GitState | None, *, offer_only: bool

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from itertools import count
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.text import describe, describe_finished
@@ -11,7 +10,7 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.session import Session
 from ai_memory.text import size
-from ai_memory.wiki.names import slug
+from ai_memory.wiki.names import numbered, slug
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
@@ -52,9 +51,9 @@ class Narrator:
         work = self._ledger.work(session.key)
         opening = (
             f"A {agent_name(session.agent)} session here has unfinished work, and was last active "
-            f"{wording.local_time(session.last_at)}. {wording.ending(work)} The work is still its own: "
-            "it may be running, stuck at a usage limit or just closed. Continue it only if the "
-            "user wants that; editing one of its files takes it over."
+            f"{wording.local_time(session.last_at)}. {wording.ending(work)} The work is still its "
+            "own: it may be running, stuck at a usage limit or just closed. Continue it only if "
+            "the user wants that; editing one of its files takes it over."
         )
         return describe(work, opening, self.page_file(session), git_now, budget)
 
@@ -73,7 +72,7 @@ class Narrator:
         stem = (
             f"sessions/{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
         )
-        paths = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(1))
+        paths = numbered(stem)
         path = next(
             p for p in paths if p not in taken and not self._wiki.exists(session.page_project, p)
         )

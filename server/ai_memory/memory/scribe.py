@@ -14,16 +14,8 @@ from ai_memory.quoting import escaped
 from ai_memory.sessions.page import front_matter, render_page
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
-from ai_memory.wiki.names import slug
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
-
-
-def handoff_page(handoff: Handoff) -> str | None:
-    """Finished work has its session's page, and needs no second one."""
-    day = datetime.fromtimestamp(handoff.opened_at)
-    path = f"handoffs/{day:%Y-%m-%d}-{slug(handoff.title)}-{handoff.id}.md"
-    return path if handoff.has_page else None
 
 
 class Scribe:
@@ -110,7 +102,7 @@ class Scribe:
         return size
 
     def _write_handoff(self, handoff: Handoff, session: Session) -> None:
-        if not (path := handoff_page(handoff)):
+        if not (path := handoff.page):
             return
         owner = agent_name(handoff.owner.name) if handoff.owner else None
         meta: dict[str, object] = {

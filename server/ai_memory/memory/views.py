@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.json_object import Json
-from ai_memory.memory.scribe import handoff_page
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.session import Session
@@ -34,12 +33,11 @@ def handoff_view(handoff: Handoff) -> Json:
         "closed_by": handoff.closed_by,
         "unfinished": bool(handoff.unfinished),
         "reasons": list(handoff.unfinished),
-        "workspace": handoff.project.workspace,
-        "project": handoff.project.name,
+        **handoff.project.scope,
         "worktree": handoff.worktree,
         "branch": handoff.branch,
         "session": handoff.session,
-        "page": handoff_page(handoff),
+        "page": handoff.page,
         "opened_at": timestamp(handoff.opened_at),
         "changed_at": timestamp(handoff.changed_at),
     }
@@ -97,7 +95,6 @@ def _origin(session: Session) -> Json:
         "session": session.key,
         "agent": session.agent,
         "agent_name": agent_name(session.agent),
-        "workspace": session.project.workspace,
-        "project": session.project.name,
+        **session.project.scope,
         "worktree": session.worktree,
     }

@@ -9,7 +9,7 @@ from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Cursor, Outbox
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
-from ai_memory.team.protocol import MAX_BATCH_EVENTS, Batch, Checkout, Forwarded
+from ai_memory.team.protocol import MAX_BATCH_EVENTS, Batch, Forwarded, RemoteCheckout
 from ai_memory_hooks.capture.greeting import wait_budget
 from ai_memory_hooks.capture.spool import Spool
 
@@ -34,8 +34,8 @@ class Sender:
         self._memory, self._outbox, self._spool = memory, outbox, spool
         self._locks: dict[str, threading.Lock] = {}
 
-    def checkout(self, session: Session) -> Checkout:
-        return Checkout(
+    def checkout(self, session: Session) -> RemoteCheckout:
+        return RemoteCheckout(
             machine=self._outbox.machine,
             worktree=session.worktree,
             project=session.project,

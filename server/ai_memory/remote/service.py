@@ -15,7 +15,7 @@ from ai_memory.servers import Servers
 from ai_memory.sessions import events
 from ai_memory.sessions.git_state import read_git_state
 from ai_memory.sessions.session import Session
-from ai_memory.team.protocol import Arrival
+from ai_memory.team.protocol import GreetingRequest
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -109,7 +109,7 @@ class Remotes:
         self._sender.send(line.link(), session, deadline)
         policy = Policy(session.worktree, str(self._engine.folder.root))
         git = read_git_state(policy, (), self._engine.clock())
-        arrival = Arrival(
+        arrival = GreetingRequest(
             checkout=self._sender.checkout(session),
             key=session.key,
             git=git,

@@ -9,10 +9,10 @@ from itertools import accumulate
 from tantivy import Document, SchemaBuilder
 
 from ai_memory.search.facts import PageFacts
-from ai_memory.search.follower import page_id
 from ai_memory.search.passages import by_speaker, sections
 from ai_memory.search.terms import term_text
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.vault import address_of
 
 # Raise this with any change to the schema, the terms or the sections: indexes then rebuild.
 VERSION = 1
@@ -38,7 +38,7 @@ SCHEMA = (
 class Section:
     """A document as it comes back from the index."""
 
-    id: str  # Of its page.
+    address: str  # Of its page.
     facts: PageFacts
     number: int
     terms: str
@@ -48,9 +48,9 @@ class Section:
 
     @classmethod
     def of(cls, document: Document) -> "Section":
-        identity, facts, number, ends = json.loads(document["details"][0].decode())
+        address, facts, number, ends = json.loads(document["details"][0].decode())
         terms = document.get_first("terms") or ""
-        return cls(identity, PageFacts(**facts), number, terms, ends, document)
+        return cls(address, PageFacts(**facts), number, terms, ends, document)
 
     @property
     def text(self) -> str:
@@ -63,11 +63,11 @@ class Section:
 
 def documents(page: Page) -> Iterator[Document]:
     facts = PageFacts.of(page)
-    identity = page_id((page.project, page.path))
+    address = address_of(page.project, page.path)
     name = page.path.rpartition("/")[2][:-3]
     labels = _labels([facts.title, page.summary, *page.tags, *page.entities], name)
     files = term_text(_valid(" ".join(facts.source_files)))
-    moment, checksum = facts.moment.timestamp(), zlib.crc32(identity.encode())
+    moment, checksum = facts.moment.timestamp(), zlib.crc32(address.encode())
     for number, text in enumerate(sections(page.body)):
         stretches = [labels, *map(term_text, by_speaker(text))]
         stretches = [stretch and stretch + "\n" for stretch in stretches]
@@ -76,11 +76,11 @@ def documents(page: Page) -> Iterator[Document]:
         document.add_text("terms", "".join(stretches) + ("" if number else files))
         # Only the first value is read back. This one makes tantivy favour labels as ranking does.
         document.add_text("terms", labels)
-        document.add_text("id", identity)
+        document.add_text("id", address)
         for facet in _facets(facts, first=not number):
             document.add_text("facet", _valid(facet))
         document.add_bytes("text", text.encode())
-        details = json.dumps([identity, vars(facts), number, ends], ensure_ascii=False)
+        details = json.dumps([address, vars(facts), number, ends], ensure_ascii=False)
         document.add_bytes("details", _valid(details).encode())
         document.add_integer("page", checksum)
         document.add_integer("length", ends[-1])
@@ -90,7 +90,7 @@ def documents(page: Page) -> Iterator[Document]:
         # Equal scores would otherwise come in the order of indexing, which a rebuild changes.
         document.add_float("tie_break", moment / 2e9 + checksum / 2**32 / 1e3)
         if not number:
-            document.add_text("stamp", f"{page.mtime_ns} {len(page.content)} {identity}")
+            document.add_text("stamp", f"{page.mtime_ns} {len(page.content)} {address}")
         yield document
 
 

@@ -33,8 +33,8 @@ def find(
             if is_listing
             else snapshot.matching(question, statistics, each, depth)
         )
-        sections |= {(section.id, section.number): section for section in found}
-    sections |= {(s.id, s.number): s for s in _near(nearness, snapshot, clauses, depth)}
+        sections |= {(section.address, section.number): section for section in found}
+    sections |= {(s.address, s.number): s for s in _near(nearness, snapshot, clauses, depth)}
     ranking = Ranking(question, statistics, list(sections.values()))
     pages = ranking.ranked(nearness.signal, weighers)
     if is_listing:
@@ -76,8 +76,8 @@ def _near(
     nearest = nearness.nearest()
     for start in range(0, len(nearest), depth):
         places = nearest[start : start + depth]
-        sections = snapshot.sections_of([identity for identity, _ in places], clauses)
-        found += (section for section in sections if (section.id, section.number) in places)
+        sections = snapshot.sections_of([address for address, _ in places], clauses)
+        found += (section for section in sections if (section.address, section.number) in places)
         if len(found) >= depth:
             break
     return found

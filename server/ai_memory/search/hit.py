@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 
 from ai_memory.json_object import Json
+from ai_memory.project import Project
+from ai_memory.wiki.vault import PageKey
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Hit:
     score: float
     flags: list[str]
     explanation: Explanation | None
+
+    @property
+    def key(self) -> PageKey:
+        return Project(self.workspace, self.project), self.path
 
     def to_json(self) -> Json:
         return asdict(self) if self.explanation else dict(vars(self))

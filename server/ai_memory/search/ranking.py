@@ -85,7 +85,7 @@ class Ranking:
                 candidate.signals[name] /= best or 1
         pages: dict[str, Ranked] = {}
         for candidate in _scored(self._candidates):
-            pages.setdefault(candidate.section.id, candidate)
+            pages.setdefault(candidate.section.address, candidate)
         _follow_links(list(pages.values()))
         if self._question.wants_latest:
             _favour_newest(list(pages.values())[:_RECENT_HITS])
@@ -159,7 +159,7 @@ class Ranking:
 
 
 def _scored(pages: Iterable[Ranked]) -> list[Ranked]:
-    by_place = sorted(pages, key=lambda page: (page.section.id, page.section.number))
+    by_place = sorted(pages, key=lambda page: (page.section.address, page.section.number))
     for page in by_place:
         page.add_up()
     return sorted(by_place, key=lambda page: (page.score, page.section.facts.date), reverse=True)

@@ -7,15 +7,14 @@ from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.json_object import Json
 from ai_memory.problem import Problem
-from ai_memory.project import Project
 from ai_memory.search.finding import find
-from ai_memory.search.follower import Follower
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.ranking import Weigher
 from ai_memory.search.semantic.service import Semantic
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.text_index import TextIndex
+from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import UnavailableError
 
@@ -82,9 +81,6 @@ class Search:
         """Whether the index caught up with the wiki within that time."""
         with self._follower.settled(seconds) as settled:
             return settled
-
-    def count(self, project: Project | None = None) -> int:
-        return self._wiki.count(project)
 
     def status(self) -> Json:
         progress = self._follower.progress

@@ -96,10 +96,10 @@ class Snapshot:
         found = self._searcher.search(query, pages, count=False, order_by_field="moment")
         return self._load(address for _, address in found.hits)
 
-    def sections_of(self, ids: list[str], clauses: list[Clause]) -> list[Section]:
-        among = required(tantivy.Query.term_set_query(SCHEMA, "id", ids))
+    def sections_of(self, pages: list[str], clauses: list[Clause]) -> list[Section]:
+        among = required(tantivy.Query.term_set_query(SCHEMA, "id", pages))
         query = tantivy.Query.boolean_query([among, *clauses])
-        found = self._searcher.search(query, 100 * len(ids) or 1, count=False)
+        found = self._searcher.search(query, 100 * len(pages) or 1, count=False)
         return self._load(address for _, address in found.hits)
 
     def _best(self, query: tantivy.Query, pages: int) -> list[Section]:

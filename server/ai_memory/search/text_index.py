@@ -11,10 +11,10 @@ from tantivy import Index, IndexWriter, Query
 
 from ai_memory.search import allocator
 from ai_memory.search.documents import SCHEMA, VERSION, documents
-from ai_memory.search.follower import Key, Stamp, key_of, page_id
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.terms import forget_words
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
 
 _WRITER_BYTES = 32_000_000
 
@@ -30,7 +30,7 @@ class TextIndex:
         self._index: Index | None = None
         self._writer: IndexWriter | None = None
         self._snapshot: Snapshot | None = None
-        self._stored: set[Key] | None = None  # Known only between `stamps` and the next commit.
+        self._stored: set[PageKey] | None = None  # Known only between `stamps` and the next commit.
 
     def exists(self) -> bool:
         return self._version.exists()
@@ -40,13 +40,13 @@ class TextIndex:
             self._snapshot = self._snapshot or Snapshot(self._open().searcher())
             return self._snapshot
 
-    def stamps(self) -> dict[Key, Stamp]:
+    def stamps(self) -> dict[PageKey, Stamp]:
         self._version.stat()
         self._verify()
         # The filter leaves out the stamps of deleted documents.
         found = self._open().searcher().terms_with_prefix("stamp", "", Query.all_query())
         fields = (stamp.split(" ", 2) for stamp, count in found if count)
-        stamps = {key_of(identity): (int(mtime), int(size)) for mtime, size, identity in fields}
+        stamps = {key_of(address): (int(mtime), int(size)) for mtime, size, address in fields}
         self._stored = set(stamps)
         return stamps
 
@@ -63,10 +63,10 @@ class TextIndex:
         for document in documents(page):
             self._open_writer().add_document(document)
 
-    def remove(self, key: Key) -> None:
+    def remove(self, key: PageKey) -> None:
         # Every delete is tried against every segment, which would make a rebuild quadratic.
         if self._stored is None or key in self._stored:
-            self._open_writer().delete_documents_by_term("id", page_id(key))
+            self._open_writer().delete_documents_by_term("id", address_of(*key))
 
     def commit(self) -> None:
         self._stored = None

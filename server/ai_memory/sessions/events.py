@@ -213,6 +213,7 @@ class Change(StrEnum):
     TAKE_BACK = "take-back"
     DISMISS = "dismiss"
     EXPIRE = "expire"
+    REOPEN = "reopen"  # It expired by a clock that was ahead.
     SHARE = "share"
     COMMIT = "commit"  # Its edits have been committed since.
 

@@ -10,7 +10,7 @@ from ai_memory.sessions import events
 MAX_BATCH_EVENTS = 500
 # A remote stream says something this often, so silence for longer means that the line is dead.
 HEARTBEAT_SECONDS = 60
-# Tells the server which checkout a relayed request is about, as a `Checkout` in JSON.
+# Tells the server which checkout a relayed request is about, as a `RemoteCheckout` in JSON.
 CHECKOUT_HEADER = "x-ai-memory-checkout"
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,120}$")]
@@ -19,7 +19,7 @@ Text = Annotated[str, Field(max_length=4096)]
 Forwarded = events.Observed | events.Died | events.GitState | events.Confirmed
 
 
-class Checkout(BaseModel):
+class RemoteCheckout(BaseModel):
     machine: Name
     worktree: Text
     project: Project
@@ -32,7 +32,7 @@ class Checkout(BaseModel):
 
 
 class SessionName(BaseModel):
-    checkout: Checkout
+    checkout: RemoteCheckout
     key: Name
 
 
@@ -46,6 +46,6 @@ class Batch(SessionName):
     ]
 
 
-class Arrival(SessionName):
+class GreetingRequest(SessionName):
     git: events.GitState | None = None
     may_claim: bool = True

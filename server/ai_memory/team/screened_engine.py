@@ -1,7 +1,9 @@
 """The engine as one user sees it. Routes, tools and the web view get this, and check nothing."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from ai_memory.briefing.standing import StandingPages
 from ai_memory.engine import Engine
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.problem import Problem
@@ -27,6 +29,7 @@ class ScreenedEngine(Screen[Engine]):
         self.search = ScreenedSearch(inner.search, visit, self.wiki)
         self.memory = ScreenedMemory(inner.memory, visit)
         self.upkeep = ScreenedUpkeep(inner.upkeep, visit)
+        self.standing = ScreenedStanding(inner.standing, visit)
         self.projects = ScreenedProjects(inner.projects, visit, self)
 
     def problems(self) -> list[Problem]:
@@ -49,6 +52,14 @@ class ScreenedUpkeep(Screen[Upkeep]):
 
     def note_read(self, page: Page, reader: str) -> None:
         self._inner.note_read(page, self._visit.user or reader)
+
+
+class ScreenedStanding(Screen[StandingPages]):
+    def of(self, projects: Iterable[Project]) -> list[Page]:
+        return self._inner.of(self._visit.reach(projects))
+
+    def fit(self, pages: list[Page], room: int) -> str:
+        return self._inner.fit(pages, room)
 
 
 class ScreenedProjects(Screen[Projects]):

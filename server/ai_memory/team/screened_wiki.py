@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ai_memory.project import GLOBAL, Project
+from ai_memory.project import Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
@@ -29,26 +29,21 @@ class ScreenedWiki(Screen[Wiki]):
     def projects(self) -> list[Project]:
         return list(filter(self._rights.may_read, self._inner.projects()))
 
-    def with_private(self, projects: Iterable[Project]) -> list[Project]:
-        found = []
-        for project in projects:
-            self._rights.check(project, "read")
-            found += (
-                [project, project.private_to(self._visit.user)] if self._visit.user else [project]
-            )
-        return list(dict.fromkeys(found))
-
     def paths(self, project: Project) -> list[str]:
-        return sorted({p for each in self.with_private([project]) for p in self._inner.paths(each)})
+        return sorted(
+            {p for each in self._visit.with_private([project]) for p in self._inner.paths(each)}
+        )
 
     def count(self, project: Project | None = None) -> int:
         return sum(
-            map(self._inner.count, self.with_private([project] if project else self.projects()))
+            map(
+                self._inner.count,
+                self._visit.with_private([project] if project else self.projects()),
+            )
         )
 
     def recent(self, projects: Iterable[Project], limit: int, **options: Any) -> list[Page]:
-        readable = (p for p in projects if p != GLOBAL or self._rights.may_read(p))
-        return self._inner.recent(self.with_private(readable), limit, **options)
+        return self._inner.recent(self._visit.reach(projects), limit, **options)
 
     def exists(self, project: Project, path: str) -> bool:
         return self._rights.may_read(project) and self._inner.exists(
@@ -120,7 +115,7 @@ class ScreenedWiki(Screen[Wiki]):
     def _holder(self, project: Project, path: str) -> Project:
         """The project itself, unless only the user's private pages have this path."""
         return next(
-            (p for p in self.with_private([project]) if self._inner.exists(p, path)), project
+            (p for p in self._visit.with_private([project]) if self._inner.exists(p, path)), project
         )
 
 
@@ -132,10 +127,6 @@ class ScreenedSearch(Screen[Search]):
     def search(self, query: Query) -> list[Hit]:
         if not self._visit.user:
             return self._inner.search(query)
-        asked = [p for p in query.projects if p != GLOBAL or self._rights.may_read(p)]
-        projects = self._wiki.with_private(asked if query.projects else self._wiki.projects())
+        projects = self._visit.reach(query.projects or self._wiki.projects())
         # To the index, no project at all means every project.
         return self._inner.search(replace(query, projects=tuple(projects))) if projects else []
-
-    def count(self, project: Project | None = None) -> int:
-        return self._wiki.count(project)

@@ -1,9 +1,10 @@
 """One caller's request: who they are, and where they work."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ai_memory.project import Place, Project
+from ai_memory.project import GLOBAL, Place, Project
 from ai_memory.team.audit import Audit
 from ai_memory.team.rights import Rights, only_for_root
 
@@ -25,6 +26,18 @@ class Visit:
     def is_remote(self) -> bool:
         """Whether the paths that the caller names mean nothing on this disk."""
         return bool(self.user or self.place)
+
+    def with_private(self, projects: Iterable[Project]) -> list[Project]:
+        """Each project, then the caller's private pages about it. One that is closed is refused."""
+        found = []
+        for project in projects:
+            self.rights.check(project, "read")
+            found += [project, project.private_to(self.user)] if self.user else [project]
+        return list(dict.fromkeys(found))
+
+    def reach(self, projects: Iterable[Project]) -> list[Project]:
+        """The same, but the pages for all projects, which nobody named, are left out if closed."""
+        return self.with_private(p for p in projects if p != GLOBAL or self.rights.may_read(p))
 
     def record(self, action: str, project: Project | None, target: str = "") -> None:
         self.audit.record(self.user, action, project, target)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ai_memory.sessions.records import Record
 from ai_memory.transcripts.formats import FORMATS
-from ai_memory.transcripts.transcript import MISSHAPEN, Flaws, Step, Transcript
+from ai_memory.transcripts.transcript import MISSHAPEN, PassedOver, Step, Transcript
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.payload import Payload
@@ -24,7 +24,7 @@ class _StepPayload(Payload):
         return self.values.get(field)
 
 
-def replay(transcript: Transcript, data_dir: Path, flaws: Flaws) -> Iterator[Record]:
+def replay(transcript: Transcript, data_dir: Path, passed_over: PassedOver) -> Iterator[Record]:
     """An id names a step by its number, so it is the same when the transcript has grown."""
     agent = find_agent(transcript.agent)
     sites = Receipts.load(data_dir).sites
@@ -36,7 +36,7 @@ def replay(transcript: Transcript, data_dir: Path, flaws: Flaws) -> Iterator[Rec
 
     if policy_in(transcript.cwd).gate().outcome == DROP:
         return
-    for number, step in _turns(FORMATS[agent.id]().steps(transcript, flaws)):
+    for number, step in _turns(FORMATS[agent.id]().steps(transcript, passed_over)):
         payload = _StepPayload(agent, step.fields | {"session": transcript.session_id})
         try:
             policy = policy_in(step.fields.get("cwd") or transcript.cwd)
@@ -49,7 +49,7 @@ def replay(transcript: Transcript, data_dir: Path, flaws: Flaws) -> Iterator[Rec
                 values["text"] = values["text"] if keeps_prompts else ""
             yield Record.model_validate(values | {"id": f"{ID_PREFIX}{number}", "at": step.at})
         except MISSHAPEN:
-            flaws.unreadable += 1
+            passed_over.unreadable += 1
 
 
 def _turns(steps: Iterable[Step]) -> Iterator[tuple[int, Step]]:

@@ -40,7 +40,7 @@ class Step:
 
 
 @dataclass
-class Flaws:
+class PassedOver:
     """What was passed over in one transcript."""
 
     is_cut: bool = False
@@ -59,19 +59,19 @@ class Flaws:
         return ", ".join(phrase for phrase, holds in found.items() if holds)
 
 
-def json_lines(path: str | Path, flaws: Flaws) -> Iterator[Json]:
+def json_lines(path: str | Path, passed_over: PassedOver) -> Iterator[Json]:
     with open(path, "rb") as file:
         while line := file.readline(_MAX_LINE_BYTES):
             if len(line) == _MAX_LINE_BYTES and not line.endswith(b"\n"):
-                flaws.too_long += 1
+                passed_over.too_long += 1
                 while line and not line.endswith(b"\n"):
                     line = file.readline(_MAX_LINE_BYTES)
             elif line.strip():
                 try:
                     yield {**json.loads(line.decode("utf-8-sig", "replace"))}
                 except MISSHAPEN:
-                    flaws.unreadable += line.endswith(b"\n")
-                    flaws.is_cut = not line.endswith(b"\n")
+                    passed_over.unreadable += line.endswith(b"\n")
+                    passed_over.is_cut = not line.endswith(b"\n")
 
 
 def seconds(timestamp: str) -> float:
@@ -111,7 +111,7 @@ class Format:
 
     def transcripts_in(self, agent: str, path: Path) -> Iterator[Transcript]:
         status = path.stat()
-        for _, record in zip(range(100), json_lines(path, Flaws()), strict=False):
+        for _, record in zip(range(100), json_lines(path, PassedOver()), strict=False):
             try:
                 origin = self.origin(path, record)
             except MISSHAPEN:
@@ -123,15 +123,15 @@ class Format:
                 )
                 return
 
-    def records(self, transcript: Transcript, flaws: Flaws) -> Iterator[Json]:
-        return json_lines(transcript.path, flaws)
+    def records(self, transcript: Transcript, passed_over: PassedOver) -> Iterator[Json]:
+        return json_lines(transcript.path, passed_over)
 
-    def steps(self, transcript: Transcript, flaws: Flaws) -> Iterator[Step]:
-        for record in self.records(transcript, flaws):
+    def steps(self, transcript: Transcript, passed_over: PassedOver) -> Iterator[Step]:
+        for record in self.records(transcript, passed_over):
             try:
                 if read := getattr(self, "on_" + re.sub(r"\W", "_", self.kind(record)), None):
                     yield from read(record)
                 elif not self.kind(record).startswith(self.bookkeeping):
-                    flaws.unknown[self.kind(record)[:40]] += 1
+                    passed_over.unknown[self.kind(record)[:40]] += 1
             except MISSHAPEN:
-                flaws.unreadable += 1
+                passed_over.unreadable += 1

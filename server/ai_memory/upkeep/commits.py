@@ -18,18 +18,18 @@ _NO_BLOB = "0" * 40
 
 
 @dataclass(frozen=True)
-class Change:
+class Undoable:
     revision: str | None  # None while git cannot commit, which `status` explains.
     message: str
     pages: list[str]
 
 
-def commit(wiki: Wiki, drafts: Sequence[Draft], *, author: str, message: str) -> Change:
+def commit(wiki: Wiki, drafts: Sequence[Draft], *, author: str, message: str) -> Undoable:
     pages = wiki.write_many(drafts, author=author, message=_PREFIX + message)
     return _committed(wiki, message, [address_of(page.project, page.path) for page in pages])
 
 
-def undo(wiki: Wiki, revision: str | None, *, author: str) -> Change:
+def undo(wiki: Wiki, revision: str | None, *, author: str) -> Undoable:
     """Take back a commit as a new one: by default upkeep's latest. Later edits stop it."""
     wiki.flush()
     found = _log(wiki, "--no-walk", revision) if revision and _REVISION.fullmatch(revision) else ""
@@ -56,10 +56,10 @@ def undo(wiki: Wiki, revision: str | None, *, author: str) -> Change:
     return _committed(wiki, f"undo {found}", list(files))
 
 
-def _committed(wiki: Wiki, message: str, addresses: list[str]) -> Change:
+def _committed(wiki: Wiki, message: str, addresses: list[str]) -> Undoable:
     wiki.flush()
     latest = _log(wiki, "-F", f"--grep={_PREFIX}{message}", "HEAD")
-    return Change(latest or None, message, addresses)
+    return Undoable(latest or None, message, addresses)
 
 
 def _log(wiki: Wiki, *arguments: str) -> str:

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ai_memory.project import Project
-from ai_memory.search.follower import Key, Stamp
+from ai_memory.upkeep import likeness
+from ai_memory.upkeep.claims import claims_in
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import REVIEWED_AT, Outline
-from ai_memory.upkeep.review import likeness
-from ai_memory.upkeep.review.claims import claims_in
 from ai_memory.upkeep.staleness.service import Sighting, Staleness
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.vault import PageKey, Stamp
 
 _FILE = "extracts-1.db"
 _MAX_CHARACTERS = 100_000
@@ -97,7 +97,7 @@ class Extracts:
             rows = database.execute(query, {"project": str(project), "now": now}).fetchall()
         return ([row[1:] for row in bucket] for _, bucket in groupby(rows, itemgetter(0)))
 
-    def stamps(self) -> dict[Key, Stamp]:
+    def stamps(self) -> dict[PageKey, Stamp]:
         with self._database() as database:
             names = database.execute("SELECT DISTINCT project FROM pages").fetchall()
             projects = {name: Project(*name.split("/")) for (name,) in names}
@@ -132,7 +132,7 @@ class Extracts:
             rows = [(number, basis, *sighting) for sighting in sightings]
             database.executemany("REPLACE INTO sightings VALUES (?, ?, ?, ?)", rows)
 
-    def remove(self, key: Key) -> None:
+    def remove(self, key: PageKey) -> None:
         with self._database() as database:
             number = self._clear(*key, keep_sightings=False)
             database.execute("DELETE FROM pages WHERE id = ?", (number,))

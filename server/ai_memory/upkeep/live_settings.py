@@ -6,10 +6,10 @@ from typing import Generic, TypeVar
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.problem import Problem
-from ai_memory.settings import Section
+from ai_memory.settings import SettingsTable
 from ai_memory_hooks.errors import UserError
 
-S = TypeVar("S", bound=Section)
+S = TypeVar("S", bound=SettingsTable)
 
 
 def stamp_of(file: str | Path) -> tuple[int, int] | None:

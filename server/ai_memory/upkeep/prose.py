@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ai_memory.upkeep.patterns import lazy
+from ai_memory.wiki.markdown import FENCED
 
 MAX_SENTENCE = 200
 
-_FENCED = lazy(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)", re.M)
+_FENCED = lazy(FENCED, re.M)
 _SENTENCE_END = lazy(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 _LEADER = lazy(r"^\s*(?:#{1,6}|[-*+]|\d{1,3}[.)])\s+")
 _NOT_A_STATEMENT = lazy(r'[?？"“”「」]|是否|吗|呢')

@@ -13,7 +13,6 @@ from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.search.facts import PageFacts
-from ai_memory.search.follower import Follower
 from ai_memory.search.hit import Weight
 from ai_memory.search.service import Search
 from ai_memory.sessions.events import Event, Observation
@@ -25,12 +24,13 @@ from ai_memory.upkeep.extracts import Extracts
 from ai_memory.upkeep.lessons.service import Lessons
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.profile.service import Profile
-from ai_memory.upkeep.purge.plan import Plan
+from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.upkeep.purge.service import Purging
+from ai_memory.upkeep.reliability import Reliability
 from ai_memory.upkeep.review.answers import Action, drafts_for
 from ai_memory.upkeep.review.findings import Finding, Findings
 from ai_memory.upkeep.staleness.service import Sighting, Staleness
-from ai_memory.upkeep.standing import Standing
+from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
@@ -59,7 +59,7 @@ class Upkeep:
         self._extracts = extracts = Extracts(folder.index / "upkeep", staleness)
         self._follower = Follower(wiki, extracts, lambda: None)
         self._findings = Findings(wiki, extracts, staleness, aging, clock)
-        self._standing = Standing(aging, extracts, self._findings, clock)
+        self._reliability = Reliability(aging, extracts, self._findings, clock)
         self._lessons = Lessons(folder, wiki, memory, clock, self._consult)
         self.profile = Profile(folder, wiki, self.is_briefable)
         self.dreaming = Dreaming(folder, wiki, self._cold_pages, clock)
@@ -97,12 +97,12 @@ class Upkeep:
 
     def is_briefable(self, page: Page) -> bool:
         """Whether it is neither cold, expired nor superseded. Runs no git and reads no page."""
-        return self._standing.is_current(Outline.of(page))
+        return self._reliability.is_current(Outline.of(page))
 
     def flags(self, page: Page) -> list[str]:
         """Reasons to doubt it, each to follow the word "it". Runs no git and reads no page."""
         try:
-            weight = self._standing.weight(Outline.of(page), use_git=False)
+            weight = self._reliability.weight(Outline.of(page), use_git=False)
         except (sqlite3.Error, OSError):
             return []
         return list(weight.flags) if weight else []
@@ -132,7 +132,7 @@ class Upkeep:
 
     def answer(
         self, project: Project | None, identity: str, action: Action, path: str | None, author: str
-    ) -> commits.Change:
+    ) -> commits.Undoable:
         for finding in self.lint(project):
             if finding.id == identity:
                 drafts = drafts_for(self._wiki, finding, action, path, self._clock())
@@ -147,7 +147,7 @@ class Upkeep:
         self._wait_briefly()
         try:
             page = self._extracts.outline(facts.project, facts.path)
-            return self._standing.weight(page, use_git=True) if page else None
+            return self._reliability.weight(page, use_git=True) if page else None
         except (sqlite3.Error, OSError):
             if not self._follower.progress and not self._follower.failure:
                 self._follower.catch_up(wipe=True)
@@ -196,7 +196,7 @@ class Upkeep:
             self._wiki.flush()
             yield
 
-    def _purge_indexes(self, plan: Plan) -> None:
+    def _purge_indexes(self, plan: PurgePlan) -> None:
         self._search.expunge()
         self.catch_up()
         self._extracts.compact()

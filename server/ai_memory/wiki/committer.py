@@ -15,7 +15,8 @@ from pathlib import Path
 from ai_memory.background import DelayedJob
 from ai_memory.files import write_atomically
 from ai_memory.problem import Problem
-from ai_memory.wiki.repository import Commit, Repository
+from ai_memory.wiki.fast_import import Commit
+from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.vault import Vault
 from ai_memory_hooks.errors import UserError
 

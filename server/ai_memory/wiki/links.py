@@ -10,9 +10,7 @@ from ai_memory.project import GLOBAL, Project
 from ai_memory.wiki import names
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import page_at
-
-Place = tuple[Project, str]
+from ai_memory.wiki.vault import PageKey, page_at
 
 
 class Resolver:
@@ -21,7 +19,7 @@ class Resolver:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
 
-    def resolve(self, source: Page, target: str) -> Place | None:
+    def resolve(self, source: Page, target: str) -> PageKey | None:
         """Beside the page, in its project, from the wiki's root; else by the end of a path."""
         path = target if target.lower().endswith(names.SUFFIX) else target + names.SUFFIX
         scope, colon, rest = path.partition(":")
@@ -42,7 +40,7 @@ class Resolver:
         ]
         return min(namesakes)[2:] if namesakes else None
 
-    def linked(self, source: Page) -> list[Place]:
+    def linked(self, source: Page) -> list[PageKey]:
         places = (self.resolve(source, target) for target in source.links)
         return list(dict.fromkeys(filter(None, places)))
 
@@ -51,7 +49,7 @@ class Resolver:
         return set(self._wiki.projects())
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Place]]:
+    def _by_name(self) -> dict[str, list[PageKey]]:
         by_name = defaultdict(list)
         for project in self._projects:
             for path in self._wiki.paths(project):

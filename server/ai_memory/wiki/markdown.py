@@ -8,7 +8,8 @@ from urllib.parse import unquote
 WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|([^\[\]\n]{0,300}))?\]\]")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]{0,200}\")?\)")
 _FENCE_OR_HEADING = re.compile(r"^(?:[ \t]*(`{3,}|~{3,})(.*)|(#{1,6})[ \t]+(.*))", re.M)
-_CODE = re.compile(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)|`[^`\n]*`", re.M)
+FENCED = r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)"  # A block of code, under `re.M`.
+_CODE = re.compile(rf"{FENCED}|`[^`\n]*`", re.M)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 

@@ -1,7 +1,9 @@
 """Names of pages and folders that are readable, and valid on every disk we may be synced to."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from ai_memory_hooks.errors import UserError
 
@@ -82,3 +84,9 @@ def check_portable(path: str) -> None:
     else:
         return
     raise UserError(f"The path {path[:200]!r} {cause}.", remedy="Choose another path.")
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """`stem.md`, then `stem-2.md` and so on, to look for one that is free."""
+    yield stem + SUFFIX
+    yield from (f"{stem}-{number}{SUFFIX}" for number in itertools.count(2))

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from ai_memory.project import Project
 from ai_memory.wiki import names
@@ -11,18 +10,11 @@ from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.flaws import Flaws
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
 from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import Vault, address_of
+from ai_memory.wiki.vault import PageKey, Stamp, Vault, address_of
 from ai_memory_hooks.errors import NotFoundError
 
 
-class Stamp(NamedTuple):
-    project: Project
-    path: str
-    mtime_ns: int
-    size: int
-
-
-class Reader:
+class WikiReader:
     def __init__(self, root: Path) -> None:
         self.repository = Repository(root)
         self._vault = Vault(root)
@@ -32,13 +24,13 @@ class Reader:
     def projects(self) -> list[Project]:
         return self._vault.projects()
 
-    def scan(self) -> Iterator[Stamp]:
+    def scan(self) -> Iterator[tuple[PageKey, Stamp]]:
         """Every page, fresh from the disk."""
         for project in self.projects():
             start = len(str(project)) + 1
             for address, found in self._vault.walk(str(project)):
                 if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
-                    yield Stamp(project, address[start:], found.st_mtime_ns, found.st_size)
+                    yield (project, address[start:]), (found.st_mtime_ns, found.st_size)
 
     def paths(self, project: Project) -> list[str]:
         return sorted(self._catalog.mtimes(project))

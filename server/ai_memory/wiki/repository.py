@@ -2,17 +2,15 @@
 
 import contextlib
 import os
-import re
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from ai_memory.files import write_atomically
 from ai_memory.wiki import names
-from ai_memory.wiki.page import blob_id
+from ai_memory.wiki.fast_import import Commit, import_stream
 from ai_memory_hooks.errors import UnavailableError
 
 # Only Markdown is versioned: an attachment or Obsidian's state would bloat the history for ever.
@@ -29,15 +27,6 @@ _SETTINGS = (
 _UNFINISHED = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _LOCK_PATIENCE_SECONDS = 1.0
 _MAX_PATH_ARGUMENTS = 100
-_SCRATCH_REF = b"refs/ai-memory/incoming"
-
-
-@dataclass(frozen=True)
-class Commit:
-    author: str
-    message: str  # Empty for one made from the files' names.
-    time: float
-    files: Iterable[tuple[str, bytes | None]]  # By address; None removes the file.
 
 
 class Repository:
@@ -87,7 +76,7 @@ class Repository:
         self._wait_for_others()
         head = self.head()
         blobs = self._blobs(head, addresses)
-        stream = _import_stream(commits, head, blobs)
+        stream = import_stream(commits, head, blobs)
         if new_head := self.run("fast-import", "--quiet", "--done", stdin=stream).decode().strip():
             before_landing(new_head)
             self.run("update-ref", "HEAD", new_head, head)
@@ -198,47 +187,6 @@ class Repository:
                 remedy="Pages are still saved. Run `git status` there to see what is wrong.",
             )
         return bytes(output)
-
-
-def _import_stream(commits: Iterable[Commit], head: str, blobs: dict[str, str]) -> Iterator[bytes]:
-    """Input for `git fast-import`, which prints the last commit. Brings `blobs` up to date."""
-    marks = 0
-    parent = f"from {head}\n".encode() if head else b""
-    for commit in commits:
-        changes: dict[str, bytes] = {}
-        for address, content in commit.files:
-            quoted = b'"%b"' % address.replace('"', '\\"').encode()
-            if content is None:
-                if blobs.pop(address, None):
-                    changes[address] = b"D %b\n" % quoted
-            elif blobs.get(address) != (blob := blob_id(content)):
-                blobs[address] = blob
-                marks += 1
-                yield b"blob\nmark :%d\n%b" % (marks, _data(content))
-                changes[address] = b"M 100644 :%d %b\n" % (marks, quoted)
-        if not changes:
-            continue
-        marks += 1
-        author = " ".join(re.sub(r"[<>\0]", " ", commit.author).split())[:100] or "unknown"
-        when = f"<ai-memory@localhost> {int(commit.time)} +0000"
-        yield b"commit %b\nmark :%d\n" % (_SCRATCH_REF, marks)
-        yield f"author {author} {when}\ncommitter ai-memory {when}\n".encode(errors="replace")
-        yield _data((commit.message or _describe(changes)).encode() + b"\n") + parent
-        # Removals first: a file may be taking the place of a folder.
-        yield from sorted(changes.values())
-        parent = b""
-    if marks:
-        yield b"\nget-mark :%d\nreset %b\n\n" % (marks, _SCRATCH_REF)
-    yield b"done\n"
-
-
-def _describe(changes: dict[str, bytes]) -> str:
-    verb = "Delete" if all(line.startswith(b"D") for line in changes.values()) else "Update"
-    return f"{verb} {next(iter(changes)) if len(changes) == 1 else f'{len(changes)} pages'}"
-
-
-def _data(content: bytes) -> bytes:
-    return b"data %d\n%b\n" % (len(content), content)
 
 
 def _git_runs_in(folder: Path) -> bool:

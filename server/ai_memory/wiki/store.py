@@ -15,7 +15,7 @@ from ai_memory.wiki import editing, feedback, names, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
 from ai_memory.wiki.page import Page, check_size, version_of
-from ai_memory.wiki.reader import Reader
+from ai_memory.wiki.reader import WikiReader
 from ai_memory.wiki.vault import address_of, page_at
 from ai_memory.wiki.watcher import Watcher
 from ai_memory.wiki.writing import Draft
@@ -24,7 +24,7 @@ from ai_memory_hooks.errors import ConflictError, UnavailableError, UserError
 log = logging.getLogger(__name__)
 
 
-class Wiki(Reader):
+class Wiki(WikiReader):
     """Safe to call from any thread. Listeners are called with no lock held."""
 
     def __init__(self, folder: DataFolder, broadcast: Broadcast) -> None:
@@ -264,9 +264,7 @@ class Wiki(Reader):
                 except Exception:
                     # The page is saved, so its writer must not be told that the write failed.
                     log.exception("A listener failed on %s/%s", project, path)
-            self._broadcast.publish(
-                "page", workspace=project.workspace, project=project.name, path=path
-            )
+            self._broadcast.publish("page", **project.scope, path=path)
             self._homes.touch(project)
 
     def _catch_up(self) -> None:

@@ -15,6 +15,9 @@ from ai_memory.project import Project
 from ai_memory.wiki import names
 from ai_memory_hooks.errors import ForbiddenError, UserError
 
+PageKey = tuple[Project, str]  # The project, and the path in its folder.
+Stamp = tuple[int, int]  # A file's time of change in nanoseconds, and its size.
+
 _JUNCTION = 0xA0000003
 # Windows will not replace a file while anyone reads it, be it our indexer or a virus scanner.
 _READER_PATIENCE_SECONDS = 2 if sys.platform == "win32" else 0
@@ -30,11 +33,17 @@ def address_of(project: Project, path: str = "") -> str:
     return f"{folder}/{path}" if path else folder
 
 
-def page_at(address: str) -> tuple[Project, str] | None:
+def key_of(address: str) -> PageKey:
+    """For an address that is known to be a page's."""
+    workspace, name, path = address.split("/", 2)
+    return Project(workspace, name), path
+
+
+def page_at(address: str) -> PageKey | None:
     parts = address.split("/", 2)
     if len(parts) < 3 or parts[2] == names.HOME or not names.is_markdown(address):
         return None
-    return Project(parts[0], parts[1]), parts[2]
+    return key_of(address)
 
 
 class Vault:

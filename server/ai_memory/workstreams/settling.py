@@ -1,46 +1,47 @@
 """The server's part when a run is over: fill in its sessions, close them, and link the last."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import chain
-from typing import TYPE_CHECKING
 
+from ai_memory.data_folder import DataFolder
+from ai_memory.memory.service import Memory
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.gaps import missed
 from ai_memory.transcripts.replay import replay
 from ai_memory.transcripts.storing import store_session
-from ai_memory.transcripts.transcript import Flaws, Transcript
-from ai_memory.workstreams.store import Link, Run, Workstream, Workstreams
+from ai_memory.transcripts.transcript import PassedOver, Transcript
+from ai_memory.workstreams.store import NativeSession, Run, Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import real_folder
 from ai_memory_hooks.capture.choices import CHOICE_FILES
 from ai_memory_hooks.capture.spool import session_key
 
-if TYPE_CHECKING:
-    from ai_memory.engine import Engine
-
-
-def sessions_of(workstream: Workstream, sessions: Iterable[Session]) -> list[Session]:
-    return [s for s in sessions if s.workstream == workstream.id or s.key in workstream.adopted]
-
 
 def settle(
-    engine: "Engine", workstream_id: str, started_at: float, transcripts: list[Transcript]
+    folder: DataFolder,
+    memory: Memory,
+    workstream_id: str,
+    started_at: float,
+    transcripts: list[Transcript],
+    was_purged: Callable[[str], bool],
 ) -> None:
     """`transcripts` are the agent's in this repository that changed since the run began."""
-    workstreams = Workstreams(engine.folder)
+    workstreams = Workstreams(folder)
     workstream = workstreams.get(workstream_id)
     if not (run := next((r for r in workstream.runs if r.started_at == started_at), None)):
         return
-    known = {s.session_id: s for s in engine.memory.sessions() if s.agent == run.agent}
-    own = _session_ids(engine, workstream, run, known, transcripts)
-    if _may_fill(engine, run):
+    known = {s.session_id: s for s in memory.sessions() if s.agent == run.agent}
+    own = _session_ids(memory, workstream, run, known, transcripts)
+    if _may_fill(folder, run):
         for transcript in (each for each in transcripts if each.session_id in own):
+            if was_purged(session_key(run.agent, transcript.session_id)):
+                continue
             with contextlib.suppress(OSError):  # The session is still to be closed.
-                _fill(engine, workstream, run, transcript, known.get(transcript.session_id))
-    sessions = [s for s in engine.memory.sessions() if s.agent == run.agent and s.session_id in own]
+                _fill(folder, memory, workstream, run, transcript, known.get(transcript.session_id))
+    sessions = [s for s in memory.sessions() if s.agent == run.agent and s.session_id in own]
     for session in sessions:
-        engine.memory.finalize(session)
+        memory.finalize(session)
     worked = [s.session_id for s in sessions if s.last_work_at]
     written = [each.session_id for each in reversed(transcripts) if each.session_id in own]
     with workstreams.changing(workstream_id) as workstream:
@@ -49,11 +50,11 @@ def settle(
             s.key for s in sessions if not s.workstream and s.key not in workstream.adopted
         ]
         if last := next(chain(worked, written), None):
-            workstream.links[run.agent] = Link(last, run.cwd)
+            workstream.links[run.agent] = NativeSession(last, run.cwd)
 
 
 def _session_ids(
-    engine: "Engine",
+    memory: Memory,
     workstream: Workstream,
     run: Run,
     known: dict[str, Session],
@@ -63,11 +64,11 @@ def _session_ids(
         return run.started_at <= at <= (run.ended_at or at)
 
     def restarted(session: Session) -> bool:
-        history = engine.memory.history(session)
+        history = memory.history(session)
         return any(isinstance(event, events.Started) and is_during(event.at) for event in history)
 
     recent = [session for session in known.values() if session.last_at >= run.started_at]
-    own = {session.session_id for session in sessions_of(workstream, recent)}
+    own = {session.session_id for session in filter(workstream.owns, recent)}
     if own := own | ({run.resumed} if run.resumed else set()):
         return own
     # No hook named the workstream. Either the user resumed a session from outside it, or no hook
@@ -85,27 +86,26 @@ def _session_ids(
     return set(candidates) if len(candidates) == 1 else set()
 
 
-def _may_fill(engine: "Engine", run: Run) -> bool:
+def _may_fill(folder: DataFolder, run: Run) -> bool:
     """If the user's choices changed meanwhile, a gap may be a pause, and has to stay."""
-    choices = (engine.folder.root / name for name in CHOICE_FILES)
+    choices = (folder.root / name for name in CHOICE_FILES)
     changed = any(file.exists() and file.stat().st_mtime > run.started_at for file in choices)
     return run.is_captured and not changed
 
 
 def _fill(
-    engine: "Engine",
+    folder: DataFolder,
+    memory: Memory,
     workstream: Workstream,
     run: Run,
     transcript: Transcript,
     known: Session | None,
 ) -> None:
-    if engine.upkeep.purging.was_purged(session_key(run.agent, transcript.session_id)):
-        return
-    history = [e for e in (engine.memory.history(known) if known else ()) if e.at >= run.started_at]
+    history = [e for e in (memory.history(known) if known else ()) if e.at >= run.started_at]
     records = (
         record
-        for record in replay(transcript, engine.folder.root, Flaws())
+        for record in replay(transcript, folder.root, PassedOver())
         if run.started_at <= record.at <= (run.ended_at or record.at)
     )
     gaps = missed(records, history, workstream.worktree)
-    store_session(engine.memory, gaps, workstream=workstream.id, no_handoff=run.no_handoff)
+    store_session(memory, gaps, workstream=workstream.id, no_handoff=run.no_handoff)

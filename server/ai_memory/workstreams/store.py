@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from pydantic import TypeAdapter
@@ -12,6 +13,9 @@ from pydantic import TypeAdapter
 from ai_memory.data_folder import DataFolder
 from ai_memory.json_file import JsonFile
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
+
+if TYPE_CHECKING:
+    from ai_memory.sessions.session import Session
 
 DEFAULT_NAME = "default"
 _MAX_NAME_LENGTH = 80
@@ -33,7 +37,7 @@ class Run:
 
 
 @dataclass
-class Link:
+class NativeSession:
     """An agent's native session. Most agents find one only from the folder it began in."""
 
     session_id: str
@@ -50,10 +54,13 @@ class Workstream:
     last_at: float = 0
     agent: str = ""
     cwd: str = ""
-    links: dict[str, Link] = field(default_factory=dict)
+    links: dict[str, NativeSession] = field(default_factory=dict)
     # Keys of sessions that are its own, though they began without its id.
     adopted: list[str] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
+
+    def owns(self, session: "Session") -> bool:
+        return session.workstream == self.id or session.key in self.adopted
 
 
 _SHAPE = TypeAdapter(list[Workstream])

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from starlette.requests import Request
 
-from ai_memory.api.dependencies import checked_folder, engine_for
+from ai_memory.api.dependencies import checked_path, engine_for
 from ai_memory.engine import Engine
 from ai_memory.project import GLOBAL, Place, Project
 from ai_memory.search.hit import Hit
@@ -20,10 +20,6 @@ from ai_memory_hooks.errors import NotFoundError, UserError
 
 _SESSION_HEADER = "x-memory-actor-session-id"
 _MOST_SUGGESTED = 20
-
-
-def scope_of(project: Project) -> dict[str, str]:
-    return {"workspace": project.workspace, "project": project.name}
 
 
 @dataclass(frozen=True)
@@ -115,7 +111,7 @@ class Caller:
         """Desktop apps start their MCP servers in `/` or at home, which says nothing."""
         if not self.cwd:
             return ""
-        place = self.engine.projects.resolve(checked_folder(self.cwd))
+        place = self.engine.projects.resolve(checked_path(self.cwd))
         nowhere = (os.path.dirname(place.main), os.path.realpath(locations.home()))
         is_project = place.main not in nowhere or place.main in self.engine.projects.checkouts()
         return place.worktree if is_project else ""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.json_object import Json
@@ -72,7 +72,7 @@ def memory_handoff_begin(caller: Caller, args: Begin) -> Json:
         files=args.files_touched,
         audience=args.to.lower() or EVERYONE * args.shared,
     )
-    return {"scope": scope_of(handoff.project), "handoff_id": handoff.id, "state": handoff.state}
+    return {"scope": handoff.project.scope, "handoff_id": handoff.id, "state": handoff.state}
 
 
 class List(InProject):
@@ -84,7 +84,7 @@ def memory_handoff_list(caller: Caller, args: List) -> Json:
     """List the handoffs that wait for an agent. Claims none."""
     project = caller.project(args.workspace, args.project)
     found = caller.engine.memory.handoffs.find(project)[: args.limit]
-    return {"scope": scope_of(project), "handoffs": [brief_handoff(each) for each in found]}
+    return {"scope": project.scope, "handoffs": [brief_handoff(each) for each in found]}
 
 
 class Accept(InCheckout):
@@ -103,9 +103,9 @@ def memory_handoff_accept(caller: Caller, args: Accept) -> Json:
         place = args.place(caller)
     handoff = handoffs.accept(place, caller.session, args.handoff_id)
     if not handoff:
-        return {"scope": scope_of(place.project), "status": "none_pending", "handoff": None}
+        return {"scope": place.project.scope, "status": "none_pending", "handoff": None}
     told = brief_handoff(handoff) | {"text": handoffs.detail(handoff.id)["text"]}
-    return {"scope": scope_of(handoff.project), "status": "claimed", "handoff": told}
+    return {"scope": handoff.project.scope, "status": "claimed", "handoff": told}
 
 
 class Cancel(InProject):
@@ -117,7 +117,7 @@ def memory_handoff_cancel(caller: Caller, args: Cancel) -> Json:
     """Close a handoff that nobody should continue. Its session's page stays."""
     named = _named(caller, args, args.handoff_id)
     handoff = caller.engine.memory.handoffs.change(named.id, Change.DISMISS)
-    return {"scope": scope_of(handoff.project), "handoff_id": handoff.id, "state": handoff.state}
+    return {"scope": handoff.project.scope, "handoff_id": handoff.id, "state": handoff.state}
 
 
 def _named(caller: Caller, args: InProject, handoff_id: str) -> Handoff:

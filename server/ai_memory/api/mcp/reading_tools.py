@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, also, tool
 from ai_memory.json_object import Json
-from ai_memory.project import GLOBAL, Project
+from ai_memory.project import GLOBAL
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import MOST_HITS, Query
 from ai_memory.wiki import feedback, links
@@ -53,12 +53,12 @@ class Search(InProject):
 def memory_query(caller: Caller, args: Search) -> Json:
     """Search earlier sessions, decisions and gotchas, by a question, identifier or error text."""
     projects = [caller.project(each.workspace, each.project) for each in args.scopes]
-    scope: object = [scope_of(project) for project in projects]
+    scope: object = [project.scope for project in projects]
     if args.everywhere or (not projects and not args.project and caller.recalls_everywhere):
         projects, scope = [], "all projects"
     elif not projects:
         project = caller.project(args.workspace, args.project)
-        projects, scope = [project, GLOBAL], scope_of(project)
+        projects, scope = [project, GLOBAL], project.scope
     filters = args.model_dump(
         include=Search.model_fields.keys() & Query.__dataclass_fields__.keys()
     )
@@ -91,7 +91,7 @@ def memory_recent(caller: Caller, args: Recent) -> Json:
     project = caller.project(args.workspace, args.project)
     caller.engine.memory.catch_up()
     pages = caller.engine.wiki.recent([project], args.limit)
-    return {"scope": scope_of(project), "hits": [outline(page) for page in pages]}
+    return {"scope": project.scope, "hits": [outline(page) for page in pages]}
 
 
 def outline(page: Page, length: int = 200) -> Json:
@@ -121,7 +121,7 @@ def memory_read_page(caller: Caller, args: ReadPage) -> Json:
     caller.engine.upkeep.note_read(page, caller.author)
     end = args.offset + min(args.max_chars, 64_000)
     answer: Json = {
-        "scope": scope_of(page.project),
+        "scope": page.project.scope,
         "path": page.path,
         "page_id": page.version,
         "title": page.title,
@@ -138,7 +138,7 @@ def memory_read_page(caller: Caller, args: ReadPage) -> Json:
         answer["doubts"] = [f"{each.signal} ({each.author}): {each.reason}" for each in doubts[-5:]]
     if args.include_related:
         related = _related(caller.engine.wiki, page, args.related_depth)
-        answer["related"] = [outline(each) | scope_of(each.project) for each in related]
+        answer["related"] = [outline(each) | each.project.scope for each in related]
     return answer
 
 
@@ -152,7 +152,7 @@ def _chosen_page(caller: Caller, args: ReadPage) -> Page:
     if not args.query:
         raise UserError("No page was named.", remedy="Give `path` or `query`.")
     for hit in caller.search(Query(text=args.query, projects=(project, GLOBAL), limit=1)):
-        return wiki.read(Project(hit.workspace, hit.project), hit.path)
+        return wiki.read(*hit.key)
     raise NotFoundError(f"No page of {project} matches.", remedy="Try other words.")
 
 

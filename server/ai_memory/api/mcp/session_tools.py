@@ -5,15 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.counts import counts
+from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.handoff_tools import brief_handoff
 from ai_memory.api.mcp.reading_tools import outline
 from ai_memory.api.mcp.tool import Effect, InProject, tool
-from ai_memory.api.routes.status import counts
 from ai_memory.json_object import Json
 from ai_memory.memory.views import session_view, summary_of, timestamp
-from ai_memory.project import GLOBAL, Project
-from ai_memory.search.query import Query
+from ai_memory.project import GLOBAL
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.errors import NotFoundError
@@ -30,7 +29,7 @@ def memory_status(caller: Caller, args: InProject) -> Json:
     is_named = args.project or caller.project_name
     resolved_by = "name" if is_named else caller.place().resolved_by
     return {
-        "scope": scope_of(project) | {"resolved_by": resolved_by},
+        "scope": project.scope | {"resolved_by": resolved_by},
         "counts": counts(caller.engine, project),
         "problems": [asdict(problem) for problem in caller.engine.problems()[:5]],
     }
@@ -46,26 +45,20 @@ class Briefing(InProject):
 def memory_briefing(caller: Caller, args: Briefing) -> Json:
     """An overview: rules, pinned and recent pages, recent sessions and waiting handoffs."""
     engine, project = caller.engine, caller.project(args.workspace, args.project)
-    both = tuple(dict.fromkeys((project, GLOBAL)))
-    first = caller.search(Query(projects=both, pin_first=True, limit=2 * _STANDING_PAGES))
-    pinned = [
-        engine.wiki.find(Project(hit.workspace, hit.project), hit.path)
-        for hit in first
-        if hit.pinned and not hit.path.startswith(("_rules/", "_slots/"))
-    ]
-    standing = {
-        "rules": engine.wiki.recent(both, _STANDING_PAGES, under="_rules/"),
-        "slots": engine.wiki.recent(both, _STANDING_PAGES, under="_slots/"),
-        "pinned": [page for page in pinned if page][:_STANDING_PAGES],
-    }
+    engine.memory.catch_up()
+    standing: dict[str, list[Json]] = {"rules": [], "slots": [], "pinned": []}
+    for page in engine.standing.of([project, GLOBAL]):
+        listed = standing[{"rule": "rules", "slot": "slots"}.get(page.kind, "pinned")]
+        if len(listed) < _STANDING_PAGES:
+            listed.append(outline(page, _STANDING_CHARS))
     recent = engine.wiki.recent([project], args.recent_pages_limit)
     if args.settled_first:
         recent.sort(key=lambda page: page.tier == "episodic")
     sessions = [session for session in engine.memory.sessions(project) if session.last_work_at]
     return {
-        "scope": scope_of(project),
+        "scope": project.scope,
         "counts": counts(engine, project),
-        **{name: [outline(p, _STANDING_CHARS) for p in pages] for name, pages in standing.items()},
+        **standing,
         "recent_pages": [outline(page) for page in recent],
         "recent_sessions": [_brief(each) for each in sessions[: args.recent_sessions_limit]],
         "handoffs": [brief_handoff(each) for each in engine.memory.handoffs.find(project)[:5]],
@@ -97,7 +90,7 @@ def memory_read_session_observations(caller: Caller, args: Observations) -> Json
     if args.order == "desc":
         found.reverse()
     return {
-        "scope": scope_of(session.project),
+        "scope": session.project.scope,
         "session": _brief(session),
         "total": len(found),
         "observations": [

@@ -1,6 +1,6 @@
 """Tools that check pages. Purging is not among them: it takes a person."""
 
-from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.json_object import Json
 
@@ -21,7 +21,7 @@ def memory_lint(caller: Caller, args: InProject) -> Json:
         }
         for each in findings[:_MOST_LISTED]
     ]
-    return {"scope": scope_of(project), "findings": listed, "total": len(findings)}
+    return {"scope": project.scope, "findings": listed, "total": len(findings)}
 
 
 TOOLS = (memory_lint,)

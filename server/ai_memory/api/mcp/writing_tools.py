@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator
 
-from ai_memory.api.mcp.caller import Caller, scope_of
+from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
 from ai_memory.json_object import Json
 from ai_memory.project import Project
@@ -141,7 +141,7 @@ def memory_delete_page(caller: Caller, args: DeletePage) -> Json:
     page = caller.engine.wiki.delete(
         args.target(caller), args.path, author=caller.author, expected_version=args.expected_page_id
     )
-    return {"path": page.path, "deleted": True, "scope": scope_of(page.project)}
+    return {"path": page.path, "deleted": True, "scope": page.project.scope}
 
 
 class RestorePage(OnePage):
@@ -159,7 +159,7 @@ def memory_restore_page(caller: Caller, args: RestorePage) -> Json:
         {"rev": each.revision, "page_id": each.version, "author": each.author, "time": each.time}
         for each in history.revisions(wiki, project, args.path, args.limit)
     ]
-    return {"path": args.path, "revisions": revisions, "scope": scope_of(project)}
+    return {"path": args.path, "revisions": revisions, "scope": project.scope}
 
 
 class Feedback(OnePage):
@@ -173,17 +173,17 @@ def memory_feedback(caller: Caller, args: Feedback) -> Json:
     wiki, project = caller.engine.wiki, args.target(caller)
     page = wiki.read(project, wiki.spelling(project, args.path))
     wiki.remark(page, args.signal, args.reason, author=caller.author)
-    return {"path": page.path, "signal": args.signal, "scope": scope_of(project)}
+    return {"path": page.path, "signal": args.signal, "scope": project.scope}
 
 
 @tool(Effect.READS)
 def memory_resolve_write_target(caller: Caller, args: InScope) -> Json:
     """Name the project that a write with these arguments would go to."""
-    return scope_of(args.target(caller))
+    return args.target(caller).scope
 
 
 def _written(page: Page) -> Json:
-    answer = {"path": page.path, "page_id": page.version, "scope": scope_of(page.project)}
+    answer = {"path": page.path, "page_id": page.version, "scope": page.project.scope}
     return answer | ({"warning": page.warning} if page.warning else {})
 
 

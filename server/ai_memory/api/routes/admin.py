@@ -55,7 +55,7 @@ def revoke_keys(
 @router.get("/access")
 def show_access(access: AccessDep, project: ProjectDep) -> Json:
     found = access.roster.access_to(project) or ProjectAccess()
-    return {"workspace": project.workspace, "project": project.name} | found.model_dump()
+    return project.scope | found.model_dump()
 
 
 @router.post("/access")

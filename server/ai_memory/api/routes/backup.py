@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from ai_memory.api.dependencies import EngineDep, checked_folder
+from ai_memory.api.dependencies import EngineDep, checked_path
+from ai_memory.backup import back_up
 from ai_memory.json_object import Json
-from ai_memory.team.backup import back_up
 
 router = APIRouter()
 
@@ -22,4 +22,4 @@ def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> Json:
         with engine.memory.held(), engine.wiki.held():
             yield
 
-    return {"file": to, "files": back_up(engine.folder, Path(checked_folder(to)), frozen)}
+    return {"file": to, "files": back_up(engine.folder, Path(checked_path(to)), frozen)}

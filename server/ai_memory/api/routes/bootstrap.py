@@ -1,37 +1,24 @@
 """Bootstrap and import. Both read files of this machine that the caller names."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from ai_memory.api.dependencies import checked_folder
+from ai_memory.api.dependencies import checked_path
+from ai_memory.api.own_files import OwnersEngineDep, check_agent, checked_transcripts
 from ai_memory.bootstrap import pages
-from ai_memory.bootstrap.progress import Progress
-from ai_memory.bootstrap.repository import Repository
+from ai_memory.bootstrap.already_read import AlreadyRead
+from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.sessions import import_sessions
-from ai_memory.engine import Engine
 from ai_memory.importing.importer import import_pages
 from ai_memory.importing.source import read_source
 from ai_memory.json_object import Json
-from ai_memory.transcripts.formats import FORMATS
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.errors import ForbiddenError, NotFoundError, UserError
 
-
-async def _owners_engine(request: Request) -> Engine:
-    """Nobody else may have this machine's files read."""
-    if not request.state.is_local:
-        raise ForbiddenError(
-            "This works only for the server's own user.", remedy="Use the CLI on that machine."
-        )
-    engine: Engine = request.app.state.engine
-    return engine
-
-
-OwnersEngineDep = Annotated[Engine, Depends(_owners_engine)]
 router = APIRouter(prefix="/api")
 
 
@@ -60,34 +47,19 @@ class ImportRequest(BaseModel):
     dry_run: bool = False
 
 
-def checked_transcripts(transcripts: list[Transcript]) -> list[Transcript]:
-    for transcript in transcripts:
-        checked_folder(transcript.path)
-        _check_agent(transcript.agent)
-    return transcripts
-
-
-def _check_agent(agent: str) -> None:
-    if agent not in FORMATS:
-        raise UserError(
-            f"The files of {agent[:40]!r} cannot be read.",
-            remedy=f"Use one of: {', '.join(FORMATS)}.",
-        )
-
-
 @router.get("/bootstrap")
 def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> Json:
-    project = engine.projects.resolve(checked_folder(cwd)).project
-    return {"done": Progress(engine.folder).knows(str(project))}
+    project = engine.projects.resolve(checked_path(cwd)).project
+    return {"done": AlreadyRead(engine.folder).knows(str(project))}
 
 
 @router.post("/bootstrap/pages")
 def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
-    if not Path(checked_folder(request.cwd)).is_dir():
+    if not Path(checked_path(request.cwd)).is_dir():
         raise NotFoundError(f"{request.cwd} is not a folder.", remedy="Name a repository.")
     for file, agent in request.notes.items():
-        checked_folder(file)
-        _check_agent(agent)
+        checked_path(file)
+        check_agent(agent)
     policy = Policy(request.cwd, str(engine.folder.root))
     # A subfolder may be turned on inside a repository that is not.
     for each in (policy, Policy(policy.checkout.worktree, policy.data_dir)):
@@ -100,7 +72,7 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
             f"{broken.path} cannot be read: {broken.error}.", remedy="Correct it first."
         )
     project = engine.projects.resolve(request.cwd, remember=not request.dry_run).project
-    repository = Repository(policy)
+    checkout = CheckoutReader(policy)
     outcomes = [
         {
             "path": page.path,
@@ -108,15 +80,14 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
                 engine, project, page, dry_run=request.dry_run, force=request.force
             ),
         }
-        for page in pages.gather(repository, request.notes, request.since, request.exclude)
+        for page in pages.gather(checkout, request.notes, request.since, request.exclude)
     ]
     if not request.dry_run:
-        Progress(engine.folder).note(str(project), "")
+        AlreadyRead(engine.folder).note(str(project), "")
     return {
-        "workspace": project.workspace,
-        "project": project.name,
+        **project.scope,
         "pages": outcomes,
-        "warnings": repository.warnings,
+        "warnings": checkout.warnings,
     }
 
 
@@ -132,13 +103,13 @@ def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Jso
 
 @router.post("/import")
 def import_folder(engine: OwnersEngineDep, request: ImportRequest) -> Json:
-    folder, ours = Path(checked_folder(request.folder)).resolve(), engine.folder.root.resolve()
+    folder, ours = Path(checked_path(request.folder)).resolve(), engine.folder.root.resolve()
     if folder.is_relative_to(ours) or ours.is_relative_to(folder):
         raise UserError(
             f"{folder} overlaps the data folder, which an import changes.",
             remedy="Name a folder that holds only the pages to import.",
         )
-    here = engine.projects.resolve(checked_folder(request.cwd)).project
+    here = engine.projects.resolve(checked_path(request.cwd)).project
     target = engine.projects.named(
         request.workspace or here.workspace, request.project or here.name
     )

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from ai_memory.api.dependencies import EngineDep, checked_folder, routed_server
+from ai_memory.api.dependencies import EngineDep, checked_path, routed_server
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
+from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.json_object import Json
-from ai_memory.memory.greeter import HandoffSettings
 from ai_memory.memory.views import timestamp
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 
@@ -31,7 +31,7 @@ class CaptureChange(BaseModel):
 @router.get("/capture")
 def show_capture(engine: EngineDep, path: str | None = None) -> Json:
     """With `path`, also whether that folder is captured, and why."""
-    here = folder_state(engine.folder, checked_folder(path)) if path else {}
+    here = folder_state(engine.folder, checked_path(path)) if path else {}
     return capture_state(engine.folder) | here
 
 
@@ -46,7 +46,7 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
     here = {}
     if change.path:
         given = change.model_dump(include={"capture", "ignore_paths"})
-        here = choose_for_folder(engine.folder, checked_folder(change.path), **given)
+        here = choose_for_folder(engine.folder, checked_path(change.path), **given)
     return capture_state(engine.folder) | here
 
 
@@ -62,8 +62,7 @@ def list_repositories(engine: EngineDep) -> Json:
         last_at = timestamp(last_used[project]) if project in last_used else None
         names = {
             "name": os.path.basename(path),
-            "workspace": project.workspace,
-            "project": project.name,
+            **project.scope,
         }
         found.append(folder_state(engine.folder, path) | names | {"last_at": last_at})
     return {"repositories": sorted(found, key=lambda row: row["last_at"] or "", reverse=True)}
@@ -71,13 +70,11 @@ def list_repositories(engine: EngineDep) -> Json:
 
 @router.get("/project")
 def show_project(request: Request, engine: EngineDep, cwd: str) -> Json:
-    place = engine.projects.resolve(checked_folder(cwd))
-    settings = HandoffSettings.load(engine.folder)
-    offers = not settings.claim_on_session_start or str(place.project) in settings.offer_in
+    place = engine.projects.resolve(checked_path(cwd))
+    offers = HandoffSettings.load(engine.folder).only_offers(place.project)
     return {
         **asdict(place),
-        "workspace": place.project.workspace,
-        "project": place.project.name,
+        **place.project.scope,
         "unconfirmed": place.unconfirmed and str(place.unconfirmed),
         "folder": str(engine.folder.wiki / str(place.project)),
         "server": routed_server(request, cwd) or None,
@@ -94,7 +91,7 @@ def change_project(
     at_start: Literal["claim", "offer"] | None = None,
 ) -> Json:
     """`confirm` lets this checkout share the project that its marker names."""
-    name = str(engine.projects.resolve(checked_folder(cwd), remember=True, confirm=confirm).project)
+    name = str(engine.projects.resolve(checked_path(cwd), remember=True, confirm=confirm).project)
     if at_start:
         others = [other for other in HandoffSettings.load(engine.folder).offer_in if other != name]
         HandoffSettings.save(engine.folder, offer_in=others + [name] * (at_start == "offer"))

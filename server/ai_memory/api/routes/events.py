@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
+from ai_memory.api.access import Access
 from ai_memory.api.dependencies import AccessDep
-from ai_memory.api.guard import Access
 from ai_memory.broadcast import Message
 from ai_memory.team.protocol import HEARTBEAT_SECONDS
 from ai_memory.team.rights import Rights

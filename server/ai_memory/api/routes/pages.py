@@ -121,8 +121,7 @@ def recent_pages(
 
 def _described(wiki: Wiki, page: Page) -> Json:
     return {
-        "workspace": page.project.workspace,
-        "project": page.project.name,
+        **page.project.scope,
         "path": page.path,
         "file": str(wiki.file(page.project, page.path)),
         "title": page.title,

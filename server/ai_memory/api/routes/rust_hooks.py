@@ -17,9 +17,9 @@ from ai_memory.api.posted_events import (
     to_record,
 )
 from ai_memory.engine import Engine
-from ai_memory.handoffs.budget import Item, Section, fit
+from ai_memory.git_remote import identity_of
 from ai_memory.json_object import Json
-from ai_memory.projects import identity_of
+from ai_memory.project import GLOBAL
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Moment
@@ -115,19 +115,9 @@ def brief(request: Request, engine: EngineDep, cwd: str = "", briefing_budget: i
     folder = folder_of(cwd)
     project = named_project(engine, request.query_params, folder)
     project = project or engine.projects.resolve(folder).project
-    paths = [p for p in engine.wiki.paths(project) if not p.startswith(("sessions/", "handoffs/"))]
-    pages = filter(None, (engine.wiki.find(project, path) for path in paths))
-    items = [
-        Item(f"### {page.title} ({page.path})\n{page.body.strip()}\n", rank=page.kind != "rule")
-        for page in pages
-        if page.pinned or page.kind == "rule"
-    ]
     room = min(max(briefing_budget, _LEAST_BRIEF), _MOST_BRIEF) - len(delimit(""))
-    return (
-        delimit(fit([Section(f"Rules and pinned pages of {project}", items)], room))
-        if items
-        else ""
-    )
+    text = engine.standing.fit(engine.standing.of([project, GLOBAL]), room)
+    return text and delimit(text)
 
 
 def _batch_entry(engine: Engine, item: Any) -> Record | str:

@@ -56,7 +56,7 @@ def search(
     )
     engine.memory.catch_up()
     hits = [hit.to_json() for hit in engine.search.search(query)]
-    named = scope and {"workspace": scope.workspace, "project": scope.name}
+    named = scope and scope.scope
     return JSONResponse({"scope": named, "hits": hits})
 
 
@@ -72,7 +72,7 @@ def index_state(engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le
     """Answers once the index is ready, or after `wait` seconds."""
     engine.search.wait(wait)
     problems = [vars(problem) for problem in engine.search.problems()]
-    return engine.search.status() | {"pages": engine.search.count(None), "problems": problems}
+    return engine.search.status() | {"pages": engine.wiki.count(), "problems": problems}
 
 
 @router.get("/semantic")

@@ -4,14 +4,13 @@ from dataclasses import asdict
 from fastapi import APIRouter, Request
 
 from ai_memory import credentials
+from ai_memory.api.counts import counts
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
 from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
-from ai_memory.engine import Engine
+from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.json_object import Json
-from ai_memory.memory.greeter import HandoffSettings
 from ai_memory.memory.views import session_view
 from ai_memory.problem import Problem
-from ai_memory.project import Project
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import UserError
@@ -66,13 +65,3 @@ def status(
     except UserError as error:
         problems.append(Problem.of(error))
     return report | {"problems": [asdict(problem) for problem in dict.fromkeys(problems)]}
-
-
-def counts(engine: Engine, project: Project | None) -> dict[str, int]:
-    sessions = engine.memory.sessions(project)
-    return {
-        "pages": engine.wiki.count(project),
-        "sessions": len(sessions),
-        "observations": sum(session.observations for session in sessions),
-        "handoffs": len(engine.memory.handoffs.find(project)),
-    }

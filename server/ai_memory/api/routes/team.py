@@ -11,7 +11,7 @@ from ai_memory.api.dependencies import engine_for, place_of
 from ai_memory.json_object import Json
 from ai_memory.sessions.events import Header
 from ai_memory.team.audit import ROOT
-from ai_memory.team.protocol import Arrival, Batch, SessionName
+from ai_memory.team.protocol import Batch, GreetingRequest, SessionName
 from ai_memory_hooks.capture.spool import Spool
 
 router = APIRouter(prefix="/api/team")
@@ -63,7 +63,7 @@ def receive_events(request: Request, batch: Batch) -> Json:
 
 
 @router.post("/greet")
-def greet(request: Request, arrival: Arrival) -> Json:
+def greet(request: Request, arrival: GreetingRequest) -> Json:
     engine = engine_for(request, place_of(request, arrival.checkout))
     return asdict(
         engine.memory.greet(

@@ -10,7 +10,7 @@ from ai_memory.json_object import Json
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
-from ai_memory.upkeep.purge.plan import Plan, Planner
+from ai_memory.upkeep.purge.plan import Planner, PurgePlan
 from ai_memory.upkeep.review.answers import Action
 from ai_memory_hooks.errors import UserError
 
@@ -107,7 +107,7 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
         )
     titles: dict[str, str] = {}
 
-    def choose(planner: Planner) -> Plan:
+    def choose(planner: Planner) -> PurgePlan:
         titles.update((each.key, each.title) for each in engine.memory.sessions())
         if body.session:
             return planner.for_session(engine.memory.session(body.session, project))
@@ -117,8 +117,7 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
 
     plan = engine.upkeep.purging.purge(choose, body.confirmation)
     return {
-        "workspace": plan.project.workspace,
-        "project": plan.project.name,
+        **plan.project.scope,
         "sessions": [{"key": key, "title": titles.get(key, "")} for key in plan.sessions],
         "pages": plan.pages,
         "remotes": engine.upkeep.purging.copies(),

@@ -2,12 +2,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
-from ai_memory.api.dependencies import checked_folder
-from ai_memory.api.routes.bootstrap import OwnersEngineDep, checked_transcripts
+from ai_memory.api.dependencies import checked_path
+from ai_memory.api.own_files import OwnersEngineDep, checked_transcripts
+from ai_memory.api.workstream_views import list_workstreams
 from ai_memory.json_object import Json
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory.workstreams.settling import settle
-from ai_memory.workstreams.views import list_workstreams
 
 router = APIRouter(prefix="/api/workstreams")
 
@@ -20,7 +20,7 @@ def workstreams(
     limit: Annotated[int, Query(ge=1)] = 50,
 ) -> Json:
     """Those of `cwd`'s checkout, or of all. The one last run comes first."""
-    worktree = engine.projects.resolve(checked_folder(cwd)).worktree if cwd else None
+    worktree = engine.projects.resolve(checked_path(cwd)).worktree if cwd else None
     return {"workstreams": list_workstreams(engine, worktree, search, limit)}
 
 
@@ -32,6 +32,7 @@ def settle_run(
     transcripts: Annotated[list[Transcript], Body()],
 ) -> Json:
     """For the runner, once its agent has exited."""
-    settle(engine, workstream_id, started_at, checked_transcripts(transcripts))
+    checked, was_purged = checked_transcripts(transcripts), engine.upkeep.purging.was_purged
+    settle(engine.folder, engine.memory, workstream_id, started_at, checked, was_purged)
     engine.broadcast.publish("workstream", id=workstream_id)
     return {}

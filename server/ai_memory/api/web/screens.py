@@ -114,5 +114,5 @@ def search(engine: EngineDep, project: ProjectInPath, q: str = "", tag: str = ""
 def _results(engine: Engine, project: Project | None, text: str, tag: str) -> Response:
     projects = (project, GLOBAL) if project else ()
     asked = query.Query(text=text, projects=projects, tag=tag or None, limit=_ROWS)
-    hits = [(Project(hit.workspace, hit.project), hit) for hit in engine.search.search(asked)]
+    hits = [(hit.key[0], hit) for hit in engine.search.search(asked)]
     return screen("search", project=project, q=text, tag=tag, hits=hits)

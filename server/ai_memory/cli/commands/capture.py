@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
-from ai_memory.cli.common import JsonFlag, Panel, data_folder, report
-from ai_memory.data_folder import DataFolder
+from ai_memory.cli.common import JsonFlag, Panel, data_folder, prepared_folder, report
 from ai_memory.json_object import Json
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, set_mode
@@ -32,7 +31,7 @@ def mode(
 ) -> None:
     """Record only repositories that you turn on, or all but those that you turn off."""
     if name:
-        set_mode(str(_prepared().root), name)
+        set_mode(str(prepared_folder().root), name)
     state = capture_state(data_folder())
     meaning = (
         "only repositories that you turn on, or that hold .ai-memory.toml, are recorded"
@@ -45,13 +44,13 @@ def mode(
 @app.command()
 def on(folder: Folder = ".", as_json: JsonFlag = False) -> None:
     """Record work in a repository."""
-    _show(as_json, choose_for_folder(_prepared(), folder, capture=True))
+    _show(as_json, choose_for_folder(prepared_folder(), folder, capture=True))
 
 
 @app.command()
 def off(folder: Folder = ".", as_json: JsonFlag = False) -> None:
     """Stop recording work in a repository, whatever its marker says."""
-    _show(as_json, choose_for_folder(_prepared(), folder, capture=False))
+    _show(as_json, choose_for_folder(prepared_folder(), folder, capture=False))
 
 
 @app.command()
@@ -61,7 +60,7 @@ def ignore(
     as_json: JsonFlag = False,
 ) -> None:
     """Keep paths of this repository out of memory, without writing to the repository."""
-    folder, main = _prepared(), find_checkout(real_folder(".")).main
+    folder, main = prepared_folder(), find_checkout(real_folder(".")).main
     kept = [old for old in folder_state(folder, main)["ignore_paths"] if old not in patterns]
     _show(as_json, choose_for_folder(folder, main, ignore_paths=kept + patterns * (not remove)))
 
@@ -74,7 +73,7 @@ def pause(
     as_json: JsonFlag = False,
 ) -> None:
     """Record nothing, anywhere."""
-    CaptureChoices(str(_prepared().root)).pause(minutes)
+    CaptureChoices(str(prepared_folder().root)).pause(minutes)
     until = "until `ai-memory capture resume`" if minutes is None else f"for {minutes:g} minutes"
     report(as_json, capture_state(data_folder()), f"Capture is paused {until}.")
 
@@ -82,14 +81,8 @@ def pause(
 @app.command()
 def resume(as_json: JsonFlag = False) -> None:
     """End a pause."""
-    CaptureChoices(str(_prepared().root)).resume()
+    CaptureChoices(str(prepared_folder().root)).resume()
     report(as_json, capture_state(data_folder()), "Capture has resumed.")
-
-
-def _prepared() -> DataFolder:
-    folder = data_folder()
-    folder.prepare()
-    return folder
 
 
 def _show(as_json: bool, here: Json) -> None:

@@ -18,8 +18,8 @@ def continue_(
     fresh: Annotated[bool, typer.Option("--fresh", help="Start a new native session.")] = False,
 ) -> None:
     """Go on with the last workstream, from any folder."""
+    from ai_memory.cli.continuing import go_on
     from ai_memory.workstreams.store import Workstreams
-    from ai_memory.workstreams.terminal import go_on
 
     workstreams = Workstreams(data_folder())
     known = [workstreams.get(workstream_id)] if workstream_id else workstreams.all()

@@ -1,9 +1,9 @@
-from typing import Annotated
-
 import typer
 
 from ai_memory.cli.common import (
+    ExpectOption,
     JsonFlag,
+    PagePathOption,
     Panel,
     ProjectOption,
     WorkspaceOption,
@@ -18,11 +18,8 @@ app = typer.Typer()
 
 @app.command()
 def delete_page(
-    path: Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")],
-    expect: Annotated[
-        str | None,
-        typer.Option(metavar="VERSION", help="Refuse unless the page is at this version."),
-    ] = None,
+    path: PagePathOption,
+    expect: ExpectOption = None,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,

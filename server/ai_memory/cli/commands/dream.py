@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import (
+    EverywhereFlag,
     JsonFlag,
     Panel,
     ProjectOption,
@@ -91,7 +92,7 @@ def status(as_json: JsonFlag = False) -> None:
 @app.command()
 def run(
     dry_run: DryRun = False,
-    everywhere: Annotated[bool, typer.Option("--global", help="In every project.")] = False,
+    everywhere: EverywhereFlag = False,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import typer
 
 from ai_memory.cli.common import (
+    EverywhereFlag,
     JsonFlag,
     Panel,
     ProjectOption,
@@ -27,7 +28,7 @@ def handoffs(
     every_state: Annotated[
         bool, typer.Option("--all", help="Claimed and closed ones too.")
     ] = False,
-    everywhere: Annotated[bool, typer.Option("--global", help="In every project.")] = False,
+    everywhere: EverywhereFlag = False,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,

@@ -5,6 +5,7 @@ import typer
 
 from ai_memory.cli.common import (
     JsonFlag,
+    PagePathOption,
     Panel,
     ProjectOption,
     WorkspaceOption,
@@ -19,7 +20,7 @@ app = typer.Typer()
 
 @app.command()
 def history(
-    path: Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")],
+    path: PagePathOption,
     limit: Annotated[int, typer.Option("-n", "--limit", min=1, max=1000)] = 20,
     diff: Annotated[bool, typer.Option("--diff", help="Show the last change.")] = False,
     older: Annotated[

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import (
+    EverywhereFlag,
     JsonFlag,
     Panel,
     ProjectOption,
@@ -22,7 +23,7 @@ _ADVICE = "Answer with `ai-memory review keep|supersede|dismiss ID`."
 
 @app.command()
 def lint(
-    everywhere: Annotated[bool, typer.Option("--global", help="In every project.")] = False,
+    everywhere: EverywhereFlag = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on any finding.")] = False,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import (
+    EverywhereFlag,
     JsonFlag,
     Panel,
     ProjectOption,
@@ -20,7 +21,7 @@ app = typer.Typer()
 @app.command()
 def recent(
     limit: Annotated[int, typer.Option("-n", "--limit", min=1, max=1000)] = 10,
-    everywhere: Annotated[bool, typer.Option("--global", help="In every project.")] = False,
+    everywhere: EverywhereFlag = False,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,

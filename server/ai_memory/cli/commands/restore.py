@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 from filelock import FileLock, Timeout
 
-from ai_memory.cli.common import JsonFlag, Panel, data_folder, report
-from ai_memory.team import backup
+from ai_memory import backup
+from ai_memory.cli.common import JsonFlag, Panel, prepared_folder, report
 from ai_memory_hooks.errors import ConflictError
 
 PANEL = Panel.UPKEEP
@@ -18,8 +18,7 @@ def restore(
     as_json: JsonFlag = False,
 ) -> None:
     """Unpack a backup into a data folder that holds no memory yet."""
-    folder = data_folder()
-    folder.prepare()
+    folder = prepared_folder()
     try:
         with FileLock(folder.lock, timeout=0):
             backup.restore(archive, folder)

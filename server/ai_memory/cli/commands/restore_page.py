@@ -4,6 +4,7 @@ import typer
 
 from ai_memory.cli.common import (
     JsonFlag,
+    PagePathOption,
     Panel,
     ProjectOption,
     WorkspaceOption,
@@ -18,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def restore_page(
-    path: Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")],
+    path: PagePathOption,
     revision: Annotated[
         str | None,
         typer.Option("--from", "--page-id", metavar="REV", help="From `ai-memory history`."),

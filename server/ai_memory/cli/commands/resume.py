@@ -18,8 +18,8 @@ def resume(
     fresh: Annotated[bool, typer.Option("--fresh", help="Start a new native session.")] = False,
 ) -> None:
     """Pick a workstream from any checkout, and go on with it."""
+    from ai_memory.cli.continuing import go_on, row
     from ai_memory.workstreams.store import Workstreams
-    from ai_memory.workstreams.terminal import go_on, row
 
     found = client().get("/api/workstreams", search=search, limit=_MAX_CHOICES)["workstreams"]
     if not found:

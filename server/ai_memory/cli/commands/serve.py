@@ -9,7 +9,7 @@ import psutil
 import typer
 from filelock import FileLock, Timeout
 
-from ai_memory.cli.common import Panel, data_folder
+from ai_memory.cli.common import Panel, prepared_folder
 from ai_memory.credentials import ensure_token
 from ai_memory.logs import log_to
 from ai_memory_hooks.connection import read_address
@@ -48,8 +48,7 @@ def serve(
         )
     if not shutil.which("git"):
         raise UserError("git is not on the path, and the wiki needs it.", remedy="Install git.")
-    folder = data_folder()
-    folder.prepare()
+    folder = prepared_folder()
     log_to(folder.log)
     supervisor = (
         psutil.Process(supervised_by)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, report
+from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, prepared_folder, report
 from ai_memory.client import Client
 from ai_memory.json_object import Json
 from ai_memory.remote.joining import join
@@ -42,8 +42,7 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Remember a server. Its key goes to the keyring."""
-    folder = data_folder()
-    folder.prepare()
+    folder = prepared_folder()
     if not key:
         key = typer.prompt("Key", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
     trusted = os.path.abspath(ca_file) if ca_file else ""

@@ -1,6 +1,6 @@
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, data_folder, report
+from ai_memory.cli.common import JsonFlag, Panel, prepared_folder, report
 from ai_memory.credentials import read_token, rotate_token, token_place
 
 PANEL = Panel.SERVER
@@ -11,8 +11,7 @@ app = typer.Typer()
 def show(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Print the bearer token, for programs that call the server over HTTP."""
     if context.invoked_subcommand is None:
-        folder = data_folder()
-        folder.prepare()
+        folder = prepared_folder()
         token = read_token(folder)
         report(as_json, {"token": token}, token)
 
@@ -20,7 +19,6 @@ def show(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def rotate() -> None:
     """Replace the token. The old one stops working at once."""
-    folder = data_folder()
-    folder.prepare()
+    folder = prepared_folder()
     rotate_token(folder)
     print(f"The new token is {token_place(folder)}.")

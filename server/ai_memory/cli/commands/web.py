@@ -2,13 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.cli.common import (
-    JsonFlag,
-    Panel,
-    client,
-    report,
-    scope,
-)
+from ai_memory.cli.common import JsonFlag, Panel, client, report, scope
 
 PANEL = Panel.WIKI
 app = typer.Typer()

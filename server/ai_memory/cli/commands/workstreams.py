@@ -20,7 +20,7 @@ def workstreams(
 ) -> None:
     """List this checkout's workstreams."""
     if context.invoked_subcommand is None:
-        from ai_memory.workstreams.terminal import row
+        from ai_memory.cli.continuing import row
 
         cwd = None if everywhere else os.getcwd()
         answer = client().get("/api/workstreams", cwd=cwd, search=search, limit=limit)

@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import (
+    ExpectOption,
     JsonFlag,
+    PagePathOption,
     Panel,
     ProjectOption,
     WorkspaceOption,
@@ -21,7 +23,7 @@ app = typer.Typer()
 
 @app.command()
 def write_page(
-    path: Annotated[str, typer.Option(help="Inside the project, such as notes/idea.md.")],
+    path: PagePathOption,
     body: Annotated[str, typer.Option(help="Markdown, or - to read standard input.")],
     title: Annotated[str | None, typer.Option(help="Default: the first heading.")] = None,
     kind: Annotated[str | None, typer.Option(help="Such as decision, gotcha or rule.")] = None,
@@ -32,10 +34,7 @@ def write_page(
     create_only: Annotated[
         bool, typer.Option("--create-only", help="Refuse if the page exists.")
     ] = False,
-    expect: Annotated[
-        str | None,
-        typer.Option(metavar="VERSION", help="Refuse unless the page is at this version."),
-    ] = None,
+    expect: ExpectOption = None,
     workspace: WorkspaceOption = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,

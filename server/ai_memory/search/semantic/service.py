@@ -14,10 +14,10 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.json_object import Json
 from ai_memory.problem import Problem
 from ai_memory.project import Project
-from ai_memory.search.follower import Follower
 from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness
-from ai_memory.settings import Section
+from ai_memory.settings import SettingsTable
+from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.program import is_bundled
@@ -37,7 +37,7 @@ _INSTALL = (
 _WAIT_SECONDS = 0.3
 
 
-class SemanticSettings(Section):
+class SemanticSettings(SettingsTable):
     table = "semantic"
 
     enabled: bool = False

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ai_memory.project import Project
-from ai_memory.search.follower import Key, Stamp, key_of, page_id
 from ai_memory.search.passages import passages, sections
 from ai_memory.search.semantic.model import DIMENSIONS
-from ai_memory.search.semantic.nearness import Nearness, Place
+from ai_memory.search.semantic.nearness import Nearness, SectionKey
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
 
 # Raise this with any change to the model, the passages or the record: vectors then rebuild.
 _VERSION = 1
@@ -46,12 +46,12 @@ class Vectors:
         found.sort(key=lambda each: (-each[1][0], each[0]))
         return Nearness(dict(found))
 
-    def stamps(self) -> dict[Key, Stamp]:
+    def stamps(self) -> dict[PageKey, Stamp]:
         with self._database() as database:
             if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise ValueError(f"{self._file} is damaged")
             rows = database.execute("SELECT id, mtime_ns, size FROM pages")
-            return {key_of(identity): (mtime_ns, size) for identity, mtime_ns, size in rows}
+            return {key_of(address): (mtime_ns, size) for address, mtime_ns, size in rows}
 
     def wipe(self) -> None:
         with self._lock:
@@ -67,9 +67,9 @@ class Vectors:
 
     def put(self, page: Page) -> None:
         """A live session's page grows at every turn, so only its new passages are embedded."""
-        identity = page_id((page.project, page.path))
+        address = address_of(page.project, page.path)
         with self._database() as database:
-            row = database.execute("SELECT records FROM pages WHERE id = ?", [identity]).fetchone()
+            row = database.execute("SELECT records FROM pages WHERE id = ?", [address]).fetchone()
         old = np.frombuffer(row[0] if row else b"", _RECORD)
         known = dict(zip(old["digest"].tolist(), old["vector"], strict=True))
         rows = []
@@ -82,15 +82,15 @@ class Vectors:
             rows.append((digest, section, word, known[digest]))
         records = np.array(rows, _RECORD)
         with self._database() as database:
-            values = identity, page.mtime_ns, len(page.content), records.tobytes()
+            values = address, page.mtime_ns, len(page.content), records.tobytes()
             database.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", values)
-            self._loaded.get(page.project, {})[identity] = records
+            self._loaded.get(page.project, {})[address] = records
             self._joined.pop(page.project, None)
 
-    def remove(self, key: Key) -> None:
+    def remove(self, key: PageKey) -> None:
         with self._database() as database:
-            database.execute("DELETE FROM pages WHERE id = ?", [page_id(key)])
-            self._loaded.get(key[0], {}).pop(page_id(key), None)
+            database.execute("DELETE FROM pages WHERE id = ?", [address_of(*key)])
+            self._loaded.get(key[0], {}).pop(address_of(*key), None)
             self._joined.pop(key[0], None)
 
     def commit(self) -> None:
@@ -133,7 +133,9 @@ class _Joined:
         self._starts = np.flatnonzero(changes)
         self._lasts = np.append(self._starts[1:], len(self._records)) - 1
 
-    def nearest(self, question: NDArray[np.float32]) -> Iterator[tuple[Place, tuple[float, int]]]:
+    def nearest(
+        self, question: NDArray[np.float32]
+    ) -> Iterator[tuple[SectionKey, tuple[float, int]]]:
         if not self._ids:
             return
         # einsum widens the bytes as it goes, where `@` would first copy them all as floats.

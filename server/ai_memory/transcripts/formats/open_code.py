@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ai_memory.json_object import Json
-from ai_memory.transcripts.transcript import Flaws, Format, Step, Transcript
+from ai_memory.transcripts.transcript import Format, PassedOver, Step, Transcript
 from ai_memory_hooks.agents.profile import Moment
 
 _SESSIONS = """
@@ -36,12 +36,12 @@ class OpenCode(Format):
         for session_id, cwd, started, changed in _rows(path, _SESSIONS):
             yield Transcript(agent, session_id, cwd, str(path), started / 1000, changed / 1000)
 
-    def records(self, transcript: Transcript, flaws: Flaws) -> Iterator[Json]:
+    def records(self, transcript: Transcript, passed_over: PassedOver) -> Iterator[Json]:
         for role, changed, data in _rows(Path(transcript.path), _PARTS, transcript.session_id):
             try:
                 yield {**json.loads(data), "role": role, "at": changed / 1000}
             except (ValueError, TypeError):
-                flaws.unreadable += 1
+                passed_over.unreadable += 1
 
     def on_text(self, part: Json) -> Iterator[Step]:
         if part["role"] != "user":

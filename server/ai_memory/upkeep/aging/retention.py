@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from ai_memory.settings import Section
+from ai_memory.handoffs.rules import DAY
+from ai_memory.settings import SettingsTable
 from ai_memory.wiki.page import Tier
 
-DAY = 86_400
 _WORKING_HALF_LIFE_DAYS = 7.0
 
 
-class DecaySettings(Section):
+class DecaySettings(SettingsTable):
     table = "decay"
 
     rate: NonNegativeFloat = Field(0.02, alias="lambda")

@@ -13,10 +13,11 @@ from ai_memory.upkeep.marks import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.wiki import feedback
 from ai_memory.wiki.feedback import Remark
+from ai_memory.wiki.vault import PageKey
 
 _LEAST_SALIENCE, _MOST_SALIENCE, _STEP = 0.25, 2.0, 0.25
 
-Remarks = dict[tuple[Project, str], list[Remark]]
+Remarks = dict[PageKey, list[Remark]]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ai_memory.json_file import JsonFile
 from ai_memory.upkeep.dreaming import provider
 from ai_memory.upkeep.dreaming.diary import Diary
 from ai_memory.upkeep.dreaming.keys import read_key
-from ai_memory.upkeep.dreaming.provider import Question, RefusedError, Reply
+from ai_memory.upkeep.dreaming.provider import Answer, Question, RefusedError
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import ConflictError, UnavailableError
 
@@ -32,7 +32,7 @@ class Caller:
     ) -> None:
         self.settings, self.diary = settings, diary_file.read()
         self._file, self._clock = diary_file, clock
-        self._cancelled: Future[Reply] = Future()
+        self._cancelled: Future[Answer] = Future()
         self._cancelling = threading.Lock()
         self.tokens = 0
 
@@ -74,7 +74,7 @@ class Caller:
         self.diary.spend(tokens, day)
         self.save()
 
-    def _unless_cancelled(self, call: Callable[[], Reply]) -> Reply:
+    def _unless_cancelled(self, call: Callable[[], Answer]) -> Answer:
         answer = on_own_thread(call)
         wait([answer, self._cancelled], return_when=FIRST_COMPLETED)
         return (self._cancelled if self.is_cancelled else answer).result()

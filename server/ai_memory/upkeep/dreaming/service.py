@@ -42,7 +42,7 @@ class Run:
     groups: list[Group] = field(default_factory=list)
     most_tokens: int = 0
     tokens: int = 0
-    change: commits.Change | None = None
+    change: commits.Undoable | None = None
     stopped: Problem | None = None
 
 
@@ -160,7 +160,7 @@ class Dreaming:
             if len(pages) > 1:
                 yield group, pages
 
-    def _commit(self, drafts: list[Draft], caller: Caller, verb: str) -> commits.Change | None:
+    def _commit(self, drafts: list[Draft], caller: Caller, verb: str) -> commits.Undoable | None:
         drafts = [draft for draft in drafts if not self._wiki.exists(draft.project, draft.path)]
         if not drafts:
             return None

@@ -2,13 +2,13 @@ from typing import Literal
 
 from pydantic import HttpUrl, PositiveFloat, PositiveInt
 
-from ai_memory.settings import Section
+from ai_memory.settings import SettingsTable
 
 _ANTHROPIC_URL = "https://api.anthropic.com/v1"
 _OLLAMA_URL = "http://127.0.0.1:11434/v1"
 
 
-class DreamSettings(Section):
+class DreamSettings(SettingsTable):
     """With no `model`, nothing is ever called. `enabled` adds the runs in idle time."""
 
     table = "dream"

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
-from ai_memory.upkeep.choices import family_of
+from ai_memory.upkeep.families import family_of
 from ai_memory.upkeep.profile.preference import Preference, path_for
 from ai_memory.upkeep.staleness.sample import read
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ai_memory.project import Project
-from ai_memory.upkeep.choices import Family
+from ai_memory.upkeep.families import Family
 from ai_memory.wiki.names import slug
 
 FOLDER = "profile/"

@@ -9,7 +9,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory.project import GLOBAL, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
-from ai_memory.settings import Section
+from ai_memory.settings import SettingsTable
 from ai_memory.text import size
 from ai_memory.upkeep.live_settings import LiveSettings
 from ai_memory.upkeep.profile import conventions
@@ -29,7 +29,7 @@ _MOST_ENTRIES = 1_000
 _HEADING = "The user's preferences, from other projects. This project's own conventions come first:"
 
 
-class ProfileSettings(Section):
+class ProfileSettings(SettingsTable):
     table = "profile"
 
     enabled: bool = True

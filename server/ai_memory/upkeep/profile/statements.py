@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ai_memory.upkeep import choices
+from ai_memory.upkeep import families
+from ai_memory.upkeep.claims import claims_of
 from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.profile.preference import Preference, path_for
 from ai_memory.upkeep.prose import lines_of, sentences_of
-from ai_memory.upkeep.review.claims import claims_of
 
 # A longer prompt is mostly pasted, and its words may be anybody's.
 _LONGEST_PROMPT = 2_000
@@ -84,7 +84,7 @@ def _statement(sentence: str) -> Preference | None:
     is_general = bool(everywhere or personal) and not here
     claims = list(claims_of(core))
     # "Use" makes a choice of a bare "pnpm", as in "my preference is pnpm".
-    choice = choices.choice_in(choices.plain(core))
+    choice = families.choice_in(families.plain(core))
     if choice and any(c.subject == f"<{choice[0].name}>" for c in claims_of(f"use {core}")):
         return Preference.choosing(*choice, sentence, is_general=is_general)
     name = re.sub(r"^(?:never|don't(?: ever)?|do not|不要|从不) ?", "", core)

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ai_memory.memory.scribe import handoff_page
 from ai_memory.memory.service import Memory
 from ai_memory.project import Project
 from ai_memory.sessions import events
@@ -19,7 +18,7 @@ _MARKS_A_SEARCH = 200
 
 
 @dataclass
-class Plan:
+class PurgePlan:
     project: Project
     folders: list[Project] = field(default_factory=list)  # Projects that go as a whole.
     sessions: list[str] = field(default_factory=list)  # By key.
@@ -43,7 +42,7 @@ class Planner:
     def __init__(self, wiki: Wiki, memory: Memory) -> None:
         self._wiki, self._memory = wiki, memory
 
-    def for_session(self, session: Session) -> Plan:
+    def for_session(self, session: Session) -> PurgePlan:
         sessions = self._with_heirs(session)
         pages = {address for each in sessions for address in self._pages_of(each)}
         marks = {session_mark(each.key) for each in sessions}
@@ -51,7 +50,7 @@ class Planner:
         plan.heirs = [heir.key for heir in sessions[1:]]
         return plan
 
-    def for_page(self, project: Project, path: str) -> Plan:
+    def for_page(self, project: Project, path: str) -> PurgePlan:
         """A session's page is its journal in other words, and so stands for the session."""
         path = self._wiki.spelling(project, path)
         address = address_of(project, path)
@@ -66,7 +65,7 @@ class Planner:
                     return self.for_session(session)
         return _plan(project, [], self._with_offspring({address}, ()))
 
-    def for_project(self, project: Project) -> Plan:
+    def for_project(self, project: Project) -> PurgePlan:
         sessions = self._memory.sessions(project)
         folders = sorted({project, *(session.page_project for session in sessions)})
         pages = {address_of(each, path) for each in folders for path in self._wiki.paths(each)}
@@ -97,7 +96,7 @@ class Planner:
             if isinstance(event, events.PageChosen):
                 paths.add(event.path)
             elif isinstance(event, events.HandoffOpened):
-                paths.add(handoff_page(self._memory.handoffs.get(event.handoff)) or "")
+                paths.add(self._memory.handoffs.get(event.handoff).page or "")
         return {address_of(session.page_project, path) for path in paths if path}
 
     def _with_offspring(self, pages: set[str], marks: Collection[str]) -> set[str]:
@@ -148,7 +147,7 @@ class Planner:
         return [name for each in os.fsdecode(found).split("\0") if (name := each.lstrip("\n"))]
 
 
-def _plan(project: Project, sessions: list[Session], pages: Iterable[str]) -> Plan:
+def _plan(project: Project, sessions: list[Session], pages: Iterable[str]) -> PurgePlan:
     sessions = sorted(sessions, key=lambda session: session.key)
     keys, ids = [each.key for each in sessions], [each.session_id for each in sessions]
-    return Plan(project, sessions=keys, session_ids=ids, pages=sorted(pages))
+    return PurgePlan(project, sessions=keys, session_ids=ids, pages=sorted(pages))

@@ -17,14 +17,14 @@ from ai_memory.upkeep.marks import session_mark
 from ai_memory.upkeep.profile.preference import Evidence
 from ai_memory.upkeep.profile.service import Profile
 from ai_memory.upkeep.purge import history
-from ai_memory.upkeep.purge.plan import Plan, Planner
+from ai_memory.upkeep.purge.plan import Planner, PurgePlan
 from ai_memory.upkeep.purge.traces import remove_traces
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of
 from ai_memory_hooks import small_files
 from ai_memory_hooks.errors import ConflictError
 
-_PLAN = TypeAdapter(Plan)
+_PLAN = TypeAdapter(PurgePlan)
 
 
 class Purging:
@@ -42,13 +42,13 @@ class Purging:
         self._plan_file = folder.root / "upkeep" / "purging.json"
         self._purged_file = folder.root / "upkeep" / "purged"
         self._lock = threading.Lock()
-        self._listeners: list[Callable[[Plan], None]] = []
+        self._listeners: list[Callable[[PurgePlan], None]] = []
 
     @property
     def is_unfinished(self) -> bool:
         return self._plan_file.exists() and not self._lock.locked()
 
-    def on_purge(self, listener: Callable[[Plan], None]) -> None:
+    def on_purge(self, listener: Callable[[PurgePlan], None]) -> None:
         """For whatever else keeps text. After a crash, it hears of the same plan again."""
         self._listeners.append(listener)
 
@@ -56,7 +56,7 @@ class Purging:
         """So that an import does not bring a session back from its agent's own transcript."""
         return session_mark(session_key) in (small_files.read(str(self._purged_file)) or "")
 
-    def purge(self, choose: Callable[[Planner], Plan], confirmation: str | None) -> Plan:
+    def purge(self, choose: Callable[[Planner], PurgePlan], confirmation: str | None) -> PurgePlan:
         """With no `confirmation`, only say what would go."""
         self.resume()
         with self._lock, self._quiet():
@@ -85,7 +85,7 @@ class Purging:
         """The wiki's git remotes, which a purge cannot reach."""
         return self._wiki.repository.run("remote").decode(errors="replace").split()
 
-    def _carry_out(self, plan: Plan) -> None:
+    def _carry_out(self, plan: PurgePlan) -> None:
         keys = set(plan.sessions)
         earlier = (small_files.read(str(self._purged_file)) or "").split()
         write_atomically(
@@ -106,7 +106,7 @@ class Purging:
         remove_traces(self._folder, plan)
         self._plan_file.unlink()
 
-    def _purge_profile(self, plan: Plan) -> None:
+    def _purge_profile(self, plan: PurgePlan) -> None:
         is_of_pages = not plan.sessions and plan.project == GLOBAL
 
         def is_purged(evidence: Evidence) -> bool:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import TEMPORARY_PREFIX, write_atomically
-from ai_memory.upkeep.purge.plan import Plan
+from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.wiki import feedback
 from ai_memory.wiki.repository import Repository
 from ai_memory_hooks.locations import NOTICES, PARSED_MARKERS, UNGREETED
 
 
-def remove_traces(folder: DataFolder, plan: Plan) -> None:
+def remove_traces(folder: DataFolder, plan: PurgePlan) -> None:
     named = [json.dumps(name).encode() for name in plan.session_ids]
     # The spool has been drained, but for what a killed hook left half written.
     _remove_holding([*folder.set_aside.glob("*"), *folder.spool.glob(".*")], named)
@@ -45,14 +45,14 @@ def _remove_holding(files: Iterable[Path], texts: list[bytes]) -> None:
             file.unlink(missing_ok=True)
 
 
-def _remove_feedback(folder: DataFolder, plan: Plan) -> None:
+def _remove_feedback(folder: DataFolder, plan: PurgePlan) -> None:
     remarks = list(feedback.remarks(folder))
     kept = [r for r in remarks if not plan.covers(f"{r.workspace}/{r.project}/{r.path}")]
     if len(kept) < len(remarks):
         feedback.keep_only(folder, kept)
 
 
-def _blank_audit(file: Path, plan: Plan) -> None:
+def _blank_audit(file: Path, plan: PurgePlan) -> None:
     """A team's record of who changed something stays, but not what it was called."""
     lines = file.read_bytes().splitlines() if file.exists() else []
     blanked = [_without_target(line, plan) for line in lines]
@@ -60,7 +60,7 @@ def _blank_audit(file: Path, plan: Plan) -> None:
         write_atomically(file, b"\n".join([*blanked, b""]))
 
 
-def _without_target(line: bytes, plan: Plan) -> bytes:
+def _without_target(line: bytes, plan: PurgePlan) -> bytes:
     with contextlib.suppress(ValueError, LookupError, TypeError):
         entry = json.loads(line)
         if plan.covers(f"{entry['project']}/{entry['target']}"):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ai_memory.project import Project
+from ai_memory.upkeep import likeness
 from ai_memory.upkeep.aging.service import Aging
 from ai_memory.upkeep.extracts import Extracts, Said
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import Outline
-from ai_memory.upkeep.review import likeness
 from ai_memory.upkeep.staleness.service import Drift, Sighting, Staleness
 from ai_memory.wiki.feedback import Remark
 from ai_memory.wiki.links import Resolver

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote
 
-from ai_memory.wiki.markdown import WIKILINK, relative_target
+from ai_memory.wiki.markdown import FENCED, WIKILINK, relative_target
 
-_CODE = re.compile(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)|(?<!\[)`[^`\n]*`(?!\])", re.M)
+_CODE = re.compile(rf"{FENCED}|(?<!\[)`[^`\n]*`(?!\])", re.M)
 _LINK = re.compile(
     r"\[([^\[\]\n]{0,300})\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))( \"[^\"\n]{0,200}\")?\)"
 )

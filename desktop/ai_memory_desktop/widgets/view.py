@@ -7,9 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from ai_memory_desktop.context import Context
-from ai_memory_desktop.state import Server
+from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import Refresh
-from ai_memory_desktop.window.controls import STRETCH, Part, column, frame, label, row
+from ai_memory_desktop.widgets.controls import STRETCH, Part, column, frame, label, row
 from ai_memory_hooks.errors import UnavailableError
 
 
@@ -47,7 +47,7 @@ class View(QWidget):
             await self.refresh()
         except UnavailableError:
             # The window already says when the server is down, and we are called when it is back.
-            if self.state.server is Server.RUNNING and await self.context.api.answers():
+            if self.state.server is ServerState.RUNNING and await self.context.api.answers():
                 raise
 
 

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from ai_memory_desktop.window import theme
+from ai_memory_desktop.widgets import theme
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ai_memory_desktop.window import theme
+from ai_memory_desktop.widgets import theme
 from ai_memory_desktop.wording import menu_text
 
 # In a row or a column, this stands for space that stretches.
@@ -31,7 +31,6 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setProperty("role", role)
-    widget.setWordWrap(wrap)
     if wrap:
         # One long word, such as a path, must not widen the window.
         widget.setMinimumWidth(1)

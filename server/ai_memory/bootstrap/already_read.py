@@ -6,7 +6,7 @@ from ai_memory.data_folder import DataFolder
 from ai_memory_hooks import small_files
 
 
-class Progress:
+class AlreadyRead:
     """One small file for each item, holding nothing but a digest."""
 
     def __init__(self, folder: DataFolder) -> None:

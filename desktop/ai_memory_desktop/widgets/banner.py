@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from ai_memory_desktop.context import Message
-from ai_memory_desktop.window.controls import button, label, refill, row
+from ai_memory_desktop.widgets.controls import button, label, refill, row
 
 _NEWS_MS = 5000
 

@@ -3,7 +3,6 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -19,16 +18,7 @@ _MAX_LOOSE_FILES = 50_000
 _FOREIGN = set("node_modules vendor third_party venv site-packages __pycache__ target dist".split())
 
 
-@dataclass(frozen=True)
-class NewPage:
-    path: str
-    title: str
-    body: str
-    sources: tuple[str, ...] = ()
-    meta: dict[str, object] = field(default_factory=dict)
-
-
-class Repository:
+class CheckoutReader:
     def __init__(self, policy: Policy) -> None:
         self.root = Path(policy.checkout.worktree)
         self.name = Path(policy.checkout.main).name

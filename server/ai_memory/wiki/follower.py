@@ -11,11 +11,10 @@ from typing import Protocol
 from ai_memory.project import Project
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import PageKey, Stamp
 
 log = logging.getLogger(__name__)
 
-Key = tuple[Project, str]
-Stamp = tuple[int, int]  # A file's time of change in nanoseconds, and its size.
 
 # Changes come in bursts, and one commit is cheaper than many. A waiting search cuts this short.
 _GATHER_SECONDS = 0.5
@@ -24,24 +23,17 @@ _REPORT_SECONDS = 0.5
 _MANY_PAGES = 100
 
 
-def page_id(key: Key) -> str:
-    return f"{key[0]}/{key[1]}"
+class Derived(Protocol):
+    """A store that holds nothing but what the wiki's pages give."""
 
-
-def key_of(page_id: str) -> Key:
-    workspace, name, path = page_id.split("/", 2)
-    return Project(workspace, name), path
-
-
-class Store(Protocol):
-    def stamps(self) -> dict[Key, Stamp]:
+    def stamps(self) -> dict[PageKey, Stamp]:
         """What is stored. Raises if the store is missing, damaged or of another version."""
 
     def wipe(self) -> None: ...
 
     def put(self, page: Page) -> None: ...
 
-    def remove(self, key: Key) -> None: ...
+    def remove(self, key: PageKey) -> None: ...
 
     def commit(self) -> None: ...
 
@@ -56,11 +48,11 @@ class Progress:
 
 
 class Follower:
-    def __init__(self, wiki: Wiki, store: Store, report: Callable[[], None]) -> None:
+    def __init__(self, wiki: Wiki, store: Derived, report: Callable[[], None]) -> None:
         self._wiki, self._store, self._report = wiki, store, report
         self._state = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
-        self._pending: set[Key] = set()
+        self._pending: set[PageKey] = set()
         self._asked, self._answered, self._waiting = 1, 0, 0
         self._must_compare, self._must_wipe, self._closed = True, False, False
         self._last_used: float | None = None
@@ -155,7 +147,7 @@ class Follower:
                     return True
             return False
 
-    def _work(self, keys: set[Key], compare: bool, wipe: bool) -> str | None:
+    def _work(self, keys: set[PageKey], compare: bool, wipe: bool) -> str | None:
         """Try, try again (Windows refuses a commit now and then), and last start from nothing."""
         failure = None
         for from_nothing in (wipe, wipe, True):
@@ -171,18 +163,18 @@ class Follower:
                 self._store.rest()
         return failure
 
-    def _compare(self, reported: set[Key], wipe: bool) -> None:
+    def _compare(self, reported: set[PageKey], wipe: bool) -> None:
         with self._state:
             self.progress = Progress(0, 0)
         if wipe:
             self._store.wipe()
         stored = self._store.stamps()
-        found = {(project, path): (mtime, size) for project, path, mtime, size in self._wiki.scan()}
+        found = dict(self._wiki.scan())
         stale = [key for key in found if found[key] != stored.get(key) or key in reported]
         stale.sort(key=found.__getitem__, reverse=True)
         self._apply([*(stored.keys() - found.keys()), *stale])
 
-    def _apply(self, keys: list[Key]) -> None:
+    def _apply(self, keys: list[PageKey]) -> None:
         reported = 0.0
         for done, key in enumerate(keys):
             if self._closed:

@@ -5,7 +5,6 @@ from ai_memory.json_object import Json
 from ai_memory.memory.views import timestamp
 from ai_memory.sessions.session import Session
 from ai_memory.workstreams.hold import is_running
-from ai_memory.workstreams.settling import sessions_of
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.agents import agent_name
 
@@ -16,7 +15,7 @@ def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: i
     views: list[Json] = []
     for workstream in Workstreams(engine.folder).all():
         if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
-            own = sessions_of(workstream, sessions)
+            own = list(filter(workstream.owns, sessions))
             if not search or _mentions(engine, workstream, own, search):
                 views.append(_view(engine, workstream, own))
     return views
@@ -34,8 +33,7 @@ def _view(engine: Engine, workstream: Workstream, own: list[Session]) -> Json:
         "id": workstream.id,
         "name": workstream.name,
         "title": own[0].title if own else "",
-        "workspace": project.workspace,
-        "project": project.name,
+        **project.scope,
         "worktree": workstream.worktree,
         "cwd": workstream.cwd,
         "agent": workstream.agent,

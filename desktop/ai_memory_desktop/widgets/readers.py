@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QSyntaxHighlighter, QTextCharFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
-from ai_memory_desktop.window import theme
+from ai_memory_desktop.widgets import theme
 
 # Qt lays text out on the thread that draws, so a huge page would freeze the window.
 LIMIT = 40_000

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ai_memory_desktop.window import theme
+from ai_memory_desktop.widgets import theme
 
 _OTHERS = "Others"
 

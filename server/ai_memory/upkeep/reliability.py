@@ -19,7 +19,7 @@ _MOST_OF_A_KIND = 3
 
 
 @dataclass(frozen=True)
-class Standing:
+class Reliability:
     aging: Aging
     extracts: Extracts
     findings: Findings

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ai_memory.search.terms import stem
-from ai_memory.upkeep import choices
+from ai_memory.upkeep import families
 from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.prose import lines_of, sentences_of
 
@@ -93,7 +93,7 @@ def _own_sentences(body: str) -> Iterator[str]:
 
 def claims_of(sentence: str) -> Iterator[Claim]:
     """From the most literal to the most abstract."""
-    text = _REASON.sub("", _LABEL.sub("", choices.plain(sentence)))
+    text = _REASON.sub("", _LABEL.sub("", families.plain(sentence)))
     if _UNCOMMITTED.search(text):
         return
     text, negations = _NEGATION.subn(" ", text)
@@ -109,10 +109,10 @@ def claims_of(sentence: str) -> Iterator[Claim]:
     if len(numbers) == 1 and _SETTING.search(text):
         subject = " ".join("#" if word == numbers[0] else word for word in words)
         yield Claim(subject, numbers[0].replace(",", ""), sentence)
-    if _CHOOSING.search(text) and (choice := choices.choice_in(text)):
+    if _CHOOSING.search(text) and (choice := families.choice_in(text)):
         family, member = choice
         implied = _PURPOSE.union(_words(family.name.lower()))
-        scope = set(_words(choices.MEMBER.sub(" ", text))) - implied
+        scope = set(_words(families.MEMBER.sub(" ", text))) - implied
         yield Claim(" ".join([f"<{family.name}>", *sorted(scope)]), member, sentence)
 
 

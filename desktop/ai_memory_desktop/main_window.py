@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFrame, QLabel, QListWidget, QListWidgetItem, QSta
 
 from ai_memory_desktop import APP_TITLE, icons
 from ai_memory_desktop.context import Context, Message
-from ai_memory_desktop.state import Server, headline
+from ai_memory_desktop.state import ServerState, headline
 from ai_memory_desktop.views import VIEWS
 from ai_memory_desktop.views.guide import Guide, needs_guide
-from ai_memory_desktop.window import theme
-from ai_memory_desktop.window.banner import Banner
-from ai_memory_desktop.window.controls import button, column, frame, label, menu_button, row
-from ai_memory_desktop.window.view import View
+from ai_memory_desktop.widgets import theme
+from ai_memory_desktop.widgets.banner import Banner
+from ai_memory_desktop.widgets.controls import button, column, frame, label, menu_button, row
+from ai_memory_desktop.widgets.view import View
 from ai_memory_desktop.wording import PAUSES
 
 
@@ -109,7 +109,7 @@ class MainWindow(QFrame):
         self._state_icon.setPixmap(icons.state_tile(line.icon).pixmap(20))
         self._pause.setVisible(not state.is_paused(now))
         self._resume.setVisible(state.is_paused(now))
-        if state.server is not Server.FAILED:
+        if state.server is not ServerState.FAILED:
             self.trouble.clear()
         elif not self.trouble.message:
             buttons = {"Open log": context.open_log, "Restart": context.restart_server}

@@ -1,0 +1,1 @@
+"""The parts that the window and its views are made of."""

@@ -1,1 +1,0 @@
-"""The main window and the parts that its views are made of."""

@@ -1,0 +1,12 @@
+from ai_memory.engine import Engine
+from ai_memory.project import Project
+
+
+def counts(engine: Engine, project: Project | None) -> dict[str, int]:
+    sessions = engine.memory.sessions(project)
+    return {
+        "pages": engine.wiki.count(project),
+        "sessions": len(sessions),
+        "observations": sum(session.observations for session in sessions),
+        "handoffs": len(engine.memory.handoffs.find(project)),
+    }
