@@ -1,8 +1,6 @@
-"""Four agents write, claim and edit pages while hooks and the server are killed at random.
+"""Four agents write, claim and edit pages while some trouble strikes at random moments.
 
-    python -m tests.crashes.storm [KILLS] [SEED]
-
-The seed fixes what each agent does and the pauses between kills; the scheduler decides the rest.
+The seed fixes what each agent does and the pauses between strikes; the scheduler decides the rest.
 """
 
 import contextlib
@@ -10,19 +8,18 @@ import json
 import random
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from datetime import UTC, datetime, timedelta
 
 import psutil
 
 from ai_memory.client import Client
 from ai_memory_hooks.errors import UserError
 from tests.support.agents import context_in, hook_command
-from tests.support.sandbox import BIN, Sandbox
+from tests.support.sandbox import BIN, wait_for
 
 AGENTS = ("claude-code", "codex", "gemini-cli", "qwen-code")
 SHOP = {"project": "shop"}
@@ -35,18 +32,22 @@ class Storm:
         self.client = Client(sandbox.folder.root, autostart=False)
         self.prompts, self.pages, self.deliveries = [], [], []
         self.hooks, self.over, self.server = set(), threading.Event(), None
-        self.kills = Counter()
+        self.strikes = Counter()
+        self.began = (datetime.now(UTC) - timedelta(days=1)).isoformat()
 
-    def run(self, kills, trouble):
+    def run(self, strikes, trouble):
         """`trouble(storm, chance)` strikes once. Afterwards the folder is left as it is."""
         chance = random.Random(self.seed)
         self.start_server()
         with ThreadPoolExecutor(len(AGENTS)) as pool:
             workers = [pool.submit(self._work, agent) for agent in AGENTS]
             try:
-                while self.kills.total() < kills and not any(w.done() for w in workers):
+                while self.strikes.total() < strikes and not any(w.done() for w in workers):
                     time.sleep(chance.uniform(0, 0.8))
                     trouble(self, chance)
+                    # Work must get through now and then, or little would be at stake.
+                    if self.strikes.total() % 5 == 3:
+                        self._wait_for_work()
             finally:
                 self.over.set()
                 self.kill_server()
@@ -61,6 +62,11 @@ class Storm:
         while self.sandbox.address().get("pid") != self.server.pid:
             assert self.server.poll() is None, self.sandbox.folder.log.read_text()
             time.sleep(0.02)
+
+    def _wait_for_work(self):
+        self.wait_for_server()
+        pages, deliveries = len(self.pages), len(self.deliveries)
+        wait_for(lambda: len(self.pages) > pages and len(self.deliveries) > deliveries)
 
     def kill_server(self):
         """With the git processes that it started, as a power cut would."""
@@ -141,13 +147,17 @@ class Storm:
         assert sandbox.git(wiki, "fsck", "--no-dangling") == ""
         assert sandbox.git(wiki, "status", "--porcelain") == ""
 
+        lapsed = sandbox.json("handoffs", "--all", "--global")["handoffs"]
+        lapsed = [h["opened_at"] for h in lapsed if h["closed_by"] == "expire"]
+        assert [at for at in lapsed if at >= self.began] == [], "a wrong clock closed handoffs"
+
         owners, claims = {}, set()
         for event in events["handoff-changed"]:
             if event["change"] == "claim":
                 assert not owners.get(event["handoff"]), f"{event['handoff']} had two owners"
                 owners[event["handoff"]] = event["owner"]["session"]
                 claims.add((event["owner"]["session"], event["handoff"]))
-            elif event["change"] in ("abandon", "release"):
+            elif event["change"] in ("abandon", "release", "reopen"):
                 owners[event["handoff"]] = None
         told = {
             (key, text.partition("(handoff ")[2][:8])
@@ -160,38 +170,3 @@ class Storm:
             "page versions": len(self.pages),
             "handoffs": len(told),
         }
-
-
-def kill_something(storm, chance):
-    if chance.random() < 0.5:
-        for hook in list(storm.hooks)[:1]:
-            hook.kill()
-            storm.kills["hook"] += 1
-        return
-    if chance.random() < 0.8:  # Else it may die while it recovers from the last kill.
-        storm.wait_for_server()
-        time.sleep(chance.uniform(0, 1.5))
-    storm.kill_server()
-    storm.kills["server"] += 1
-    folder = storm.sandbox.folder
-    if chance.random() < 0.3 and (folder.wiki / ".git" / "HEAD").exists():
-        (folder.wiki / ".git" / "index.lock").touch()
-    for journal in sorted(folder.journal.glob("*"))[: chance.random() < 0.3]:
-        with journal.open("ab") as file:
-            file.write(b'{"kind":"prompt","id":"torn","te')
-    storm.start_server()
-
-
-def main(kills=200, seed=1):
-    with tempfile.TemporaryDirectory() as scratch:
-        sandbox = Sandbox(Path(scratch))
-        try:
-            storm = Storm(sandbox, seed)
-            storm.run(kills, kill_something)
-            print(f"Killed {dict(storm.kills)}. Acknowledged and found once each: {storm.check()}")
-        finally:
-            sandbox.close()
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

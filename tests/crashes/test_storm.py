@@ -1,8 +1,5 @@
-import contextlib
 import os
-import subprocess
 import sys
-import time
 
 import pytest
 
@@ -12,61 +9,22 @@ from ai_memory.project import Project
 from ai_memory.wiki import history
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import Vault
-from tests.crashes.storm import Storm, kill_something
+from tests.crashes.storm import Storm
+from tests.crashes.troubles import TROUBLES
 from tests.support.agents import Player
-from tests.support.sandbox import wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals and tmpfs")
 
 
-def keep_going_until_all_kinds_of_work_are_done(trouble):
-    def strike(storm, chance):
-        trouble(storm, chance)
-        if storm.kills.total() > 2 and not (storm.pages and storm.deliveries):
-            storm.wait_for_server()
-            wait_for(lambda: storm.pages and storm.deliveries)
-
-    return strike
-
-
-def test_kills_at_random_moments(sandbox):
-    storm = Storm(sandbox, seed=1)
-    storm.run(10, keep_going_until_all_kinds_of_work_are_done(kill_something))
-    assert storm.kills["server"] and storm.kills["hook"]
-    assert storm.check()["page versions"]
-
-
-@pytest.fixture
-def small_disk(sandbox):
-    if os.geteuid():
+@pytest.mark.parametrize(("name", "strikes"), [("kills", 9), ("disk", 3), ("clock", 9)])
+def test_nothing_acknowledged_is_lost_or_doubled(sandbox, name, strikes):
+    if name == "disk" and os.geteuid():
         pytest.skip("mounting a small disk needs root")
-    sandbox.folder.root.mkdir()
-    subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", sandbox.folder.root], check=True
-    )
-    yield sandbox.folder.root
-    sandbox.close()
-    subprocess.run(["umount", "--lazy", sandbox.folder.root], check=True)
-
-
-def test_a_disk_that_fills_up(sandbox, small_disk):
-    def fill_the_disk(storm, chance):
-        storm.wait_for_server()
-        ballast = small_disk / "ballast"
-        with contextlib.suppress(OSError), ballast.open("wb", buffering=0) as file:
-            while True:
-                file.write(bytes(1 << 20))
-        time.sleep(chance.uniform(0.5, 1.5))
-        if is_killed := chance.random() < 0.5:
-            storm.kill_server()
-        ballast.unlink()
-        if is_killed:
-            storm.start_server()
-        storm.kills["disk"] += 1
-
-    storm = Storm(sandbox, seed=2)
-    storm.run(3, keep_going_until_all_kinds_of_work_are_done(fill_the_disk))
-    assert storm.check()["page versions"]
+    storm = Storm(sandbox, seed=1)
+    with TROUBLES[name](storm) as trouble:
+        storm.run(strikes, trouble)
+        assert storm.check()["page versions"]
+    assert name != "kills" or (storm.strikes["server"] and storm.strikes["hook"])
 
 
 @pytest.mark.parametrize("days", [-400, 400])
@@ -85,6 +43,36 @@ def test_a_clock_that_jumps_and_comes_back_loses_nothing(sandbox, clock, days):
         assert text.index("Mend the adder") < text.index("keep the signature")
         assert "Mend the adder" in Player(engine, repo, "codex").start()
         assert engine.memory.session(first.key).observations == 6
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_handoff_that_expired_by_a_wrong_clock_opens_again(sandbox, clock, restarts):
+    repo = sandbox.repo()
+    with Engine(sandbox.folder, clock) as engine:
+        Player(engine, repo).work("Mend the adder").end()
+        assert engine.memory.handoffs.find()
+        clock.skip(days=400)
+        assert not engine.memory.handoffs.find()
+        if not restarts:
+            clock.skip(days=-400)
+            assert engine.memory.handoffs.find()
+    clock.skip(days=-400 * restarts)
+    with Engine(sandbox.folder, clock) as engine:
+        assert "Mend the adder" in Player(engine, repo, "codex").start()
+
+
+def test_an_expired_handoff_stays_closed_if_its_session_went_on(sandbox, clock):
+    with Engine(sandbox.folder, clock) as engine:
+        first = Player(engine, sandbox.repo()).work("Mend the adder")
+        first.end()
+        (expired,) = engine.memory.handoffs.find()
+        clock.skip(days=400)
+        assert not engine.memory.handoffs.find()
+        first.work("And keep the signature").end()
+        engine.memory.catch_up()
+        clock.skip(days=-400)
+        (latest,) = engine.memory.handoffs.find()
+        assert latest.id != expired.id
 
 
 def test_a_write_cut_off_before_its_file_leaves_no_trace_in_the_history(sandbox, monkeypatch):

@@ -97,6 +97,7 @@ TOOLS = {
             ),
         ),
     ),
+    "cc": Tool(programs="cc", debian="gcc libc6-dev"),
     "systemd": Tool(programs="systemd-analyze", debian="systemd"),
     "shellcheck": Tool(programs="shellcheck", debian="shellcheck"),
     "zsh": Tool(programs="zsh", debian="zsh"),
