@@ -70,7 +70,7 @@ class Headline:
 
 def headline(state: State, now: float) -> Headline:
     if state.server is ServerState.FAILED:
-        return Headline("error", "ServerState stopped. New events are kept for later")
+        return Headline("error", "Server stopped. New events are kept for later")
     if state.server is ServerState.STARTING or not state.status:
         return Headline("idle", "Restarting the server…" if state.cause else "Starting…")
     if not state.capture:

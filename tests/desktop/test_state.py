@@ -43,7 +43,7 @@ def running(*sessions, handoffs=(), paused=False, until=None):
     [
         (State(), "idle", "Starting…"),
         (State(cause="It died."), "idle", "Restarting"),
-        (State(server=ServerState.FAILED), "error", "ServerState stopped"),
+        (State(server=ServerState.FAILED), "error", "Server stopped"),
         (State(server=ServerState.RUNNING, status={"problems": []}), "error", "Not capturing"),
         (running(), "idle", "Ready"),
         (running(session()), "recording", "Recording Codex in shop"),

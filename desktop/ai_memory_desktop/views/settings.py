@@ -55,7 +55,7 @@ class Settings(View):
             "General": self._general(),
             "Opening": self._opening(),
             "Notifications": group(*(self._switch(*each) for each in _NOTIFICATIONS.items())),
-            "ServerState": self._about_server(),
+            "Server": self._about_server(),
         }
         parts = (column(label(name, "strong"), card) for name, card in sections.items())
         self.lay_out("Settings", scrolling(column(self._problems, *parts, STRETCH, spacing=18)))
@@ -113,7 +113,7 @@ class Settings(View):
         rotate = button("Rotate", lambda: context.tasks.start(self._rotate_token()))
         pause_and_quit = button("Pause capture and quit", context.pause_and_quit)
         return group(
-            setting("ServerState", self._server, log, restart),
+            setting("Server", self._server, log, restart),
             setting("Token", self._token, copy, rotate),
             setting("Quit", _ABOUT_QUIT, pause_and_quit, button("Quit", context.quit_asked.emit)),
         )
