@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 from ai_memory_desktop import APP_TITLE, icons
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.menu import SEPARATOR, Entry, tray_menu
-from ai_memory_desktop.state import headline
+from ai_memory_desktop.state import Headline, headline
 from ai_memory_desktop.wording import menu_text
 
 
@@ -65,17 +65,22 @@ class Tray(QSystemTrayIcon):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._icon = ""
+        self._headline = Headline("", "")
         self._menu = EntryMenu(self._spell)
         self._draw()
         self.setContextMenu(self._menu)
         self.activated.connect(self._clicked)
-        context.store.changed.connect(self._draw)
+        context.store.changed.connect(self._changed)
+
+    def _changed(self, what: str) -> None:
+        # Events come many times a second, and of all that is drawn here alter only the headline.
+        if what != "events" or headline(self._context.state, time.time()) != self._headline:
+            self._draw()
 
     def _draw(self) -> None:
         now = time.time()
-        if (icon := headline(self._context.state, now).icon) != self._icon:
-            self._icon = icon
+        before, self._headline = self._headline, headline(self._context.state, now)
+        if (icon := self._headline.icon) != before.icon:
             self.setIcon(icons.tray_icon(icon))
             # A tooltip may be read as markup, so it names no project.
             self.setToolTip(f"{APP_TITLE}: {icon}")

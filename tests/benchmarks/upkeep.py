@@ -74,7 +74,7 @@ def scale(sandbox, *sizes):
 
 def costs(shop, clock, pages):
     wiki, upkeep = shop.engine.wiki, shop.engine.upkeep
-    reading, _ = timed(lambda: sum(len(wiki.read(*each[:2]).body) for each in wiki.scan()))
+    reading, _ = timed(lambda: sum(len(wiki.read(*key).body) for key, _ in wiki.scan()))
     with closing(upkeep):
         first, _ = timed(lambda: (upkeep.start(), upkeep.catch_up(3600)))
         (shop.repo / "src/m0.py").unlink()

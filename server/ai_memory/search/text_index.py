@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,7 +31,8 @@ class TextIndex:
         self._index: Index | None = None
         self._writer: IndexWriter | None = None
         self._snapshot: Snapshot | None = None
-        self._stored: set[PageKey] | None = None  # Known only between `stamps` and the next commit.
+        # The hashes of the stored pages' keys. Known only between `stamps` and the next commit.
+        self._stored: set[int] | None = None
 
     def exists(self) -> bool:
         return self._version.exists()
@@ -40,15 +42,16 @@ class TextIndex:
             self._snapshot = self._snapshot or Snapshot(self._open().searcher())
             return self._snapshot
 
-    def stamps(self) -> dict[PageKey, Stamp]:
+    def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         self._version.stat()
         self._verify()
         # The filter leaves out the stamps of deleted documents.
         found = self._open().searcher().terms_with_prefix("stamp", "", Query.all_query())
-        fields = (stamp.split(" ", 2) for stamp, count in found if count)
-        stamps = {key_of(address): (int(mtime), int(size)) for mtime, size, address in fields}
-        self._stored = set(stamps)
-        return stamps
+        stored = set()
+        for mtime, size, address in (stamp.split(" ", 2) for stamp, count in found if count):
+            stored.add(hash(key := key_of(address)))
+            yield key, (int(mtime), int(size))
+        self._stored = stored
 
     def wipe(self) -> None:
         self.rest()
@@ -65,7 +68,7 @@ class TextIndex:
 
     def remove(self, key: PageKey) -> None:
         # Every delete is tried against every segment, which would make a rebuild quadratic.
-        if self._stored is None or key in self._stored:
+        if self._stored is None or hash(key) in self._stored:
             self._open_writer().delete_documents_by_term("id", address_of(*key))
 
     def commit(self) -> None:

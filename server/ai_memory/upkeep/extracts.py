@@ -97,12 +97,13 @@ class Extracts:
             rows = database.execute(query, {"project": str(project), "now": now}).fetchall()
         return ([row[1:] for row in bucket] for _, bucket in groupby(rows, itemgetter(0)))
 
-    def stamps(self) -> dict[PageKey, Stamp]:
+    def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         with self._database() as database:
             names = database.execute("SELECT DISTINCT project FROM pages").fetchall()
             projects = {name: Project(*name.split("/")) for (name,) in names}
             rows = database.execute("SELECT project, path, mtime, size FROM pages")
-            return {(projects[name], path): (mtime, size) for name, path, mtime, size in rows}
+            for name, path, mtime, size in rows:
+                yield (projects[name], path), (mtime, size)
 
     def put(self, page: Page) -> None:
         outline = Outline.of(page)

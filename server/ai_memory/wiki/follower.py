@@ -11,10 +11,9 @@ from typing import Protocol
 from ai_memory.project import Project
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import PageKey, Stamp
+from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
 
 log = logging.getLogger(__name__)
-
 
 # Changes come in bursts, and one commit is cheaper than many. A waiting search cuts this short.
 _GATHER_SECONDS = 0.5
@@ -26,7 +25,7 @@ _MANY_PAGES = 100
 class Derived(Protocol):
     """A store that holds nothing but what the wiki's pages give."""
 
-    def stamps(self) -> dict[PageKey, Stamp]:
+    def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         """What is stored. Raises if the store is missing, damaged or of another version."""
 
     def wipe(self) -> None: ...
@@ -155,7 +154,7 @@ class Follower:
                 if compare or failure:
                     self._compare(keys, from_nothing)
                 else:
-                    self._apply(list(keys))
+                    self._apply([address_of(*key) for key in keys])
                 return None
             except BaseException as error:  # A panic in tantivy is not an Exception.
                 failure = str(error) or type(error).__name__
@@ -168,19 +167,34 @@ class Follower:
             self.progress = Progress(0, 0)
         if wipe:
             self._store.wipe()
-        stored = self._store.stamps()
-        found = dict(self._wiki.scan())
-        stale = [key for key in found if found[key] != stored.get(key) or key in reported]
-        stale.sort(key=found.__getitem__, reverse=True)
-        self._apply([*(stored.keys() - found.keys()), *stale])
+        self._apply(self._stale(reported))
 
-    def _apply(self, keys: list[PageKey]) -> None:
+    def _stale(self, reported: set[PageKey]) -> list[str]:
+        """The addresses of the pages that are gone, then of those that differ, newest first.
+
+        Pages are held as hashes and addresses. Python never gives back all of the memory that
+        their keys and stamps would take in a large wiki.
+        """
+        self._wiki.count()  # The catalog stays, so it must not be strewn among what is made here.
+        unmatched = set(map(hash, self._store.stamps()))
+        changed_at: dict[str, int] = {}
+        for key, stamp in self._wiki.scan():
+            if (mark := hash((key, stamp))) in unmatched and key not in reported:
+                unmatched.remove(mark)
+            else:
+                changed_at[address_of(*key)] = stamp[0]
+        stored = self._store.stamps() if unmatched else ()
+        outdated = (address_of(*key) for key, stamp in stored if hash((key, stamp)) in unmatched)
+        gone = [address for address in outdated if address not in changed_at]
+        return gone + sorted(changed_at, key=changed_at.__getitem__, reverse=True)
+
+    def _apply(self, addresses: list[str]) -> None:
         reported = 0.0
-        for done, key in enumerate(keys):
+        for done, key in enumerate(map(key_of, addresses)):
             if self._closed:
                 break
             if self.progress and time.monotonic() - reported > _REPORT_SECONDS:
-                self.progress, reported = Progress(done, len(keys)), time.monotonic()
+                self.progress, reported = Progress(done, len(addresses)), time.monotonic()
                 self._report()
             if page := self._wiki.find(*key):
                 self._store.put(page)

@@ -46,12 +46,12 @@ class Vectors:
         found.sort(key=lambda each: (-each[1][0], each[0]))
         return Nearness(dict(found))
 
-    def stamps(self) -> dict[PageKey, Stamp]:
+    def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         with self._database() as database:
             if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise ValueError(f"{self._file} is damaged")
             rows = database.execute("SELECT id, mtime_ns, size FROM pages")
-            return {key_of(address): (mtime_ns, size) for address, mtime_ns, size in rows}
+            yield from ((key_of(address), (mtime_ns, size)) for address, mtime_ns, size in rows)
 
     def wipe(self) -> None:
         with self._lock:
