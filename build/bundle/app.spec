@@ -25,6 +25,8 @@ analysis = Analysis(
     ],
     runtime_hooks=[str(HERE / "start_early.py")],
     excludes=["huggingface_hub", "numpy", "onnxruntime", "tokenizers", "PIL", "setuptools"],
+    # Each start would read the archive's whole table of contents, which is a third of a hook's time.
+    noarchive=True,
 )
 analysis.binaries = [
     binary for binary in analysis.binaries if not any(name in binary[0] for name in UNUSED_PLUGINS)

@@ -1,6 +1,6 @@
 """Run every benchmark, one after another. Each prints ratios to a baseline from the same run.
 
-python -m tests.benchmarks [--retrieval FILE...] [NAME...]
+python -m tests.benchmarks [NAME...] [--bundle FOLDER] [--retrieval FILE...]
 """
 
 import argparse
@@ -22,9 +22,11 @@ def main():
         metavar="FILE",
         help="data sets to score search on; the first also gives search_scale its text",
     )
+    parser.add_argument("--bundle", metavar="FOLDER", help="a built app, whose hook is timed too")
     options = parser.parse_args()
     text = ["--text", options.retrieval[0]] if options.retrieval else []
     runs = [[name, *text * (name == "search_scale")] for name in options.names or NAMES]
+    runs += [["hooks", "--bundle", options.bundle]] if options.bundle else []
     runs += [["retrieval", file, "--hybrid"] for file in options.retrieval]
     failed = []
     for name, *arguments in runs:

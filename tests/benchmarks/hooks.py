@@ -1,8 +1,9 @@
 """The hooks that `setup` installs, against an interpreter that does nothing.
 
-python -m tests.benchmarks.hooks
+python -m tests.benchmarks.hooks [--bundle FOLDER]
 """
 
+import argparse
 import json
 import shlex
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.support.agents import PYTEST_FAILURE, HookPlayer, context_in
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import BIN, Sandbox
 
 ROUNDS = 40
 BARE = [sys.executable, "-I", "-S", "-c", "pass"]
@@ -66,10 +67,16 @@ def start_hook(sandbox):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument(
+        "--bundle", type=Path, metavar="FOLDER", help="a built app, to time instead"
+    )
+    programs = (parser.parse_args().bundle or BIN).resolve()
     with tempfile.TemporaryDirectory() as scratch:
         sandbox = Sandbox(Path(scratch))
         try:
-            sandbox.cli("setup", "--yes", "--no-service", "--no-app", "--agent", "claude-code")
+            setup = ["setup", "--yes", "--no-service", "--no-app", "--agent", "claude-code"]
+            timed(sandbox, [programs / "ai-memory", *setup])
             plain, marked = sandbox.repo("plain"), sandbox.repo("marked")
             (marked / ".ai-memory.toml").write_text('[capture]\nignore_paths = ["**/.env"]\n')
             passing = {
