@@ -68,7 +68,7 @@ def skipped_tests(report: Path) -> list[str]:
 def tests_pass(programs: Path, arguments: list[str], *, allow_skips: bool) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.xml")
-        options = ["-q", "-rfEs", "-n2", "--dist=worksteal", "--durations=10"]
+        options = ["-q", "-rfEs", "-n3", "--dist=worksteal", "--durations=10"]
         if not passes(programs / "pytest", *options, f"--junitxml={report}", *arguments):
             return False
         skipped = [] if allow_skips else skipped_tests(report)
@@ -82,20 +82,30 @@ def main() -> int:
     parser.add_argument(
         "--all",
         action="store_true",
-        help="install the real agents, a virtual desktop, Wine and the other tools that tests "
-        "need (on Debian), and count a skipped test as a failure",
+        help="install the real agents, a virtual desktop and the other tools that tests need "
+        "(on Debian), and count a skipped test as a failure",
+    )
+    parser.add_argument(
+        "--thorough",
+        action="store_true",
+        help="like --all, with the slow tests: more pairs of agents, Wine and the MCP Inspector",
     )
     options, pytest_arguments = parser.parse_known_args()
+    options.all |= options.thorough
+    selection = [] if options.thorough else ["-m", "not thorough"]
     os.environ["AI_MEMORY_CHECK_CACHE"] = str(cache := cache_folder())
     programs = development_environment(cache)
 
     # Downloads leave the processor free for the static checks.
     command = [str(programs / "python"), "-m", "tests.support.tools"]
+    command += ["--thorough"] if options.thorough else []
     tools = subprocess.Popen(command, cwd=CHECKOUT) if options.all else None
     results = {" ".join(check): passes(programs / check[0], *check[1:]) for check in STATIC_CHECKS}
     if tools:
         results["installing the tools"] = tools.wait() == 0
-    results["pytest"] = tests_pass(programs, pytest_arguments, allow_skips=not options.all)
+    results["pytest"] = tests_pass(
+        programs, selection + pytest_arguments, allow_skips=not options.all
+    )
 
     failed = [name for name, passed in results.items() if not passed]
     print(f"\nFailed: {', '.join(failed)}." if failed else "\nAll checks passed.")

@@ -82,9 +82,9 @@ class Storm:
         """What the hook printed, or None if it did not acknowledge the event."""
         payload = json.dumps({"session_id": session, "cwd": str(self.repo), **fields}).encode()
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        hook = subprocess.Popen(
-            hook_command("--agent", agent, "--event", event), env=self.env, **pipes
-        )
+        # Four agents that never think would else leave a starting server little of the processor.
+        command = ["nice", *hook_command("--agent", agent, "--event", event)]
+        hook = subprocess.Popen(command, env=self.env, **pipes)
         self.hooks.add(hook)
         out, warning = hook.communicate(payload)
         self.hooks.discard(hook)

@@ -7,6 +7,7 @@ import pytest
 from tests.rigs.agent_rig.model import offers_tools
 from tests.rigs.agent_rig.runner import make_demo_project, prepare_home, run_agent
 from tests.support.sandbox import BIN
+from tests.support.thorough import thorough
 from tests.support.tools import need
 
 GOAL = "Fix the failing test in calc.py"
@@ -43,7 +44,8 @@ def missing_from_first_request(result, *more):
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("claude", "codex"), ("codex", "gemini"), ("gemini", "claude")]
+    ("first", "second"),
+    [("claude", "codex"), thorough("codex", "gemini"), thorough("gemini", "claude")],
 )
 def test_the_next_agent_continues_after_a_kill(sandbox, play, first, second):
     kill = {"signal": "KILL", "when_exists": "../now"}
@@ -61,7 +63,7 @@ def test_the_next_agent_continues_after_a_kill(sandbox, play, first, second):
     assert (newer["title"], newer["reasons"]) == (GOAL, ["uncommitted-edits"])
 
 
-@pytest.mark.parametrize(("first", "second"), [("claude", "codex"), ("gemini", "claude")])
+@pytest.mark.parametrize(("first", "second"), [("claude", "codex"), thorough("gemini", "claude")])
 def test_the_next_agent_continues_after_an_api_error_in_an_open_terminal(play, first, second):
     ready = {"claude": "❯", "gemini": "Type your message"}[first]
     keys = [

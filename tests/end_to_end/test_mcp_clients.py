@@ -50,6 +50,7 @@ def test_the_sdk_client_over_both_transports_and_protocol_eras(sandbox, repo):
     assert versions[0] == versions[1] > versions[2] == versions[3]
 
 
+@pytest.mark.thorough
 def test_the_inspector(sandbox, repo):
     inspector = need("inspector")
     env = sandbox.env | {"PATH": f"{need('node')}{os.pathsep}{sandbox.env['PATH']}"}

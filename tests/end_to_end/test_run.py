@@ -7,6 +7,7 @@ import pytest
 
 from tests.rigs.agent_rig.runner import run_agent
 from tests.support.sandbox import BIN
+from tests.support.thorough import thorough
 from tests.support.tools import need
 
 
@@ -102,7 +103,7 @@ def test_a_codex_that_skips_untrusted_hooks_is_recorded_from_its_transcript(run)
     assert kinds.count("prompt") == 2
 
 
-@pytest.mark.parametrize("name", ["copilot", "gemini", "opencode", "pi", "qwen"])
+@pytest.mark.parametrize("name", ["pi", *map(thorough, ["copilot", "gemini", "opencode", "qwen"])])
 def test_the_other_agents_resume_and_nothing_is_recorded_twice(run, name):
     run.turn(name, "first")
     assert mentions("first", run.turn(name, "second"))[::2] == [1, 1]

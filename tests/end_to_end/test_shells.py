@@ -142,6 +142,7 @@ replace_file(busy, b"written")
 """
 
 
+@pytest.mark.thorough
 def test_windows_python_runs_its_commands_with_no_shell_and_through_cmd(sandbox, awkward):
     (awkward / "ai_memory_hooks").unlink()
     for package in ("hooks/ai_memory_hooks", "resources/ai_memory_resources"):

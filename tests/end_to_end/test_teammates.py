@@ -3,6 +3,8 @@
 import json
 import shlex
 
+import pytest
+
 from tests.rigs.agent_rig.runner import prepare_home, run_agent
 from tests.support.agents import HookPlayer
 from tests.support.sandbox import BIN
@@ -30,6 +32,7 @@ def play(team, person, agent, prompt, script, args=None):
     return result
 
 
+@pytest.mark.thorough
 def test_claude_code_shares_a_handoff_and_a_teammates_codex_continues(team):
     need("agents")
     team.serve()

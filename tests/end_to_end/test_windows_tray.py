@@ -6,6 +6,8 @@ Wine has no git, so the server cannot start there.
 import json
 import subprocess
 
+import pytest
+
 from ai_memory.credentials import digest
 from tests.desktop.virtual_desktop import TRAY_ICON, virtual_desktop
 from tests.support.sandbox import wait_for
@@ -16,6 +18,7 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+@pytest.mark.thorough
 def test_the_login_command_starts_a_tray_whose_token_is_in_the_credential_store(sandbox):
     cache = need("wine")
     need("desktop")

@@ -1,7 +1,7 @@
 """The outside tools that some tests need: where each is, and how to install it.
 
-`python -m tests.support.tools [NAME...]` installs them. Debian packages go into the system,
-and everything else into a cache outside the checkout.
+`python -m tests.support.tools [--thorough | NAME...]` installs them. Debian packages go into the
+system, and everything else into a cache outside the checkout.
 """
 
 import os
@@ -40,6 +40,8 @@ class Tool:
     manifest: Path | None = None
     # What `need` returns, inside that folder. With no steps it returns the first program.
     location: str = ""
+    # Only tests marked `thorough` need it.
+    is_thorough: bool = False
 
 
 def conda(package):
@@ -76,6 +78,7 @@ TOOLS = {
     "wine": Tool(
         programs="wine ld objdump",
         debian="wine wine64 binutils",
+        is_thorough=True,
         steps=(
             (
                 *(str(RIGS / "with-windows"), ".", "python", "-m", "pip", "install", "--quiet"),
@@ -86,7 +89,9 @@ TOOLS = {
     "chromium": Tool(programs="chromium", debian="chromium"),
     "pwsh": Tool(steps=(conda("powershell"),), location="env/bin/pwsh"),
     "inspector": Tool(
-        steps=(npm("@modelcontextprotocol/inspector"),), location="node_modules/.bin/mcp-inspector"
+        steps=(npm("@modelcontextprotocol/inspector"),),
+        location="node_modules/.bin/mcp-inspector",
+        is_thorough=True,
     ),
     "model": Tool(
         steps=(
@@ -119,7 +124,8 @@ def need(name):
     if tool.steps and not _stamp(name).exists():
         missing.append(name)
     if missing:
-        pytest.skip(f"needs {', '.join(missing)}: `python3 build/check.py --all` installs it")
+        flag = "--thorough" if tool.is_thorough else "--all"
+        pytest.skip(f"needs {', '.join(missing)}: `python3 build/check.py {flag}` installs it")
     return CACHE / name / tool.location if tool.steps else Path(_which(tool.programs.split()[0]))
 
 
@@ -172,4 +178,5 @@ def install(names):
 
 
 if __name__ == "__main__":
-    install(sys.argv[1:] or list(TOOLS))
+    usual = [name for name, tool in TOOLS.items() if not tool.is_thorough]
+    install(list(TOOLS) if sys.argv[1:] == ["--thorough"] else sys.argv[1:] or usual)
