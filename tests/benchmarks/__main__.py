@@ -20,7 +20,7 @@ def main():
         type=Path,
         default=[],
         metavar="FILE",
-        help="data sets to score search on; the first also gives search_scale its text",
+        help="data sets to score search on; the first also serves search_scale and aging",
     )
     parser.add_argument("--bundle", metavar="FOLDER", help="a built app, whose hook is timed too")
     options = parser.parse_args()
@@ -28,6 +28,7 @@ def main():
     runs = [[name, *text * (name == "search_scale")] for name in options.names or NAMES]
     runs += [["hooks", "--bundle", options.bundle]] if options.bundle else []
     runs += [["retrieval", file, "--hybrid"] for file in options.retrieval]
+    runs += [["upkeep", "retrieval", file] for file in options.retrieval[:1]]
     failed = []
     for name, *arguments in runs:
         print(f"\n== {name}", *arguments, flush=True)

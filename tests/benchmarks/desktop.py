@@ -41,6 +41,15 @@ def wake_ups(process):
     return sum(sum(thread.num_ctx_switches()) for thread in threads)
 
 
+def server_start(sandbox):
+    began = time.monotonic()
+    sandbox.serve()
+    Client(sandbox.folder.root, autostart=False).get("/healthz")
+    seconds = time.monotonic() - began
+    sandbox.stop_server()
+    return seconds
+
+
 def at_rest(sandbox, desktop):
     app = psutil.Process(desktop.start_app("--background").pid)
     wait_for(lambda: "Capture in" in desktop.menu())
@@ -59,13 +68,16 @@ def at_rest(sandbox, desktop):
     os.kill(killed, signal.SIGKILL)
     wait_for(lambda: sandbox.address()["pid"] != killed)
     Client(sandbox.folder.root, autostart=False).get("/healthz")
-    print(f"A killed server is back in {time.monotonic() - began:.1f} s")
+    back = time.monotonic() - began
     desktop.start_app().wait()
     wait_for(desktop.window)
     time.sleep(2)
-    print(f"With the window open: {resident_mb(app):.0f} MB", flush=True)
+    ours = resident_mb(app)
+    print(f"With the window open: {ours:.0f} MB, {ours / theirs:.2f}x a bare tray's")
     app.terminate()
     desktop.started[0].wait()
+    ratio = back / server_start(sandbox)
+    print(f"A killed server is back in {back:.1f} s, {ratio:.1f}x a start by hand", flush=True)
 
 
 def add_pages(folder):
@@ -75,11 +87,11 @@ def add_pages(folder):
         page.write_text(f"# Note {number}\n\n" + f"The webhook retries case {number}. " * 30)
 
 
-def spread(seconds):
-    ordered = sorted(seconds)
-    marks = (statistics.median(ordered), ordered[int(len(ordered) * 0.99)], ordered[-1])
-    return "median {:.0f}, 99th percentile {:.0f}, worst {:.0f} ms".format(
-        *(1000 * m for m in marks)
+def spread(seconds, frames_at_rest):
+    middle, frame = statistics.median(seconds), statistics.median(frames_at_rest)
+    return (
+        f"median {middle * 1000:.0f} ms, {middle / frame:.1f}x a frame at rest; "
+        f"worst {max(seconds) * 1000:.0f} ms"
     )
 
 
@@ -121,8 +133,8 @@ async def under_load(app, checkout):
     await asyncio.sleep(3)
     quiet = await beats(3)
     delays = [await asyncio.sleep(0.3, await delay_until_shown(f"make {n}")) for n in range(20)]
-    print(f"From the spool to the screen, with {PAGES:,} pages: {spread(delays)}")
-    print(f"Frame gaps at rest: {spread(quiet)}")
+    print(f"From the spool to the screen, with {PAGES:,} pages: {spread(delays, quiet)}")
+    print(f"Frame gaps at rest: {spread(quiet, quiet)}")
 
     stop = threading.Event()
     flooding = threading.Thread(target=flood)
@@ -135,10 +147,10 @@ async def under_load(app, checkout):
     typing = await beats(8, lambda beat: field.setText(query[: beat // 8 % len(query) + 1]))
     stop.set()
     flooding.join()
-    print(f"  spool to screen: {spread(delays)}")
+    print(f"  spool to screen: {spread(delays, quiet)}")
     for name, gaps in (("watching the feed", watching), ("typing a search", typing)):
         ratio = statistics.mean(gaps) / statistics.mean(quiet)
-        print(f"  frame gaps {name}: {spread(gaps)}; mean {ratio:.2f}x that at rest")
+        print(f"  frame gaps {name}: {spread(gaps, quiet)}; mean {ratio:.2f}x that at rest")
     app.finished.set()
     await running
 

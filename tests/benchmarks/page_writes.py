@@ -37,14 +37,14 @@ def measure(root, size):
         # Spread out, so that commits run in the background meanwhile, as they do in use.
         time.sleep(0.01)
     wiki.flush()
-    reading = seconds(lambda: [wiki.read(SHOP, f"notes/{n}.md").tags for n in range(size)]) / size
+    reading = seconds(lambda: [wiki.read(SHOP, f"notes/{n}.md").tags for n in range(size)])
     backlinks = seconds(links.backlinks, wiki, SHOP, "notes/new-1.md")
     wiki.close()
     write = statistics.median(ours)
     print(
         f"{size:>7,} pages: write {write * 1000:.1f} ms, {write / statistics.median(bare):.1f}x a "
         f"bare write, p95 {statistics.quantiles(ours, n=20)[-1] * 1000:.1f} ms; "
-        f"read {reading * 1e6:.0f} us; backlinks {backlinks * 1000:.0f} ms"
+        f"backlinks {backlinks * 1000:.0f} ms, {backlinks / reading:.2f}x reading every page"
     )
 
 

@@ -26,12 +26,13 @@ from ai_memory.project import Project
 from ai_memory.search.english import STOP_WORDS
 from tests.benchmarks import fts5
 from tests.benchmarks.retrieval import save_page
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import Sandbox, wait_for
 
 PROJECT = Project("default", "large")
 PAGE_CHARACTERS = 3_000
 QUESTIONS = 100
 REST_SECONDS = 15
+BARE_SERVER = "import fastapi, uvicorn; uvicorn.run(fastapi.FastAPI(), port=0, log_level='error')"
 
 
 def invented_text(chance):
@@ -74,6 +75,22 @@ def timed(action, *args, **options):
 def compare(name, ours, baseline, against):
     ratio = ours / baseline
     print(f"  {name:<24}{ours * 1e3:10.1f} ms {ratio:6.2f}x {against}, {baseline * 1e3:.1f} ms")
+
+
+def compare_memory(name, server, bare):
+    ours = server.memory_info().rss
+    print(
+        f"  {name:<24}{ours / 1e6:10.0f} MB {ours / bare:6.2f}x bare FastAPI, {bare / 1e6:.0f} MB"
+    )
+
+
+def bare_server_bytes(box):
+    with psutil.Popen([sys.executable, "-c", BARE_SERVER], env=box.env) as server:
+        try:
+            wait_for(lambda: server.net_connections("tcp"))
+            return server.memory_info().rss
+        finally:
+            server.terminate()
 
 
 def interleaved(first, second, inputs):
@@ -122,7 +139,10 @@ def measure(box, pages, questions):
     busy = sum(server.cpu_times()[:2])
     time.sleep(5)
     busy = sum(server.cpu_times()[:2]) - busy
-    print(f"  idle server: {server.memory_info().rss / 1e6:.0f} MB, {busy / 5:.1%} of a core")
+    bare = bare_server_bytes(box)
+    compare_memory(f"idle, at {busy / 5:.1%} of a core", server, bare)
+    box.cli("call", "memory_status")
+    compare_memory("after an MCP call", server, bare)
     return {
         "reindex of 1,000": reindexed / pages * 1000,
         "write a page": written,

@@ -13,7 +13,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 
 import psutil
 from fastapi import FastAPI, Request
@@ -122,16 +122,19 @@ def own_rate(sandbox, loads):
     owner.post("/api/drain")
     seconds, megabytes, done = [], [], threading.Event()
 
+    link = http.client.HTTPConnection("127.0.0.1", port)
+
+    def search():
+        start = time.perf_counter()
+        assert request(link, reader, "GET", "/api/search?project=project-0&q=round+totals")["hits"]
+        return time.perf_counter() - start
+
     def keep_searching():
-        link = http.client.HTTPConnection("127.0.0.1", port)
         while not done.wait(0.1):
-            start = time.perf_counter()
-            assert request(link, reader, "GET", "/api/search?project=project-0&q=round+totals")[
-                "hits"
-            ]
-            seconds.append(time.perf_counter() - start)
+            seconds.append(search())
             megabytes.append(server.memory_info().rss / 1e6)
 
+    at_rest = median(search() for _ in range(20))
     with ThreadPoolExecutor(1) as pool:
         searching = pool.submit(keep_searching)
         try:
@@ -143,7 +146,7 @@ def own_rate(sandbox, loads):
     owner.request("POST", "/api/drain", timeout=None)
     print(f"pages committed {time.perf_counter() - start:.1f} s after the last event")
     p95 = quantiles(seconds, n=20, method="inclusive")[-1]
-    print(f"search meanwhile: p95 {p95 * 1000:.0f} ms over {len(seconds)} searches")
+    print(f"search meanwhile: p95 {p95 * 1000:.0f} ms, {p95 / at_rest:.0f}x a search at rest")
     quarters = (megabytes[(len(megabytes) - 1) * quarter // 4] for quarter in range(5))
     print("resident MB at each quarter of the run:", ", ".join(f"{mb:.0f}" for mb in quarters))
     return rate
