@@ -11,6 +11,7 @@ from ai_memory_hooks.capture.process import inspect
 from ai_memory_hooks.errors import ConflictError
 from tests.support import long_session
 from tests.support.agents import PYTEST_FAILURE, Player
+from tests.support.tools import need
 
 GOAL = "Fix the failing test in calc.py"
 ESSENTIALS = (GOAL, "`pytest -q`", "assert -1 == 5", "Changed: `calc.py`")
@@ -72,6 +73,23 @@ def test_a_killed_agent_leaves_a_handoff(engine, agent):
     process.communicate()
     assert lacking(agent("codex").start(), [*ESSENTIALS, "It was killed"]) == []
     assert states(engine) == ["claimed"]
+
+
+def test_an_agent_with_pids_of_its_own_is_alive_until_it_ends(engine, agent):
+    own_pids = [need("unshare"), "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    say_who = (
+        "import os; from ai_memory_hooks.capture.process import inspect; "
+        "print(os.getpid(), inspect(os.getpid())[2], flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*own_pids, sys.executable, "-c", say_who], **pipes) as sandboxed:
+        pid, birth = sandboxed.stdout.readline().split()
+        first = agent()
+        first.process = (int(pid), birth)
+        first.work()
+        assert states(engine) == []
+        sandboxed.communicate("\n")
+    assert states(engine) == ["open"]
 
 
 def test_with_no_process_to_watch_silence_ends_a_session(engine, agent, clock):

@@ -102,6 +102,7 @@ TOOLS = {
             ),
         ),
     ),
+    "unshare": Tool(programs="unshare", debian="util-linux"),
     "cc": Tool(programs="cc", debian="gcc libc6-dev"),
     "systemd": Tool(programs="systemd-analyze", debian="systemd"),
     "shellcheck": Tool(programs="shellcheck", debian="shellcheck"),

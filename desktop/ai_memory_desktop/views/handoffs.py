@@ -55,7 +55,7 @@ class Handoffs(View):
         self._empty = Empty(
             "No handoffs here",
             "When an agent's session ends, what it was doing appears here, ready for the next "
-            "one. Connect an agent, then work as usual.",
+            "one. Work as usual in any connected agent.",
             button("See agents", partial(context.show, "agents")),
         )
         self.lay_out("Handoffs", self._panes, self._empty, beside=(self._filter,))
