@@ -89,7 +89,8 @@ def _path(handoff_id: str) -> str:
 def _row(handoff: Json) -> str:
     when = datetime.fromisoformat(handoff["opened_at"]).astimezone()
     notes = ["finished"] * (not handoff["unfinished"])
-    notes += [f"held by {handoff['claimed_by']}"] if handoff["claimed_by"] else []
+    if owner := handoff["claimed_by"]:
+        notes.append(f"{'went to' if handoff['state'] == 'closed' else 'held by'} {owner}")
     notes += [f"by {handoff['user']}"] if handoff["user"] else []
     if audience := handoff["shared_with"]:
         notes.append("shared" if audience == "*" else f"for {audience}")

@@ -13,11 +13,13 @@ from ai_memory.cli import installing
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, print_json, say
 from ai_memory.cli.installing import YesFlag, ask
 from ai_memory.client import stop_server
+from ai_memory.credentials import token_storage
 from ai_memory.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item, places
 from ai_memory_hooks.install.service import service_for
+from ai_memory_hooks.locations import APP_NAME
 
 PANEL = Panel.START
 app = typer.Typer()
@@ -59,6 +61,8 @@ def uninstall(
         print_json(installing.plan_view(plan) | {"program": [str(path) for path in program]})
     elif not only_plan:
         say(f"Your data is kept in {folder.root}.")
+        if not agent_names and token_storage(folder) == "keyring":
+            say(f"Its token stays in the OS keyring, under {APP_NAME}.")
     # Hooks that could not be removed still need the program.
     installing.exit_if_failed(plan, [])
     if not only_plan:
