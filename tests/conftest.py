@@ -28,6 +28,11 @@ def sandbox(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def repo(sandbox):
+    return sandbox.repo()
+
+
+@pytest.fixture
 def clock():
     return Clock()
 

@@ -1,6 +1,6 @@
 from ai_memory_hooks.agents import all_agents
 from tests.agents.support_table import PAGE, current_page
-from tests.end_to_end.test_every_agent import RING
+from tests.support.real_agents import RING
 from tests.support.tools import RIGS
 
 

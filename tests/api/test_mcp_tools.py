@@ -28,11 +28,6 @@ def client(sandbox):
 
 
 @pytest.fixture
-def repo(sandbox):
-    return sandbox.repo()
-
-
-@pytest.fixture
 def call(client, repo):
     return Agent(client, cwd=str(repo), agent="codex")
 

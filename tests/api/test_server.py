@@ -9,9 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from ai_memory.api import binding
 from ai_memory.client import Client
 from tests.support.agents import HookPlayer, context_in, hook_command
-from tests.support.sandbox import wait_for
-
-NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
+from tests.support.sandbox import NO_SERVER, wait_for
 
 
 def test_of_twenty_sessions_that_start_at_once_with_no_server_one_gets_the_handoff(sandbox):

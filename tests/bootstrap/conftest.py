@@ -21,8 +21,3 @@ def bootstrap(api):
         return job.bootstrap(InProcess(api), str(repo), job.Options(**options), on_progress)
 
     return run
-
-
-@pytest.fixture
-def repo(sandbox):
-    return sandbox.repo()

@@ -7,17 +7,16 @@ from ai_memory.bootstrap.markup import as_markdown
 from ai_memory.project import Project
 from ai_memory.wiki.links import Resolver
 from ai_memory_hooks.capture.choices import CaptureChoices
-from tests.support.agents import Player
+from tests.support.agents import MADE_UP_TOKEN, Player
 from tests.support.homes import put, snapshot
 from tests.support.transcripts import put_recording
 
 SHOP = Project("default", "shop")
-TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 WORDS = "Totals are kept in cents, because floats lose money on every tenth order or so."
 FILES = {
     "README.md": "\ufeff# Shop\r\n\r\n[![CI](b.svg)](https://ci.invalid)\r\n\r\nSells socks. See "
     "[money](docs/money.md#cents) and [the code](calc.py).\r\n",
-    "docs/money.md": f"# Money\n\n{WORDS} The key is {TOKEN}.\n",
+    "docs/money.md": f"# Money\n\n{WORDS} The key is {MADE_UP_TOKEN}.\n",
     "docs/adr/0001-use-cents.md": f"# Use cents\n\n## Status\n\nAccepted\n\n{WORDS}\n",
     "CLAUDE.md": "Never run migrations by hand.\n",
     "package.json": '{"scripts": {"test": "vitest"}, "devDependencies": {"typescript": "5"}}',
@@ -49,7 +48,7 @@ def test_a_repository_becomes_linked_pages_and_is_not_touched(sandbox, engine, b
     assert linked == set(engine.wiki.paths(SHOP)) - {overview.path}
     decision = engine.wiki.read(SHOP, "decisions/0001-use-cents.md")
     assert (decision.title, decision.get("status")) == ("Use cents", "accepted")
-    assert TOKEN.encode() not in sandbox.stored_bytes()
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
     assert snapshot(shop) == before
 
 

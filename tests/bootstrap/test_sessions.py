@@ -9,11 +9,9 @@ from ai_memory.transcripts.transcript import MAX_LINE_MIB
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.install.choices import Choices
-from tests.support.agents import PYTEST_FAILURE, Player
+from tests.support.agents import MADE_UP_TOKEN, PYTEST_FAILURE, Player
 from tests.support.homes import install, put, snapshot
 from tests.support.transcripts import RECORDED, ClaudeTranscript, put_recording
-
-TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
 def outcomes(report):
@@ -71,14 +69,16 @@ def test_a_damaged_database_is_named_and_holds_nothing_up(sandbox, bootstrap, re
 def test_policy_and_redaction_are_those_of_live_capture(sandbox, engine, bootstrap, repo):
     put(repo / ".ai-memory.toml", '[capture]\nignore_paths = ["private/**"]\n')
     old = ClaudeTranscript(sandbox.home, repo, days_ago=3)
-    old.prompt(f"{delimit('Injected words')}\nDeploy with {TOKEN}")
+    old.prompt(f"{delimit('Injected words')}\nDeploy with {MADE_UP_TOKEN}")
     old.add("user", "Words of a subagent", isSidechain=True)
     old.tool("Edit", file_path=str(repo / "private/merger.md"))
-    old.run(f"deploy --token {TOKEN}", "Error: postgres://u:hunter2pw@db.invalid/x", 1).reply()
+    old.run(
+        f"deploy --token {MADE_UP_TOKEN}", "Error: postgres://u:hunter2pw@db.invalid/x", 1
+    ).reply()
     bootstrap(repo)
     assert "Deploy with" in page_of(engine)
     stored = sandbox.stored_bytes().decode(errors="replace")
-    for text in (TOKEN, "hunter2pw", "merger", "Injected words", "of a subagent"):
+    for text in (MADE_UP_TOKEN, "hunter2pw", "merger", "Injected words", "of a subagent"):
         assert text not in stored
 
 

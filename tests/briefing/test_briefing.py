@@ -12,11 +12,6 @@ pytestmark = pytest.mark.usefixtures("api")
 
 
 @pytest.fixture
-def repo(sandbox):
-    return sandbox.repo()
-
-
-@pytest.fixture
 def write(engine):
     return lambda path, body, project=SHOP, **meta: engine.wiki.write(
         project, path, body, author="user", meta=meta

@@ -11,13 +11,10 @@ import pytest
 from ai_memory_hooks.capture import spool
 from ai_memory_hooks.hook import WARNING
 from tests.support.agents import HookPlayer, hook_command, run_hook
+from tests.support.hook_events import spooled
+from tests.support.sandbox import NO_SERVER
 
 WARNED = (0, b"{}\n", WARNING.encode() + b"\n")
-NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
-
-
-def spooled(sandbox):
-    return [json.loads(file.read_bytes()) for file in sorted(sandbox.folder.spool.glob("*.json"))]
 
 
 def prompt(sandbox, text="hello"):

@@ -15,7 +15,6 @@ from ai_memory_hooks.locations import windows_spelling
 from tests.support.agents import HookPlayer, run_hook
 
 MARKER = '[capture]\nignore_paths = ["**/.env", "secrets/**", "~/notes/*.txt"]\n'
-NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
 
 
 def outcome(sandbox, cwd, tool=None, **arguments):

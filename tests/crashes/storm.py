@@ -19,7 +19,7 @@ import psutil
 from ai_memory.client import Client
 from ai_memory_hooks.errors import UserError
 from tests.support.agents import context_in, hook_command
-from tests.support.sandbox import BIN, wait_for
+from tests.support.sandbox import BIN, NO_SERVER, wait_for
 
 AGENTS = ("claude-code", "codex", "gemini-cli", "qwen-code")
 SHOP = {"project": "shop"}
@@ -28,7 +28,7 @@ SHOP = {"project": "shop"}
 class Storm:
     def __init__(self, sandbox, seed):
         self.sandbox, self.seed, self.repo = sandbox, seed, sandbox.repo()
-        self.env = sandbox.env | {"AI_MEMORY_NO_AUTOSTART": "1"}
+        self.env = sandbox.env | NO_SERVER
         self.client = Client(sandbox.folder.root, autostart=False)
         self.prompts, self.pages, self.deliveries = [], [], []
         self.hooks, self.over, self.server = set(), threading.Event(), None

@@ -7,6 +7,7 @@ import sys
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install.choices import Choices
 from ai_memory_hooks.install.launcher import Launcher
+from tests.support.sandbox import NO_SERVER
 
 
 class Session:
@@ -18,7 +19,7 @@ class Session:
         return subprocess.run(
             self._launcher.hook(moment, windowless=False),
             input=json.dumps({"session_id": self._name, "cwd": str(self._checkout), **payload}),
-            env=self._sandbox.env | {"AI_MEMORY_NO_AUTOSTART": "1"},
+            env=self._sandbox.env | NO_SERVER,
             stdout=subprocess.PIPE,
             stderr=sys.__stderr__,
             encoding="utf-8",

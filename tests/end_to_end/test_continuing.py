@@ -1,11 +1,9 @@
 """The real Claude Code, Codex and Gemini CLI hand work to each other through the product."""
 
-import json
-
 import pytest
 
-from tests.rigs.agent_rig.model import offers_tools
 from tests.rigs.agent_rig.runner import make_demo_project, prepare_home, run_agent
+from tests.support.real_agents import first_request
 from tests.support.sandbox import BIN
 from tests.support.thorough import thorough
 from tests.support.tools import need
@@ -39,7 +37,7 @@ def play(sandbox):
 
 
 def missing_from_first_request(result, *more):
-    sent = json.dumps(next(r["body"] for r in result.requests if offers_tools(r["body"])))
+    sent = first_request(result)
     return [part for part in (*WHAT_THE_NEXT_AGENT_NEEDS, *more) if part not in sent]
 
 

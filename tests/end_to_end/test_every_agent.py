@@ -4,35 +4,9 @@ import json
 import shlex
 
 from ai_memory_hooks.install.trust import untrusted_codex_hooks
-from tests.rigs.agent_rig.runner import prepare_home, run_agent
+from tests.rigs.agent_rig.runner import run_agent
 from tests.support.agents import HookPlayer
-from tests.support.sandbox import BIN
-from tests.support.tools import need
-
-# The rig's name for each agent, and ours.
-RING = {
-    "pi": "pi",
-    "claude": "claude-code",
-    "opencode": "open-code",
-    "codex": "codex",
-    "copilot": "copilot-cli",
-    "gemini": "gemini-cli",
-    "qwen": "qwen-code",
-}
-
-
-def set_up(sandbox, repo, names):
-    """Run `setup` in a home that the agents have used, and return the options for `run_agent`."""
-    ours = ("AI_MEMORY_HOOK", "AI_MEMORY_BIND", "PYTHON_KEYRING")
-    options = {
-        "npm_prefix": need("agents"),
-        "path": [need("node"), BIN],
-        "env": {name: value for name, value in sandbox.env.items() if name.startswith(ours)},
-    }
-    for name in names:
-        prepare_home(name, sandbox.home, repo, record=False)
-    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
-    return options
+from tests.support.real_agents import RING, first_request, set_up
 
 
 def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
@@ -56,9 +30,7 @@ def test_each_agent_receives_a_handoff_and_leaves_one(sandbox):
         script.append({"text": f"Last words of {name}."})
         result = run_agent(name, sandbox.home, repo, f"The goal of {name}", script, **options)
         assert result.returncode == 0, result.stderr
-        bodies = (json.dumps(request["body"], ensure_ascii=False) for request in result.requests)
-        # Requests with no tools only ask for a title.
-        first = next(body for body in bodies if '"tools":' in body)
+        first = first_request(result)
         assert left_out(previous, first) == [], name
         assert "memory_query" in first, f"{name} was not told of the tools"
         assert name != "pi" or result.model_saw("resolved_by")

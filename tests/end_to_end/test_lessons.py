@@ -6,9 +6,9 @@ import subprocess
 import time
 
 from ai_memory_hooks.capture.lesson_wait import HAS_LESSONS
-from tests.end_to_end.test_every_agent import set_up
 from tests.rigs.agent_rig.runner import run_agent
 from tests.support.agents import HookPlayer, hook_command
+from tests.support.real_agents import set_up
 from tests.support.sandbox import wait_for
 from tests.upkeep.shop import MISSING_YAML
 

@@ -11,7 +11,7 @@ import ai_memory_hooks
 from ai_memory.client import stop_server
 from ai_memory_hooks.bridge import HANDSHAKE_FILE
 from tests.support import mcp_handshake
-from tests.support.sandbox import wait_for
+from tests.support.sandbox import NO_SERVER, wait_for
 from tests.support.served import answer_in, rpc
 
 # With nothing but the standard library, as `setup` installs it.
@@ -59,7 +59,7 @@ def test_the_handshake_needs_no_server_and_a_call_says_that_it_does(sandbox):
         rpc("tools/call", 3, name="memory_status"),
     ]
     stdin = "\n".join(map(json.dumps, lines))
-    done = sandbox.cli("mcp-bridge", stdin=stdin, env={"AI_MEMORY_NO_AUTOSTART": "1"})
+    done = sandbox.cli("mcp-bridge", stdin=stdin, env=NO_SERVER)
     opened, listed, called = map(json.loads, done.stdout.splitlines())
     assert opened["result"]["protocolVersion"] == "2025-03-26"
     assert listed["result"]["tools"][0]["name"] == "memory_query"

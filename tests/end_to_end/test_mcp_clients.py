@@ -10,7 +10,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.rigs.agent_rig.runner import prepare_home, run_agent
+from tests.rigs.agent_rig.runner import run_agent
+from tests.support.real_agents import set_up
 from tests.support.sandbox import BIN
 from tests.support.served import answer_in
 from tests.support.tools import need
@@ -70,13 +71,8 @@ def test_the_inspector(sandbox, repo):
 
 
 def test_claude_code_writes_and_codex_reads(sandbox):
-    options = {"npm_prefix": need("agents"), "path": [need("node"), BIN], "record": False}
-    ours = ("AI_MEMORY_HOOK", "AI_MEMORY_BIND", "PYTHON_KEYRING")
-    options["env"] = {name: value for name, value in sandbox.env.items() if name.startswith(ours)}
     repo = sandbox.repo()
-    for agent in ("claude", "codex"):
-        prepare_home(agent, sandbox.home, repo, record=False)
-    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
+    options = set_up(sandbox, repo, ["claude", "codex"]) | {"record": False}
 
     def run(agent, server, *calls, **more):
         script = [{"mcp": tool, "server": server, "input": given} for tool, given in calls]

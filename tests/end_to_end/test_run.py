@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.rigs.agent_rig.runner import run_agent
+from tests.support.real_agents import first_request
 from tests.support.sandbox import BIN
 from tests.support.thorough import thorough
 from tests.support.tools import need
@@ -53,12 +54,6 @@ class Runs:
         journals = sorted(self.sandbox.folder.journal.glob("*.jsonl"))
         read = [[*map(json.loads, file.read_text().splitlines())] for file in journals]
         return [(lines[0]["agent"], [line["kind"] for line in lines]) for lines in read]
-
-
-def first_request(result):
-    # Requests with no tools only ask for a title.
-    bodies = (json.dumps(request["body"]) for request in result.requests)
-    return next(body for body in bodies if '"tools":' in body)
 
 
 def mentions(label, request):

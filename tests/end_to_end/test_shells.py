@@ -14,6 +14,7 @@ from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install import connect, launcher
 from ai_memory_hooks.install.choices import Choices, Form
 from ai_memory_hooks.install.trial import try_hooks
+from tests.support.agents import MADE_UP_TOKEN
 from tests.support.homes import install, put
 from tests.support.hook_events import spooled
 from tests.support.tools import CHECKOUT, RIGS, need
@@ -97,12 +98,11 @@ def test_a_script_carries_a_handoff_through_the_server(sandbox, awkward, monkeyp
     assert while_down.stdout == "{}\n" and "not recorded" in while_down.stderr
 
     sandbox.serve()
-    secret = "ghp_" + "a1B2" * 9
-    assert fire("UserPromptSubmit", "a", prompt=f"{PROMPT} {secret}").stderr == ""
+    assert fire("UserPromptSubmit", "a", prompt=f"{PROMPT} {MADE_UP_TOKEN}").stderr == ""
     fire("SessionEnd", "a")
     context = json.loads(fire("SessionStart", "b").stdout)["hookSpecificOutput"]
     assert PROMPT in context["additionalContext"]
-    assert secret.encode() not in sandbox.stored_bytes()
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
     assert b"hunter2pw" not in sandbox.stored_bytes()
 
 

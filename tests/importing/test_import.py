@@ -2,9 +2,9 @@ import pytest
 
 from ai_memory.project import GLOBAL, Project
 from ai_memory.wiki.links import Resolver
+from tests.support.agents import MADE_UP_TOKEN
 from tests.support.homes import put, snapshot
 
-TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 WORKSPACE, API, WEB, SHARED = (f"0190a000-0000-7000-8000-00000000000{n}" for n in range(4))
 SESSION = "0190b111-2222-7333-8444-555566667777"
 DECISION = f"""---\r
@@ -35,7 +35,7 @@ def rust(sandbox, repo):
         f"{API}/index.md": "generated",
         f"{API}/log-2026-03.md": "## [t] event | title",
         f"{WEB}/_meta.md": "---\nproject: web\nrepo_path: /gone\n---\n",
-        f"{WEB}/gotchas/cors.md": f"# CORS\n\nUse {TOKEN}\n",
+        f"{WEB}/gotchas/cors.md": f"# CORS\n\nUse {MADE_UP_TOKEN}\n",
         f"{SHARED}/_meta.md": "---\nproject: _global\n---\n",
         f"{SHARED}/style.md": "Tabs.",
     }
@@ -86,7 +86,7 @@ def test_a_rust_wiki_gets_names_and_working_links(sandbox, engine, bring, rust):
         (ours, session),
     }
     assert set(reasons(answer)) == {"memory.sqlite", "index.md", "log-2026-03.md"}
-    assert TOKEN.encode() not in sandbox.stored_bytes()
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
     assert set(outcomes(bring(rust)).values()) == {"unchanged"}
     assert snapshot(rust) == before
 

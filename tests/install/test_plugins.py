@@ -7,16 +7,17 @@ import pytest
 
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.install import connect
+from tests.support.agents import MADE_UP_TOKEN
 from tests.support.homes import install, put
 from tests.support.hook_events import spooled
+from tests.support.sandbox import NO_SERVER
 from tests.support.tools import need
 
-SECRET = "ghp_" + "a1B2" * 9
 PRELUDE = f"""
 const on = {{}};
 const register = (name, handler) => (on[name] = handler);
 const cwd = process.cwd();
-const prompt = "Fix it with {SECRET}";
+const prompt = "Fix it with {MADE_UP_TOKEN}";
 const content = [{{ type: "text", text: "boom" }}];
 """
 HOSTS = {
@@ -89,7 +90,7 @@ def play(sandbox, agent_id):
     subprocess.run(
         [need("node") / "node", "--input-type=module", "--eval", script],
         cwd=repo,
-        env=sandbox.env | {"AI_MEMORY_NO_AUTOSTART": "1"},
+        env=sandbox.env | NO_SERVER,
         check=True,
     )
 
@@ -100,7 +101,7 @@ def test_events_pass_policy_and_redaction(sandbox, agent_id):
     start, prompt, tool, failure, end = records = spooled(sandbox)
     assert {record["session"] for record in records} == {"s"}
     assert (start["moment"], end["moment"]) == ("session-start", "session-end")
-    assert prompt["text"].startswith("Fix it with") and SECRET not in prompt["text"]
+    assert prompt["text"].startswith("Fix it with") and MADE_UP_TOKEN not in prompt["text"]
     assert (tool["command"], tool["output"]) == ("make", "boom")
     assert (failure["moment"], failure["text"]) == ("stop-failure", "Limit")
 

@@ -4,19 +4,13 @@ import pytest
 
 from ai_memory.project import Project
 from ai_memory_hooks.capture.choices import CaptureChoices
-from tests.support.agents import PYTEST_FAILURE, Player
+from tests.support.agents import MADE_UP_TOKEN, PYTEST_FAILURE, Player
 
-SECRET = "ghp_" + "a1B2" * 9
 FAILING = {
     "tool_name": "Bash",
     "tool_input": {"command": "pytest -q"},
-    "tool_response": {"stdout": f"{SECRET}\n{PYTEST_FAILURE}", "exit_code": 1},
+    "tool_response": {"stdout": f"{MADE_UP_TOKEN}\n{PYTEST_FAILURE}", "exit_code": 1},
 }
-
-
-@pytest.fixture
-def repo(sandbox):
-    return sandbox.repo()
 
 
 @pytest.fixture
@@ -38,7 +32,7 @@ def states(api, repo):
 def test_posted_events_make_a_redacted_handoff_that_is_claimed_once(sandbox, api, repo, post):
     answers = [
         post("SessionStart"),
-        post("user-prompt", {"prompt": f"Fix add with {SECRET}"}),
+        post("user-prompt", {"prompt": f"Fix add with {MADE_UP_TOKEN}"}),
         post("pre-tool-use", FAILING),
         post("something-new"),
         post("post_tool_use", FAILING),
@@ -54,7 +48,7 @@ def test_posted_events_make_a_redacted_handoff_that_is_claimed_once(sandbox, api
     assert "Fix add with" in first.text and "assert -1 == 5" in first.text
     assert "assert -1 == 5" not in second.text
     assert states(api, repo) == ["claimed"]
-    assert SECRET.encode() not in sandbox.stored_bytes()
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
 
 
 @pytest.mark.parametrize("query", [{"claim": "0"}, {"handoff": "0"}, {"agent": "zero"}])

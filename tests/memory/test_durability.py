@@ -5,8 +5,7 @@ from markdown_it import MarkdownIt
 from ai_memory.engine import Engine
 from ai_memory.memory.views import handoff_view, session_view
 from tests.support.agents import HookPlayer, Player
-
-NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
+from tests.support.sandbox import NO_SERVER
 
 
 def picture(engine):

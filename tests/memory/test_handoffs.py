@@ -18,11 +18,6 @@ ESSENTIALS = (GOAL, "`pytest -q`", "assert -1 == 5", "Changed: `calc.py`")
 
 
 @pytest.fixture
-def repo(sandbox):
-    return sandbox.repo()
-
-
-@pytest.fixture
 def agent(engine, repo):
     return lambda name="claude-code", **fields: Player(engine, repo, name, **fields)
 

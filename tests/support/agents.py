@@ -14,6 +14,7 @@ from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.record import decide, make_record
 from ai_memory_hooks.capture.spool import DELIVERED, Spool, session_key
 
+MADE_UP_TOKEN = "ghp_" + "a1B2" * 9
 PYTEST_FAILURE = """\
 F                                                                        [100%]
 =================================== FAILURES ===================================

@@ -17,6 +17,7 @@ BIN = Path(sys.executable).parent
 # Tests clear the environment, so whatever must come from outside is read from this copy.
 OUTER_ENV = dict(os.environ)
 SYSTEM_PATH = os.pathsep.join([str(Path(shutil.which("git") or "git").parent), os.defpath])
+NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
 
 
 def wait_for(condition, seconds=30):

@@ -315,7 +315,7 @@ def test_a_restriction_holds_in_any_letter_case(scene):
         assert answer.status_code == 403
 
 
-def test_limits_on_batches_and_rate_answer_at_once(scene):
+def test_a_large_batch_and_a_local_key_through_a_proxy_are_refused(scene):
     large = batch("s", *[{"kind": "prompt"}] * 501)
     assert scene.send(WRITER, "POST", "/api/team/events", json=large).status_code == 413
     proxied = {"X-Forwarded-For": "192.0.2.1"}

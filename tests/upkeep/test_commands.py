@@ -1,6 +1,6 @@
 from tests.support.agents import HookPlayer
 from tests.upkeep.model_server import ModelServer
-from tests.upkeep.test_purge import SECRET, places_holding
+from tests.upkeep.traces import SECRET, places_holding
 
 
 def test_the_commands_as_a_user_runs_them(sandbox):

@@ -7,10 +7,9 @@ from ai_memory.upkeep.dreaming.keys import store_key
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory.wiki.links import Resolver
 from ai_memory_hooks.errors import ConflictError, UnavailableError
+from tests.support.agents import MADE_UP_TOKEN
 from tests.support.sandbox import wait_for
 from tests.upkeep.model_server import DIGEST, HANG, ModelServer
-
-TOKEN = "ghp_" + "a1B2" * 9
 
 
 @pytest.fixture
@@ -139,11 +138,11 @@ def test_activity_cancels_a_run_in_idle_time(shop, engine, cold, model, configur
 
 def test_secrets_are_not_sent_and_a_reply_stays_text(shop, cold, model):
     file = shop.engine.wiki.file(shop.project, cold[0].path)
-    file.write_text(file.read_text() + f"\nToken {TOKEN}\n")
+    file.write_text(file.read_text() + f"\nToken {MADE_UP_TOKEN}\n")
     fact = "See ![x](http://example.invalid/a) <script> [[other]]"
     model.script = [json.dumps({"title": "../../_rules/evil", "facts": [fact]})]
     address = dream(shop).change.pages[0]
-    assert TOKEN not in str(model.requests[0]["body"])
+    assert MADE_UP_TOKEN not in str(model.requests[0]["body"])
     assert address.startswith("default/shop/digests/rules-evil")
     page = shop.read(address.split("/", 2)[2])
     assert len(page.links) == 2

@@ -9,6 +9,7 @@ from ai_memory.wiki.editing import Edit
 from ai_memory.wiki.page import MAX_PAGE_BYTES
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
+from tests.support.agents import MADE_UP_TOKEN
 from tests.support.wiki import SHOP, save, started_wiki
 
 SECTIONS = "# Title\n\n## One\n\nfirst\n\n### Deep\n\n```\n## Two\n```\n\n## Two\n\nsecond\n"
@@ -123,14 +124,15 @@ def test_a_page_over_the_limit_is_refused(wiki, body):
 
 
 def test_secrets_reach_no_file(wiki, sandbox, git):
-    token = "ghp_" + "a1B2" * 9
-    wiki.write(SHOP, "a.md", f"use {token}", author="me", meta={"tags": [token]})
-    wiki.patch(SHOP, "a.md", [Edit("add_section", token, heading=token)], author="me")
+    wiki.write(SHOP, "a.md", f"use {MADE_UP_TOKEN}", author="me", meta={"tags": [MADE_UP_TOKEN]})
+    wiki.patch(
+        SHOP, "a.md", [Edit("add_section", MADE_UP_TOKEN, heading=MADE_UP_TOKEN)], author="me"
+    )
     with pytest.raises(UserError, match="secret"):
-        wiki.write(SHOP, f"{token}.md", "x", author="me")
-    assert token.encode() not in sandbox.stored_bytes()
+        wiki.write(SHOP, f"{MADE_UP_TOKEN}.md", "x", author="me")
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
     wiki.flush()
-    assert token not in git("log", "-p")
+    assert MADE_UP_TOKEN not in git("log", "-p")
 
 
 def test_patches_change_only_what_they_name(wiki, sandbox):

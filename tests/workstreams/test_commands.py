@@ -11,12 +11,11 @@ import pytest
 
 from ai_memory.workstreams.store import Workstreams
 from tests.support.homes import put
-from tests.support.sandbox import BIN, wait_for
+from tests.support.sandbox import BIN, NO_SERVER, wait_for
 from tests.support.transcripts import ClaudeTranscript
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The agent is a shell script.")
 
-NO_SERVER = {"AI_MEMORY_NO_AUTOSTART": "1"}
 AGENT = """#!/bin/sh
 printf '%s\\n' "$(pwd)" "$@"
 case "$*" in

@@ -1,22 +1,15 @@
-"""The whole app in this process, off screen, against a real server."""
-
 import asyncio
 import time
 
 import pytest
-
-pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
-
-import qasync
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from ai_memory.client import Client
 from ai_memory.desktop_settings import DesktopSettings
 from ai_memory_desktop import supervisor
-from ai_memory_desktop.app import App, make_application
 from ai_memory_desktop.handoff_actions import claim_and_show, places_in
 from ai_memory_desktop.menu import tray_menu
 from ai_memory_desktop.notices import notice_for
@@ -30,64 +23,7 @@ from tests.desktop.sessions import Session
 from tests.support.agents import HookPlayer
 from tests.support.sandbox import Sandbox
 from tests.support.team import Team
-
-
-async def until(condition):
-    deadline = time.monotonic() + 40
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {condition}"
-        await asyncio.sleep(0.02)
-    return value
-
-
-class User:
-    def __init__(self, app):
-        self.app, self.context, self.state = app, app.context, app.context.state
-
-    def goes_to(self, name):
-        self.context.show(name)
-        return self.app.window.stack.currentWidget()
-
-    def sees(self, text):
-        return until(lambda: any(text in each.text() for each in self._visible(QLabel)))
-
-    async def presses(self, name):
-        def find():
-            usable = (each for each in self._visible(QAbstractButton) if each.isEnabled())
-            return next(
-                (each for each in usable if name in (each.text(), each.accessibleName())), None
-            )
-
-        QTest.mouseClick(await until(find), Qt.MouseButton.LeftButton)
-
-    def _visible(self, kind):
-        return [each for each in self.app.window.findChildren(kind) if each.isVisible()]
-
-
-@pytest.fixture
-def application(sandbox):
-    return QApplication.instance() or make_application()
-
-
-@pytest.fixture
-def play(sandbox, application, caplog):
-    async def with_app(scenario, ready):
-        app = App(sandbox.folder)
-        running = asyncio.ensure_future(app.run(background=False))
-        try:
-            await until(lambda: ready(app.context.state))
-            await scenario(User(app))
-        finally:
-            app.finished.set()
-            await running
-
-    def play(scenario, ready=lambda state: state.status):
-        sandbox.folder.prepare()
-        with qasync.QEventLoop(application) as loop:
-            loop.run_until_complete(with_app(scenario, ready))
-        assert not [record for record in caplog.records if record.levelname == "ERROR"]
-
-    return play
+from tests.window.user import until
 
 
 def test_the_guide_connects_only_what_was_picked_and_agents_can_undo_it(sandbox, play):

@@ -1,17 +1,10 @@
 import asyncio
 
 from ai_memory.client import Client
-from tests.desktop import test_window
-from tests.desktop.test_window import VIEWS, until
-
-application, play = test_window.application, test_window.play
+from tests.window.user import until
 
 
-def test_a_finding_is_answered_and_the_answer_undone(sandbox, play, monkeypatch):
-    from ai_memory_desktop.views.review import Review
-
-    monkeypatch.setitem(VIEWS, "review", Review)
-
+def test_a_finding_is_answered_and_the_answer_undone(sandbox, play):
     def write(path, body):
         Client(sandbox.folder.root).post(
             "/api/pages/write", {"path": path, "body": body}, project="shop"

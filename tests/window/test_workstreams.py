@@ -6,12 +6,12 @@ import os
 from ai_memory.workstreams.store import Workstreams
 from tests.desktop.programs import Programs
 from tests.desktop.sessions import Session
-from tests.desktop.test_window import application, play, until  # noqa: F401
 from tests.support.homes import install, put
 from tests.support.transcripts import ClaudeTranscript
+from tests.window.user import until
 
 
-def test_a_handoff_starts_a_workstream_that_can_be_continued(sandbox, play, monkeypatch):  # noqa: F811
+def test_a_handoff_starts_a_workstream_that_can_be_continued(sandbox, play, monkeypatch):
     repo, programs = sandbox.repo(), Programs(sandbox.root / "bin")
     programs.add_script("xterm", 'shift; exec "$@"')
     started = programs.add("codex")
@@ -39,7 +39,7 @@ def test_a_handoff_starts_a_workstream_that_can_be_continued(sandbox, play, monk
     play(scenario)
 
 
-def test_bootstrap_is_offered_for_a_repository(sandbox, play):  # noqa: F811
+def test_bootstrap_is_offered_for_a_repository(sandbox, play):
     repo = sandbox.repo()
     put(repo / "README.md", "# Shop\n\nSells socks.\n")
     ClaudeTranscript(sandbox.home, repo, days_ago=3).prompt("Fix the tax")

@@ -1,0 +1,39 @@
+"""What the tests of real agents share."""
+
+import json
+
+from tests.rigs.agent_rig.model import offers_tools
+from tests.rigs.agent_rig.runner import prepare_home
+from tests.support.sandbox import BIN
+from tests.support.tools import need
+
+# The rig's name for each agent, and ours.
+RING = {
+    "pi": "pi",
+    "claude": "claude-code",
+    "opencode": "open-code",
+    "codex": "codex",
+    "copilot": "copilot-cli",
+    "gemini": "gemini-cli",
+    "qwen": "qwen-code",
+}
+
+
+def set_up(sandbox, repo, names):
+    """Run `setup` in a home that the agents have used, and return the options for `run_agent`."""
+    ours = ("AI_MEMORY_HOOK", "AI_MEMORY_BIND", "PYTHON_KEYRING")
+    options = {
+        "npm_prefix": need("agents"),
+        "path": [need("node"), BIN],
+        "env": {name: value for name, value in sandbox.env.items() if name.startswith(ours)},
+    }
+    for name in names:
+        prepare_home(name, sandbox.home, repo, record=False)
+    sandbox.cli("setup", "--yes", "--no-service", "--no-app")
+    return options
+
+
+def first_request(result):
+    """What the model was first sent. Requests with no tools only ask for a title."""
+    body = next(each["body"] for each in result.requests if offers_tools(each["body"]))
+    return json.dumps(body, ensure_ascii=False)
