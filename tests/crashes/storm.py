@@ -131,6 +131,12 @@ class Storm:
         sandbox.serve()
         sandbox.cli("hook-drain")
         assert sandbox.json("status")["problems"] == []
+        lapsed = sandbox.json("handoffs", "--all", "--global")["handoffs"]
+        lapsed = [h["opened_at"] for h in lapsed if h["closed_by"] == "expire"]
+        assert [at for at in lapsed if at >= self.began] == [], "a wrong clock closed handoffs"
+
+        # Claims go on lapsing in a running server, and their pages wait for the next commit.
+        sandbox.stop_server()
         events = defaultdict(list)
         for file in sandbox.folder.journal.iterdir():
             for line in file.read_bytes().splitlines():
@@ -145,11 +151,8 @@ class Storm:
         not_once = {text: added[f"+{text}"] for _, text in self.pages if added[f"+{text}"] != 1}
         assert not not_once, not_once
         assert sandbox.git(wiki, "fsck", "--no-dangling") == ""
-        assert sandbox.git(wiki, "status", "--porcelain") == ""
-
-        lapsed = sandbox.json("handoffs", "--all", "--global")["handoffs"]
-        lapsed = [h["opened_at"] for h in lapsed if h["closed_by"] == "expire"]
-        assert [at for at in lapsed if at >= self.began] == [], "a wrong clock closed handoffs"
+        uncommitted = sandbox.git(wiki, "status", "--porcelain")
+        assert not uncommitted, uncommitted
 
         owners, claims = {}, set()
         for event in events["handoff-changed"]:

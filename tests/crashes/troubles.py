@@ -36,7 +36,7 @@ def full_disk(storm):
     """Puts the data folder on a small disk, which needs root."""
     root = storm.sandbox.folder.root
     root.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", root], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", root], check=True)
 
     def fill_it(storm, chance):
         storm.wait_for_server()
