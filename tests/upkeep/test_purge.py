@@ -1,8 +1,10 @@
+import os
 import shutil
 
 import pytest
 
 from ai_memory.engine import Engine
+from ai_memory.files import TEMPORARY_PREFIX
 from ai_memory.team.audit import Audit
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
@@ -11,6 +13,7 @@ from ai_memory.wiki import feedback
 from ai_memory.wiki import history as versions
 from ai_memory.wiki.writing import Draft
 from tests.support.agents import PYTEST_FAILURE
+from tests.support.homes import put
 from tests.upkeep.shop import Shop
 from tests.upkeep.traces import SECRET, places_holding
 
@@ -111,6 +114,18 @@ def test_an_undone_page_made_from_it_goes_too(shop, sandbox, engine, purge):
     commits.undo(engine.wiki, None, author="user")
     purge(path="a.md")
     assert places_holding(sandbox) == set()
+
+
+def test_what_a_killed_server_left_half_written_goes_too(shop, sandbox, purge):
+    page = shop.write(f"{SECRET}/a.md", SECRET)
+    shop.engine.wiki.flush()
+    beside = shop.engine.wiki.file(shop.project, page.path).parent
+    for folder in (beside, shop.engine.wiki.repository.state_folder / "queue"):
+        os.utime(put(folder / f"{TEMPORARY_PREFIX}0", SECRET), (0, 0))
+    being_written = put(sandbox.folder.root / f"{TEMPORARY_PREFIX}1", "Settings")
+    purge(path=page.path)
+    assert places_holding(sandbox) == set()
+    assert being_written.exists()
 
 
 def test_a_teams_audit_keeps_the_entry_but_not_the_name(shop, sandbox, purge):

@@ -6,6 +6,7 @@ from watchdog.observers.api import BaseObserver
 
 from ai_memory.wiki import history, watcher
 from ai_memory.wiki.page import MAX_PAGE_BYTES
+from ai_memory.wiki.repository import Repository
 from tests.support.sandbox import wait_for
 from tests.support.wiki import SHOP, save, started_wiki
 
@@ -94,6 +95,19 @@ def test_edits_made_while_down_are_found_at_start(wiki, project, sandbox, git):
     assert git("status", "--porcelain") == ""
     assert history.restore(again, SHOP, "notes/a.md", author="me").body == "first\n"
     again.close()
+
+
+def test_edits_made_while_down_are_committed_though_git_failed_at_start(sandbox, git, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    save(sandbox.folder, "by hand.md", "x")
+    with monkeypatch.context() as patch:
+        patch.setattr(Repository, "uncommitted", full_disk)
+        wiki = started_wiki(sandbox.folder)
+    wiki.write(SHOP, "a.md", "x", author="me")
+    wiki.close()
+    assert git("status", "--porcelain") == ""
 
 
 def test_obsidian_and_attachments_do_no_harm(wiki, project, expect, sandbox):

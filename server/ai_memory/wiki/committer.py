@@ -15,6 +15,7 @@ from pathlib import Path
 from ai_memory.background import DelayedJob
 from ai_memory.files import write_atomically
 from ai_memory.problem import Problem
+from ai_memory.wiki import names
 from ai_memory.wiki.fast_import import Commit
 from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.vault import Vault
@@ -43,6 +44,7 @@ class Committer:
         self._committing = threading.RLock()
         self._packing = threading.Lock()
         self._batches = 0
+        self._owes_a_scan = False
         self._job = DelayedJob("wiki-commit", self._commit_and_pack)
         self.problem: Problem | None = None
 
@@ -94,6 +96,10 @@ class Committer:
             if not queued and not authors:
                 return
             try:
+                if self._owes_a_scan:
+                    missed = filter(names.is_markdown, self._repository.uncommitted())
+                    authors = dict.fromkeys(missed, OUTSIDE) | authors
+                    self._owes_a_scan = False
                 self._commit(queued, authors)
             except (UserError, OSError) as error:
                 self.problem = _as_problem(error)
@@ -126,7 +132,7 @@ class Committer:
             try:
                 return self._repository.uncommitted()
             except (UserError, OSError) as error:
-                self.problem = _as_problem(error)
+                self.problem, self._owes_a_scan = _as_problem(error), True
                 return []
 
     def _commit(self, queued: list[Path], authors: dict[str, str]) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import threading
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -18,7 +19,7 @@ from ai_memory.upkeep.profile.preference import Evidence
 from ai_memory.upkeep.profile.service import Profile
 from ai_memory.upkeep.purge import history
 from ai_memory.upkeep.purge.plan import Planner, PurgePlan
-from ai_memory.upkeep.purge.traces import remove_traces
+from ai_memory.upkeep.purge.traces import remove_half_written, remove_traces
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of
 from ai_memory_hooks import small_files
@@ -41,6 +42,7 @@ class Purging:
         self._profile, self._quiet = profile, quiet
         self._plan_file = folder.root / "upkeep" / "purging.json"
         self._purged_file = folder.root / "upkeep" / "purged"
+        self._started_at = time.time()
         self._lock = threading.Lock()
         self._listeners: list[Callable[[PurgePlan], None]] = []
 
@@ -91,6 +93,7 @@ class Purging:
         write_atomically(
             self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
         )
+        remove_half_written(self._folder, self._started_at)
         self._memory.erase([each for each in self._memory.sessions() if each.key in keys])
         with self._memory.disinherited(plan.heirs):
             rewrite = partial(history.rewrite, self._wiki.repository, plan.covers)

@@ -26,13 +26,21 @@ def remove_traces(folder: DataFolder, plan: PurgePlan) -> None:
     _remove_feedback(folder, plan)
     _blank_audit(folder.audit, plan)
     state = Repository(folder.wiki).state_folder
-    for file in (*state.glob("queue/*.damaged"), *folder.index.glob(f"{TEMPORARY_PREFIX}*")):
+    for file in state.glob("queue/*.damaged"):
         file.unlink(missing_ok=True)
     for log in folder.log.parent.glob("*"):
         if log.is_file():  # Emptied, since it is open.
             log.write_bytes(b"")
     if plan.folders:
         shutil.rmtree(folder.run / PARSED_MARKERS, ignore_errors=True)
+
+
+def remove_half_written(folder: DataFolder, server_started_at: float) -> None:
+    """What killed servers left, which may hold any text. Newer files are being written."""
+    for file in folder.root.rglob(f"{TEMPORARY_PREFIX}*"):
+        with contextlib.suppress(FileNotFoundError):
+            if file.is_file() and file.stat().st_mtime < server_started_at:
+                file.unlink()
 
 
 def _remove_holding(files: Iterable[Path], texts: list[bytes]) -> None:
