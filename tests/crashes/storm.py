@@ -137,6 +137,7 @@ class Storm:
 
         # Claims go on lapsing in a running server, and their pages wait for the next commit.
         sandbox.stop_server()
+        assert not sandbox.address()
         events = defaultdict(list)
         for file in sandbox.folder.journal.iterdir():
             for line in file.read_bytes().splitlines():

@@ -89,6 +89,7 @@ class Sandbox:
         """Start a server and return its `run/server.json`."""
         server = subprocess.Popen(
             [BIN / "ai-memory", "serve", *args],
+            cwd=self.root,
             env=self.env | (env or {}),
             stdout=subprocess.DEVNULL,
         )
