@@ -16,7 +16,8 @@ from tests.support.transcripts import ClaudeTranscript
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The agent is a shell script.")
 
-AGENT = """#!/bin/sh
+# Not dash, which hangs if Ctrl-Z comes between its vfork and the exec.
+AGENT = """#!/usr/bin/env bash
 printf '%s\\n' "$(pwd)" "$@"
 case "$*" in
 *wait) trap 'echo interrupted' INT; echo $$ >pid; while [ ! -e over ]; do sleep 0.05; done ;;
