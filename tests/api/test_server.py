@@ -64,6 +64,15 @@ def test_a_taken_default_port_gives_way_to_a_free_one(monkeypatch):
     assert f"has port {port}" in listener.notes[0]
 
 
+def test_a_connection_sends_without_waiting_for_acknowledgements():
+    with (
+        binding.listen(binding.ServerSettings(bind="127.0.0.1:0")).local as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_chosen_port_that_is_taken_is_one_line_with_a_remedy(sandbox):
     with socket.create_server(("127.0.0.1", 0)) as other:
         done = sandbox.cli("serve", "--bind", f"127.0.0.1:{other.getsockname()[1]}", check=False)

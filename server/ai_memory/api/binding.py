@@ -74,8 +74,7 @@ def listen(settings: ServerSettings) -> Listeners:
             "Use --tls-cert and --tls-key, or a reverse proxy."
         )
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        asked = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        asked = _listener(host, port)
     except OSError as error:
         # Other tools use the default port too, so we insist only on one that the user chose.
         if settings.bind:
@@ -91,7 +90,15 @@ def listen(settings: ServerSettings) -> Listeners:
 
 
 def _free_port() -> socket.socket:
-    return socket.create_server(("127.0.0.1", 0), backlog=_BACKLOG)
+    return _listener("127.0.0.1", 0)
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    # Connections inherit this. Without it, each answer on a reused one waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def _url(scheme: str, listener: socket.socket) -> str:
