@@ -78,6 +78,14 @@ def error_in(status: int, body: bytes) -> UserError:
         )
 
 
+def is_serving(data_dir: str | os.PathLike[str]) -> bool:
+    try:
+        Client(data_dir, autostart=False).request("GET", "/healthz", timeout=1)
+    except UnavailableError:
+        return False
+    return True
+
+
 def stop_server(data_dir: str | os.PathLike[str]) -> bool:
     """Ask this data folder's server to exit, and wait until it has. False if none was running."""
     import psutil

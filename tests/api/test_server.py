@@ -55,6 +55,12 @@ def test_a_server_started_on_demand_exits_when_idle(sandbox):
     assert "not running" in sandbox.cli("status", env=NO_SERVER, check=False).stderr
 
 
+def test_a_spare_server_started_on_demand_does_not_wait_to_take_over(sandbox):
+    first = sandbox.serve()
+    assert sandbox.cli("serve", "--on-demand").stderr == ""
+    assert sandbox.address() == first
+
+
 def test_a_taken_default_port_gives_way_to_a_free_one(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
