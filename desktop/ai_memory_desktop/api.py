@@ -34,11 +34,7 @@ class Api:
         return await self._call(lambda client: client.post(path, body, **params))
 
     async def answers(self) -> bool:
-        try:
-            await self._call(lambda client: client.request("GET", "/healthz", timeout=5))
-        except UnavailableError:
-            return False
-        return True
+        return await self._call(lambda client: client.answers(timeout=5))
 
     async def follow(self, on_message: Callable[[Json], None]) -> None:
         """Pass on the event stream, until the server goes away."""

@@ -55,6 +55,13 @@ class Client:
             raise error_in(response.status, response.body)
         return json.loads(response.body) if response.body else None
 
+    def answers(self, timeout: float) -> bool:
+        try:
+            self.request("GET", "/healthz", timeout=timeout)
+        except UnavailableError:
+            return False
+        return True
+
     def events(self) -> Iterator[Json]:
         """Messages as they happen, after one of topic `hello`. Ends when the server stops."""
         status, pieces = self._connection.stream("GET", "/api/events", timeout=None)
@@ -76,14 +83,6 @@ def error_in(status: int, body: bytes) -> UserError:
             f"The server answered {status}.",
             remedy="See logs/server.log in the data folder.",
         )
-
-
-def is_serving(data_dir: str | os.PathLike[str]) -> bool:
-    try:
-        Client(data_dir, autostart=False).request("GET", "/healthz", timeout=1)
-    except UnavailableError:
-        return False
-    return True
 
 
 def stop_server(data_dir: str | os.PathLike[str]) -> bool:

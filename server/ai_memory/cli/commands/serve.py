@@ -10,7 +10,7 @@ import typer
 from filelock import FileLock, Timeout
 
 from ai_memory.cli.common import Panel, prepared_folder
-from ai_memory.client import is_serving
+from ai_memory.client import Client
 from ai_memory.credentials import ensure_token
 from ai_memory.logs import log_to
 from ai_memory_hooks.connection import read_address
@@ -50,7 +50,7 @@ def serve(
     if not shutil.which("git"):
         raise UserError("git is not on the path, and the wiki needs it.", remedy="Install git.")
     folder = prepared_folder()
-    if on_demand and is_serving(folder.root):
+    if on_demand and Client(folder.root, autostart=False).answers(timeout=1):
         return  # Waiting for the lock, this one would take over after an `ai-memory stop`.
     log_to(folder.log)
     supervisor = (
