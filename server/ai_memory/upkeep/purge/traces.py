@@ -26,7 +26,7 @@ def remove_traces(folder: DataFolder, plan: PurgePlan) -> None:
     _remove_feedback(folder, plan)
     _blank_audit(folder.audit, plan)
     state = Repository(folder.wiki).state_folder
-    for file in state.glob("queue/*.damaged"):
+    for file in (*state.glob("queue/*.damaged"), *folder.index.glob(f"{TEMPORARY_PREFIX}*")):
         file.unlink(missing_ok=True)
     for log in folder.log.parent.glob("*"):
         if log.is_file():  # Emptied, since it is open.
