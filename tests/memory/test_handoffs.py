@@ -72,6 +72,8 @@ def test_a_killed_agent_leaves_a_handoff(engine, agent):
 
 def test_an_agent_with_pids_of_its_own_is_alive_until_it_ends(engine, agent):
     own_pids = [need("unshare"), "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if subprocess.run([*own_pids, "true"]).returncode:
+        pytest.skip("this system does not let users make namespaces")
     say_who = (
         "import os; from ai_memory_hooks.capture.process import inspect; "
         "print(os.getpid(), inspect(os.getpid())[2], flush=True); input()"
