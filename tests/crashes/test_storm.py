@@ -16,7 +16,7 @@ from tests.support.agents import Player
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals and tmpfs")
 
 
-@pytest.mark.parametrize(("name", "strikes"), [("kills", 7), ("disk", 2), ("clock", 6)])
+@pytest.mark.parametrize(("name", "strikes"), [("kills", 9), ("disk", 3), ("clock", 9)])
 def test_nothing_acknowledged_is_lost_or_doubled(sandbox, name, strikes):
     if name == "disk" and os.geteuid():
         pytest.skip("mounting a small disk needs root")

@@ -16,7 +16,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.sandbox import OUTER_ENV, SYSTEM_PATH
-from tests.support.thorough import thorough
 from tests.support.tools import CHECKOUT
 
 PACKAGES = ("hooks", "server", "desktop", "resources")
@@ -66,7 +65,7 @@ def run(env, *command):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", thorough("git")])
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_works_once_installed(sandbox, env, clone, source):
     requirement = f"git+{clone.as_uri()}"
     if source == "wheel":

@@ -5,8 +5,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.support.sandbox import wait_for
 from tests.support.wiki import save
 
@@ -61,7 +59,6 @@ def test_the_page_commands(sandbox):
     assert "open.md: its front matter has no closing" in cli("status").stdout
 
 
-@pytest.mark.thorough
 def test_no_acknowledged_write_is_lost_to_kill_9(sandbox):
     sandbox.serve()
     count = itertools.count(1)

@@ -8,13 +8,12 @@ import pytest
 from ai_memory.client import Client
 from tests.support.agents import HookPlayer
 from tests.support.sandbox import BIN, OUTER_ENV
-from tests.support.thorough import thorough
 
 # A stream never ends, and these stop the server, reach other machines or take paths on this one.
 LEFT_OUT = "/api/(events|stop|upgrade|servers|semantic|dream|backup|import|bootstrap/|.*settle)"
 
 
-@pytest.mark.parametrize("caller", ["owner", thorough("member")])
+@pytest.mark.parametrize("caller", ["owner", "member"])
 def test_no_request_gives_a_500(sandbox, caller):
     # Generated text must name no folder outside the sandbox, so `cwd` is always this one.
     repo = sandbox.repo()
