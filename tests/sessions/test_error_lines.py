@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
-from ai_memory.sessions.error_lines import MAX_LINES, locations_in, pick_error_lines
+from ai_memory.sessions.commands.error_lines import MAX_LINES, locations_in, pick_error_lines
 from tests.support.agents import PYTEST_FAILURE
 
 JEST = """\

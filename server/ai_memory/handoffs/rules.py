@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.project import Place
 from ai_memory.sessions import events
+from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import EVERYONE, Change, Event, HandoffChanged
-from ai_memory.sessions.invocation import invocations
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished, Work
 

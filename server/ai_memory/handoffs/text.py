@@ -5,8 +5,8 @@ import re
 from ai_memory.handoffs.budget import Item, Section, fit
 from ai_memory.quoting import code, code_list, quote
 from ai_memory.sessions import wording
+from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import GitState
-from ai_memory.sessions.failures import Failure
 from ai_memory.sessions.prompts import is_correction, is_filler
 from ai_memory.sessions.work import Work
 from ai_memory.text import one_line, shortened, size

@@ -14,7 +14,7 @@ from ai_memory.memory.recorder import Recorder
 from ai_memory.memory.views import handoff_view
 from ai_memory.project import Place, Project
 from ai_memory.sessions import events
-from ai_memory.sessions.error_lines import locations_in
+from ai_memory.sessions.commands.error_lines import locations_in
 from ai_memory.sessions.events import Change, Owner
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.capture.injected import delimit

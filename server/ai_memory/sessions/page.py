@@ -6,8 +6,8 @@ from itertools import groupby
 
 from ai_memory.quoting import code_list, escaped, fenced, quote
 from ai_memory.sessions import events, wording
+from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Command, Event, Outcome
-from ai_memory.sessions.invocation import invocations
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
 from ai_memory.text import count, one_line, shortened

@@ -7,12 +7,12 @@ from pathlib import PurePath
 from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.sessions import events
-from ai_memory.sessions.error_lines import pick_error_lines
+from ai_memory.sessions.commands.error_lines import pick_error_lines
+from ai_memory.sessions.commands.failures import WITHHELD
+from ai_memory.sessions.commands.invocation import written_files
+from ai_memory.sessions.commands.outcome import exit_code_in_transcript, judge
 from ai_memory.sessions.events import Entry, Observed, Outcome, PlanItem
-from ai_memory.sessions.failures import WITHHELD
-from ai_memory.sessions.invocation import written_files
 from ai_memory.sessions.liveness import is_headless
-from ai_memory.sessions.outcome import exit_code_in_transcript, judge
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture.spool import session_key

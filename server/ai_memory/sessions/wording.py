@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from ai_memory.quoting import code, code_list, fenced
+from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import Command, GitState
-from ai_memory.sessions.failures import Failure
 from ai_memory.sessions.git_state import lists
 from ai_memory.sessions.work import Ending, Work
 from ai_memory.text import one_line

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from ai_memory.sessions import events
+from ai_memory.sessions.commands.failures import Failures
+from ai_memory.sessions.commands.invocation import Invocation, invocations
 from ai_memory.sessions.events import Event, GitState, Outcome, PlanItem
-from ai_memory.sessions.failures import Failures
 from ai_memory.sessions.git_state import lists
-from ai_memory.sessions.invocation import Invocation, invocations
 from ai_memory.sessions.prompts import is_filler, title_of
 
 

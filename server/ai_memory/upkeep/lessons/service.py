@@ -12,8 +12,8 @@ from ai_memory.background import DelayedJob
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.quoting import code, code_list, escaped, fenced
+from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import Command, Event, Outcome
-from ai_memory.sessions.failures import Failure
 from ai_memory.sessions.session import Session
 from ai_memory.text import one_line
 from ai_memory.upkeep.lessons.signature import signatures

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ai_memory.sessions.error_lines import failed_format
+from ai_memory.sessions.commands.error_lines import failed_format
+from ai_memory.sessions.commands.invocation import Invocation, invocations
 from ai_memory.sessions.events import Command, Outcome
-from ai_memory.sessions.invocation import Invocation, invocations
 
 WITHHELD = "[a command that capture policy withheld]"
 _NOT_RUNNABLE = (126, 127)

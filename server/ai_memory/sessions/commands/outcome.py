@@ -5,9 +5,9 @@ import mmap
 import re
 from pathlib import Path
 
-from ai_memory.sessions.error_lines import failed_format, shows_success
+from ai_memory.sessions.commands.error_lines import failed_format, shows_success
+from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Outcome
-from ai_memory.sessions.invocation import invocations
 from ai_memory_hooks.capture.shell import is_lookup, simple_commands
 
 _INTERRUPTED_CODE = 130
