@@ -7,7 +7,8 @@ from ai_memory.files import write_atomically
 from ai_memory_hooks import locations
 from ai_memory_hooks.errors import UserError
 
-FORMAT = 1
+# Each format only adds to the one before, so an older folder opens as it is.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -97,5 +98,7 @@ class DataFolder:
         for folder in (self.root, self.wiki, self.journal, self.spool, self.run, self.log.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.root.chmod(0o700)
-        if not (self.root / "format").exists():
-            write_atomically(self.root / "format", f"{FORMAT}\n".encode())
+        # An older version would pass over what it does not know, so the stamp must keep it out.
+        stamp = self.root / "format"
+        if not stamp.exists() or int(stamp.read_text("utf-8-sig")) < FORMAT:
+            write_atomically(stamp, f"{FORMAT}\n".encode())

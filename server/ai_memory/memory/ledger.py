@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from pydantic import TypeAdapter, ValidationError
@@ -177,6 +177,9 @@ class Ledger:
         elif isinstance(event, events.HandoffChanged) and event.handoff in self.handoffs:
             handoff = self.handoffs[event.handoff]
             self._keep_handoff(rules.after(handoff, event) or handoff)
+        elif isinstance(event, events.Moved):
+            for handoff in self.left_by(key):
+                self._keep_handoff(replace(handoff, project=event.project, worktree=event.worktree))
 
     def _keep(self, session: Session) -> None:
         self.sessions[session.key] = self.live[session.key] = session

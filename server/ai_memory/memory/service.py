@@ -3,7 +3,7 @@
 import heapq
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
@@ -29,6 +29,7 @@ from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
 from ai_memory.wiki.store import Wiki
+from ai_memory_hooks.capture.spool import new_id
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _PAGE_DELAY_SECONDS = 2.0
@@ -56,7 +57,7 @@ class Memory:
         broadcast: Broadcast,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._broadcast = broadcast
+        self._broadcast, self._clock = broadcast, clock
         self._lock = threading.RLock()
         self._ledger = ledger = Ledger(folder)
         ledger.load()
@@ -125,6 +126,32 @@ class Memory:
             for session in sessions:
                 self._recorder.forget(session.key)
             self._ledger.save_cache()
+
+    def move_sessions(
+        self,
+        sessions: Iterable[Session],
+        *,
+        project: Project | None = None,
+        worktree: str | None = None,
+        page: Mapping[str, str] | None = None,
+    ) -> None:
+        """Give sessions and their handoffs another project or worktree. On disk on return.
+
+        The caller moves their pages. `page` has the new path, by session key, of any it renamed.
+        """
+        with self._lock:
+            for session in sessions:
+                place = (project or session.project, worktree or session.worktree)
+                if place != (session.project, session.worktree):
+                    moved = events.Moved(
+                        id=new_id(), at=self._clock(), project=place[0], worktree=place[1]
+                    )
+                    self._ledger.append(session.key, moved)
+                path = page.get(session.key) if page else None
+                if path and path != session.page:
+                    chosen = events.PageChosen(id=new_id(), at=self._clock(), path=path)
+                    self._ledger.append(session.key, chosen)
+            self._ledger.journal.flush()
 
     @contextmanager
     def disinherited(self, keys: Iterable[str]) -> Iterator[None]:

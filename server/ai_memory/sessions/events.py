@@ -195,6 +195,14 @@ class PageChosen(Entry):
     path: str
 
 
+class Moved(Entry):
+    """The session's project was renamed or merged, or its checkout is in another folder now."""
+
+    kind: Literal["moved"] = "moved"
+    project: Project
+    worktree: str
+
+
 class HandoffOpened(Entry):
     kind: Literal["handoff-opened"] = "handoff-opened"
     handoff: str
@@ -248,6 +256,7 @@ Decided = (
     | Note
     | Shown
     | PageChosen
+    | Moved
     | HandoffOpened
     | HandoffChanged
 )

@@ -97,6 +97,8 @@ class Session:
                 self.shown = event
             case events.PageChosen():
                 self.page = event.path
+            case events.Moved():
+                self.project, self.worktree = event.project, event.worktree
             case events.HandoffOpened():
                 self.owes_handoff = False
             case events.HandoffChanged(change=Change.TAKE_BACK):
