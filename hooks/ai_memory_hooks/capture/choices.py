@@ -3,69 +3,148 @@
 import os
 import time
 
-from ai_memory_hooks import quick_json, small_files
+from ai_memory_hooks import locations, quick_json, small_files
 from ai_memory_hooks.errors import UserError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from contextlib import AbstractContextManager
     from typing import Any
 
 ALLOWLIST = "allowlist"
 DENYLIST = "denylist"
 MODES = (ALLOWLIST, DENYLIST)
 _MODE_FILE, _FILE = CHOICE_FILES = ("capture-mode", "capture.json")
+_FOLDER_KEYS = {"capture": bool, "ignore_paths": list, "repositories": list}
 
 
 class CaptureChoices:
-    def __init__(self, data_dir: str) -> None:
-        self._mode_file = os.path.join(data_dir, _MODE_FILE)
-        self._file = os.path.join(data_dir, _FILE)
-        self.mode = (small_files.read(self._mode_file) or "").strip().lower() or DENYLIST
-        if self.mode not in MODES:
-            raise UserError(
-                f"{self._mode_file} names no capture mode, so nothing is captured.",
-                remedy="Run `ai-memory capture mode allowlist` or `denylist`.",
-            )
-        try:
-            stored = quick_json.loads(small_files.read(self._file) or "{}")
-        except ValueError as error:
-            raise UserError(
-                f"{self._file} is not valid JSON, so nothing is captured.",
-                remedy="Correct it, or delete it and make your choices again.",
-            ) from error
-        # Per folder: `capture` (true or false) and `ignore_paths`. Each holds for all below it.
-        self.folders: dict[str, dict[str, Any]] = stored.get("folders", {})
-        # True until resumed, or the time at which the pause ends.
-        self._pause: bool | float = stored.get("paused", False)
+    def __init__(self, data_dir: str, state: "dict[str, Any] | None" = None) -> None:
+        """The present choices, or with `state`, those of another time."""
+        self._data_dir = data_dir
+        self._adopt(state or _read_state(data_dir))
 
     @property
     def paused(self) -> bool:
-        return self._pause is True or self._pause > time.time()
+        return self.is_paused_at(time.time())
 
     @property
     def paused_until(self) -> float | None:
         return self._pause if self.paused and self._pause is not True else None
 
+    def is_paused_at(self, at: float) -> bool:
+        return self._pause is True or self._pause > at
+
     def pause(self, minutes: float | None = None) -> None:
-        self._pause = True if minutes is None else time.time() + minutes * 60
-        self._save()
+        until = True if minutes is None else time.time() + minutes * 60
+        self.change(lambda: setattr(self, "_pause", until))
 
     def resume(self) -> None:
-        self._pause = False
-        self._save()
+        self.change(lambda: setattr(self, "_pause", False))
 
     def set_folder(self, folder: str, **choices: object) -> None:
-        self.folders[folder] = self.folders.get(folder, {}) | choices
-        self._save()
+        self.change(lambda: self.folders.setdefault(folder, {}).update(choices))
 
-    def _save(self) -> None:
+    def change(self, edit: "Callable[[], object]") -> None:
+        """Read the choices afresh, let `edit` change this object, and store it, all in one turn."""
         import json
 
-        stored = {"paused": self._pause, "folders": self.folders}
-        small_files.write(self._file, json.dumps(stored, indent=2) + "\n", durable=True)
+        with _only_writer(self._data_dir):
+            _add_to_history(self._data_dir)
+            self._adopt(_read_state(self._data_dir))
+            edit()
+            text = json.dumps({"paused": self._pause, "folders": self.folders}, indent=2)
+            small_files.write(os.path.join(self._data_dir, _FILE), text + "\n", durable=True)
+            _add_to_history(self._data_dir, time.time())
+
+    def _adopt(self, state: "dict[str, Any]") -> None:
+        self.mode: str = state["mode"]
+        # Per folder: `capture` (true or false) and `ignore_paths`. Each holds for all below it.
+        self.folders: dict[str, dict[str, Any]] = state["folders"]
+        # True until resumed, or the time at which the pause ends.
+        self._pause: bool | float = state["paused"]
 
 
 def set_mode(data_dir: str, mode: str) -> None:
     if mode.lower() not in MODES:
         raise UserError(f"{mode!r} is not a capture mode.", remedy="Use allowlist or denylist.")
-    small_files.write(os.path.join(data_dir, _MODE_FILE), mode.lower() + "\n", durable=True)
+    with _only_writer(data_dir):
+        _add_to_history(data_dir)
+        small_files.write(os.path.join(data_dir, _MODE_FILE), mode.lower() + "\n", durable=True)
+        _add_to_history(data_dir, time.time())
+
+
+def choices_over_time(data_dir: str) -> list[tuple[float, float, CaptureChoices]]:
+    """Each set of choices that there has been, with the times at which it began and ended."""
+    from ai_memory_hooks.capture import choice_history
+
+    spans = choice_history.spans(data_dir, _read_state(data_dir), _last_written(data_dir))
+    return [(start, end, CaptureChoices(data_dir, state)) for start, end, state in spans]
+
+
+def _only_writer(data_dir: str) -> "AbstractContextManager[object]":
+    from filelock import FileLock
+
+    os.makedirs(data_dir, 0o700, exist_ok=True)
+    os.makedirs(locations.run_file(data_dir), 0o700, exist_ok=True)
+    return FileLock(locations.run_file(data_dir, "choices.lock"), mode=0o600)
+
+
+def _add_to_history(data_dir: str, since: float | None = None) -> None:
+    """Without `since`, this catches up with an edit by hand or by an older version."""
+    from ai_memory_hooks.capture import choice_history
+
+    try:
+        state = _read_state(data_dir)
+    except UserError:
+        return  # Setting the mode is how a broken mode file is mended.
+    choice_history.add(data_dir, state, since or _last_written(data_dir))
+
+
+def _last_written(data_dir: str) -> float:
+    paths = [os.path.join(data_dir, name) for name in CHOICE_FILES]
+    return max((os.path.getmtime(path) for path in paths if os.path.exists(path)), default=0.0)
+
+
+def _read_state(data_dir: str) -> "dict[str, Any]":
+    path = os.path.join(data_dir, _FILE)
+    try:
+        text = small_files.read(path)
+        stored = {} if text is None else quick_json.loads(text)
+        pause, folders = stored.get("paused", False), stored.get("folders", {})
+        _check(pause, folders)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"{path} cannot be read, so nothing is captured: {error}.",
+            remedy="Correct it, or delete it and make your choices again.",
+        ) from error
+    return {"mode": _read_mode(data_dir), "paused": pause, "folders": folders}
+
+
+def _read_mode(data_dir: str) -> str:
+    path = os.path.join(data_dir, _MODE_FILE)
+    try:
+        mode = (small_files.read(path) or "").strip().lower() or DENYLIST
+    except (OSError, ValueError):
+        mode = ""
+    if mode not in MODES:
+        raise UserError(
+            f"{path} names no capture mode, so nothing is captured.",
+            remedy="Run `ai-memory capture mode allowlist` or `denylist`.",
+        )
+    return mode
+
+
+def _check(pause: object, folders: object) -> None:
+    """A choice that is misspelled must not pass for no choice."""
+    if not isinstance(pause, (int, float)):
+        raise ValueError('"paused" must be true, false or a time')
+    if not isinstance(folders, dict):
+        raise ValueError('"folders" must be an object')
+    for folder, chosen in folders.items():
+        if not isinstance(chosen, dict):
+            raise ValueError(f"the entry for {folder} must be an object")
+        for key, value in chosen.items():
+            if type(value) is not _FOLDER_KEYS.get(key):
+                raise ValueError(f'the entry for {folder} has an unknown or mistyped "{key}"')

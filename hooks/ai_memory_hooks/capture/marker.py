@@ -33,6 +33,13 @@ class Marker:
     def ignore_paths(self) -> list[str]:
         return [] if self.error else list(self.values.get("capture", {}).get("ignore_paths", []))
 
+    @property
+    def changed_at(self) -> float:
+        try:
+            return os.path.getmtime(self.path)
+        except OSError:
+            return float("inf")
+
     def switch(self, table: str, key: str, *, default: bool) -> bool:
         """A boolean, which the Rust tool lets people write bare or quoted."""
         section = self.values.get(table) if table else self.values

@@ -4,7 +4,7 @@ import os
 
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.checkout import find_checkout, lineage, real_folder
-from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices
+from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, choices_over_time
 from ai_memory_hooks.capture.marker import Marker, find_markers
 
 KEEP = "keep"
@@ -27,6 +27,7 @@ class Policy:
         self.choices = choices or CaptureChoices(data_dir)
         self.checkout = find_checkout(self.folder)
         self.markers = find_markers(self.folder, self.checkout, data_dir)
+        self._past: list[tuple[float, float, Policy]] = []
 
     @property
     def naming_marker(self) -> Marker | None:
@@ -62,6 +63,32 @@ class Policy:
             return Decision(KEEP, f"In allowlist mode, {self.markers[0].path} opts this folder in.")
         return Decision(DROP, "In allowlist mode only folders turned on or with a marker are kept.")
 
+    @property
+    def is_turned_off(self) -> bool:
+        return next(iter(self._chosen("capture")), (None, None))[1] is False
+
+    def was_refused_at(self, at: float) -> bool:
+        """Whether the user had paused, or turned this folder off. Not yet allowed is neither."""
+        return any(
+            then.choices.is_paused_at(at) or then.is_turned_off
+            for start, end, then in self._over_time()
+            if start <= at < end
+        )
+
+    def was_recorded_throughout(self, start: float, end: float) -> bool:
+        """Whether capture was on here for the whole span, and ignored no more than it does now."""
+        # A marker that changed after the span cannot say what held within it either.
+        if any(marker.changed_at >= start for marker in self.markers):
+            return False
+        for began, ended, then in self._over_time():
+            if began > end or ended <= start:
+                continue
+            if then.choices.is_paused_at(max(start, began)) or then.folder_gate().outcome == DROP:
+                return False
+            if not set(then.patterns()) <= set(self.patterns()):
+                return False
+        return True
+
     def patterns(self) -> list[tuple[str, str]]:
         """Each `ignore_paths` pattern with the folder it starts from. All that apply add up."""
         sources = [(found.folder, found.ignore_paths) for found in self.markers]
@@ -82,9 +109,10 @@ class Policy:
         folder = real_path if os.path.isdir(real_path) else os.path.dirname(real_path)
         if folder != self.folder:
             there = Policy(folder, self.data_dir, self.choices)
-            turned_off = next(iter(there._chosen("capture")), (None, None))[1] is False
             elsewhere = there.checkout.is_git and there.checkout.main != self.checkout.main
-            if turned_off or there.broken_marker or (elsewhere and there.gate().outcome == DROP):
+            if there.is_turned_off or there.broken_marker:
+                return True
+            if elsewhere and there.gate().outcome == DROP:
                 return True
             patterns += there.patterns()
         if not patterns:
@@ -94,6 +122,19 @@ class Policy:
         return any(
             matches(*pattern, spelling) for pattern in patterns for spelling in {path, real_path}
         )
+
+    def _over_time(self) -> "list[tuple[float, float, Policy]]":
+        """This folder's policy under each set of choices, with when that began and ended."""
+        if not self._past:
+            from copy import copy
+
+            past = []
+            for start, end, choices in choices_over_time(self.data_dir):
+                then = copy(self)
+                then.choices = choices
+                past.append((start, end, then))
+            self._past = past
+        return self._past
 
     def _chosen(self, key: str) -> list[tuple[str, object]]:
         """The user's values for a key, nearest folder first. A worktree follows its repository."""
