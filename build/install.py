@@ -1,12 +1,17 @@
 """Install ai-memory for this user, connect the agents and open the app.
 
-Needs only Python 3.11 or later and git. Arguments are passed on to `ai-memory setup`, such as
+Needs only git and Python 3.11 or later, which an older Python looks for.
+Arguments are passed on to `ai-memory setup`, such as
 --yes, --agent ID or --no-app. Run it again to upgrade; `ai-memory uninstall` undoes it.
 """
+
+# This file must also run on the old Python that comes with a system.
+from __future__ import annotations
 
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +23,9 @@ WINDOWS = sys.platform == "win32"
 COMMAND = "ai-memory.exe" if WINDOWS else "ai-memory"
 # `ai-memory uninstall` removes the paths that this file lists.
 RECORD = "ai-memory-install.json"
+OLDEST_PYTHON = (3, 11)
+# Debian ships Python without ensurepip, and so without environments.
+IS_USABLE = f"import sys, ensurepip; sys.exit(sys.version_info < {OLDEST_PYTHON})"
 PRINT_MENU_ENTRY = (
     "import sys; from ai_memory_hooks.install.login_item import app_command, desktop_entry; "
     "sys.stdout.buffer.write(desktop_entry(app_command(*sys.argv[1:])))"
@@ -32,18 +40,79 @@ def user_data() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
 
 
+def is_usable(python: list[str]) -> bool:
+    try:
+        done = subprocess.run(
+            [*python, "-c", IS_USABLE], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return done.returncode == 0
+
+
+def other_pythons() -> list[list[str]]:
+    """Those on the PATH, then those where installers put them without adding to the PATH."""
+    home = Path.home()
+    folders = [*map(Path, os.get_exec_path()), home / ".local" / "bin"]
+    for pattern in (".pyenv/versions/*/bin", ".local/share/uv/python/*/bin", "mini*3/bin"):
+        folders += sorted(home.glob(pattern), reverse=True)
+    if sys.platform == "darwin":
+        folders += map(Path, ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin"))
+        folders += Path("/Library/Frameworks/Python.framework/Versions").glob("3.*/bin")
+    pythons = [
+        [str(path)]
+        for folder in folders
+        for path in sorted(folder.glob("python*"), reverse=True)
+        if re.fullmatch(r"python(3(\.\d+)?)?(\.exe)?", path.name)
+    ]
+    return [["py", "-3"], *pythons] if WINDOWS else pythons
+
+
+def how_to_get_python() -> str:
+    if WINDOWS:
+        return "Run `winget install Python.Python.3.13`"
+    if sys.platform == "darwin":
+        return "Run `brew install python`"
+    return "Install your distribution's newest python3 with venv, or run `uv python install`"
+
+
+def run_with_newer_python(arguments: list[str]) -> int:
+    problem = f"ai-memory needs Python 3.11 or later, and this is {sys.version.split()[0]}."
+    python = next(filter(is_usable, other_pythons()), None)
+    if python is None:
+        sys.exit(
+            f"{problem} No newer one was found.\n{how_to_get_python()}, or get one from "
+            "https://www.python.org/downloads/. Then run this again."
+        )
+    print(f"{problem} Using {' '.join(python)}.", flush=True)
+    return subprocess.run([*python, __file__, *arguments]).returncode
+
+
 def make_environment(root: Path) -> Path:
     """Install the project into `root`, and return its folder of programs."""
     programs = root / ("Scripts" if WINDOWS else "bin")
     print(f"Installing into {root} (the first time takes a minute or two)", flush=True)
     try:
-        venv.create(root, with_pip=True, symlinks=not WINDOWS)
+        # An environment belongs to one Python, which need not be the one that runs this time.
+        if not has_working_pip(programs / "python"):
+            for stale in programs.glob("python*"):
+                stale.unlink()
+            venv.create(root, with_pip=True, symlinks=not WINDOWS)
     except (subprocess.CalledProcessError, SystemExit):
         sys.exit("This Python cannot make environments. On Debian: sudo apt install python3-venv")
     pip = [str(programs / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
     if subprocess.run([*pip, "--quiet", str(CHECKOUT)]).returncode:
         sys.exit("The installation failed; see pip's error above. Nothing else was changed.")
     return programs
+
+
+def has_working_pip(python: Path) -> bool:
+    try:
+        return not subprocess.run(
+            [python, "-I", "-c", "import pip"], capture_output=True
+        ).returncode
+    except OSError:
+        return False
 
 
 def put_on_path(program: Path, ours: list[str]) -> Path | None:
@@ -107,8 +176,8 @@ def main(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
         print(__doc__)
         return 0
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"ai-memory needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info < OLDEST_PYTHON:
+        return run_with_newer_python(arguments)
     if not shutil.which("git"):
         sys.exit("ai-memory keeps its wiki in git. Install git, then run this again.")
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.sandbox import OUTER_ENV, SYSTEM_PATH
-from tests.support.tools import CHECKOUT
+from tests.support.tools import CHECKOUT, need
 
 PACKAGES = ("hooks", "server", "desktop", "resources")
 
@@ -99,3 +99,15 @@ def test_one_command_installs_and_uninstall_takes_it_all_away(sandbox, env, clon
     run(env, "ai-memory", "uninstall", "--yes")
     assert not [path for path in created if os.path.lexists(path)]
     assert sandbox.folder.wiki.is_dir()
+
+
+@pytest.mark.thorough
+def test_an_old_python_installs_and_another_upgrades_the_same_environment(sandbox, env, clone):
+    installer = [clone / "build" / "install.py", "--yes", "--no-service", "--no-app"]
+    path = os.pathsep.join([os.path.dirname(os.path.realpath(sys.executable)), env["PATH"]])
+    assert "Using " in run(env | {"PATH": path}, need("python-too-old"), *installer)
+    (settings,) = sandbox.home.rglob("pyvenv.cfg")
+    first = settings.read_text()
+    run(env, need("python-newest"), *installer)
+    assert settings.read_text() == first
+    assert "pytest" in run(env, "ai-memory", "demo")

@@ -53,7 +53,18 @@ def npm(*packages):
     return ("npm", "install", "--prefix=.", "--no-package-lock", "--no-audit", *packages)
 
 
+def python_with_dependencies(version):
+    install = (str(Path(sys.executable).with_name("uv")), "pip", "install", "--quiet")
+    # Qt is most of the download, and neither the hook nor the demo uses it.
+    wanted = [each for each in DEPENDENCIES if not each.startswith(("PySide6", "qasync"))]
+    steps = (conda(f"python={version}"), (*install, "--python=env/bin/python", *wanted))
+    return Tool(steps=steps, location="env/bin/python")
+
+
 TOOLS = {
+    "python-too-old": Tool(steps=(conda("python=3.9"),), location="env/bin/python"),
+    "python-oldest": python_with_dependencies("3.11"),
+    "python-newest": python_with_dependencies("3.15"),
     "agents": Tool(
         programs="unshare ip tmux",
         debian="util-linux iproute2 tmux",
