@@ -12,8 +12,7 @@ from ai_memory_hooks.capture.policy import DROP, Decision, Policy
 from ai_memory_hooks.capture.process import agent_process
 from ai_memory_hooks.capture.record import decide, make_record, opt_out, wants_no_handoff
 from ai_memory_hooks.capture.reply import render_reply
-from ai_memory_hooks.capture.spool import DELIVERED, Spool, session_key
-from ai_memory_hooks.errors import UnavailableError
+from ai_memory_hooks.capture.spool import DELIVERED, Spool, SpoolFullError, session_key
 
 WARNING = "ai-memory: this event was not recorded. Run `ai-memory status` to check."
 MAX_STDIN_BYTES = 128 * 1024 * 1024
@@ -37,7 +36,7 @@ def main(argv: list[str]) -> int:
         if not all_known:
             raise ValueError("unknown argument")
         values = quick_json.loads(raw.decode(errors="replace"))
-        _handle(Payload(output.agent, values), options, output)
+        _handle(Payload(output.agent, values), raw, options, output)
     except (Exception, KeyboardInterrupt):
         # Never the error itself: it may quote the payload.
         _write(2, WARNING)
@@ -61,7 +60,7 @@ class _Output:
             self.send(render_reply(self.agent, None, "") if self.agent else "{}")
 
 
-def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
+def _handle(payload: Payload, raw: bytes, options: dict[str, str], output: _Output) -> None:
     checking = "check-capture" in options
     default_event = Moment.TOOL if payload.get("tool") else Moment.PROMPT
     moment = payload.moment(options.get("event", default_event if checking else ""))
@@ -84,13 +83,12 @@ def _handle(payload: Payload, options: dict[str, str], output: _Output) -> None:
         return None
 
     record = make_record(payload, moment, policy, decision) | _surroundings()
-    if moment == Moment.PROMPT and "no-capture-prompts" in options:
+    if moment == Moment.PROMPT and not _keeps_prompts(payload.agent, options, data_dir):
         record.pop("text", None)
     record.setdefault("session", "pid-{}-{}".format(*agent_process()))
-    if spool.add(record) % _BACKLOG_THAT_WAKES_SERVER == 0:
-        from ai_memory_hooks.program import start_server
-
-        start_server(data_dir)
+    if _is_second_copy(record, raw, options, spool):
+        return None
+    _store(record, spool, data_dir)
     for marker in policy.markers:
         marker.remember()
     if not payload.is_from_subagent:
@@ -104,6 +102,58 @@ def _decide(payload: Payload, moment: str | None, policy: Policy) -> Decision:
     if moment is None:
         return Decision(DROP, "Events of this kind are not kept.")
     return decide(payload, moment, policy)
+
+
+def _keeps_prompts(agent: Agent, options: dict[str, str], data_dir: str) -> bool:
+    if "data-dir" in options:  # Our installer wrote this command, with the user's choice in it.
+        return "no-capture-prompts" not in options
+    receipts = quick_json.loads(small_files.read(locations.receipts_file(data_dir)) or "{}")
+    return "no-capture-prompts" not in options and all(
+        chosen["capture_prompts"]
+        for site, chosen in receipts.get("sites", ())
+        if site["agent"] == agent.id
+    )
+
+
+def _is_second_copy(
+    record: dict[str, object], raw: bytes, options: dict[str, str], spool: Spool
+) -> bool:
+    """Whether another installation of this hook has taken the same event."""
+    signs = (
+        sys.flags.isolated,
+        "data-dir" in options,
+        "server-url" in options,
+        "CLAUDE_PLUGIN_ROOT" in os.environ,
+    )
+    launcher = "".join(["1" if sign else "0" for sign in signs])
+    folder = spool.run_file(locations.LAUNCHERS, str(record["agent"]))
+    try:
+        is_alone = os.listdir(folder) == [launcher]
+    except FileNotFoundError:
+        is_alone = False
+    # A launcher that was added since the last session shows itself at the start of this one.
+    if is_alone and record["moment"] != Moment.START:
+        return False
+    from ai_memory_hooks.capture import twins
+
+    spool.prepare()
+    return not twins.is_first(folder, launcher, raw + str(record["moment"]).encode())
+
+
+def _store(record: dict[str, object], spool: Spool, data_dir: str) -> None:
+    needs_server = False
+    try:
+        needs_server = spool.add(record) % _BACKLOG_THAT_WAKES_SERVER == 0
+    except SpoolFullError:
+        needs_server = True
+        if record["moment"] == Moment.START:
+            spool.defer_greeting(session_key(str(record["agent"]), str(record["session"])))
+        raise
+    finally:
+        if needs_server:
+            from ai_memory_hooks.program import start_server
+
+            start_server(data_dir)
 
 
 def _surroundings() -> dict[str, object]:
@@ -127,16 +177,10 @@ def _answer(
             spool.defer_greeting(key)
         return
     greeting, claimed = "", None
-    is_first_chance = moment == Moment.PROMPT or Moment.PROMPT not in agent.reply.moments
-    if is_start or (is_first_chance and spool.take_deferred_greeting(key)):
-        from ai_memory_hooks.capture.greeting import fetch_greeting
+    if is_start or os.path.exists(spool.run_file(locations.UNGREETED, key)):
+        from ai_memory_hooks.capture.greeting import greeting_if_due
 
-        try:
-            may_start = is_start or Moment.START not in agent.reply.moments
-            greeting, claimed = fetch_greeting(data_dir, key, may_start=may_start)
-        except UnavailableError:
-            if is_start:  # The server may be up by the first prompt.
-                spool.defer_greeting(key)
+        greeting, claimed = greeting_if_due(agent, moment, data_dir, key)
     if _saw_failure(record):
         from ai_memory_hooks.capture.lesson_wait import wait_for_lesson
 

@@ -16,6 +16,7 @@ ADDRESS_FILE = "server.json"
 STARTING_FLAG = "starting"
 NOTICES = "notices"
 UNGREETED = "ungreeted"
+LAUNCHERS = "launchers"
 PARSED_MARKERS = "markers"
 BROKEN_MARKERS = "broken-markers"
 
@@ -42,6 +43,10 @@ def data_dir(given: str | None = None) -> str:
 
 def run_file(data_dir: str, *parts: str) -> str:
     return os.path.join(data_dir, "run", *parts)
+
+
+def receipts_file(data_dir: str) -> str:
+    return os.path.join(data_dir, "agents", "receipts.json")
 
 
 def config_home() -> str:

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -12,7 +13,7 @@ from ai_memory_hooks.capture import spool
 from ai_memory_hooks.hook import WARNING
 from tests.support.agents import HookPlayer, hook_command, run_hook
 from tests.support.hook_events import spooled
-from tests.support.sandbox import NO_SERVER
+from tests.support.sandbox import NO_SERVER, wait_for
 
 WARNED = (0, b"{}\n", WARNING.encode() + b"\n")
 
@@ -101,8 +102,20 @@ def test_a_full_spool_refuses_new_events_and_status_says_so(sandbox):
     sandbox.folder.prepare()
     for number in range(spool.MAX_WAITING):
         (sandbox.folder.spool / f"{number}.json").touch()
-    assert outcome(run_hook(sandbox, "codex", "user-prompt-submit", prompt(sandbox))) == WARNED
+    done = run_hook(sandbox, "codex", "user-prompt-submit", prompt(sandbox), env=NO_SERVER)
+    assert outcome(done) == WARNED
     assert "spool was full" in sandbox.cli("status", env=NO_SERVER, check=False).stderr
+
+
+def test_a_hook_that_finds_the_spool_full_starts_the_server(sandbox, repo):
+    HookPlayer(sandbox, repo, env=NO_SERVER).work("Mend the adder").end()
+    for number in range(spool.MAX_WAITING):
+        (sandbox.folder.spool / f"filler-{number}.json").touch()
+    late = HookPlayer(sandbox, repo, "codex")
+    start = {"session_id": late.session_id, "cwd": str(repo)}
+    assert outcome(run_hook(sandbox, "codex", "session-start", start)) == WARNED
+    wait_for(lambda: sandbox.address() and not os.listdir(sandbox.folder.spool), seconds=200)
+    assert "Mend the adder" in late.prompt("go on")
 
 
 def test_a_50_mb_output_is_trimmed_and_keeps_an_error_from_its_middle(sandbox):
@@ -169,6 +182,53 @@ def test_a_start_that_found_no_server_gets_its_handoff_at_the_first_prompt(sandb
     sandbox.serve()
     assert "Mend the adder" in late.prompt("go on")
     assert late.prompt("and then?") == ""
+
+
+def test_a_greeting_stays_deferred_until_a_hook_of_any_kind_can_fetch_it(sandbox, repo):
+    HookPlayer(sandbox, repo, env=NO_SERVER).work("Mend the adder").end()
+    late = HookPlayer(sandbox, repo, "codex", env=NO_SERVER)
+    assert [late.start(), late.prompt("go on"), late.run("ls"), late.reply()] == [""] * 4
+    sandbox.serve()
+    with ThreadPoolExecutor(4) as pool:
+        told = list(pool.map(late.run, ["ls a", "ls b", "ls c", "ls d"]))
+    assert sum("Mend the adder" in text for text in told) == 1
+    assert late.prompt("and then?") == ""
+
+
+def test_only_the_first_attempt_at_a_greeting_starts_a_server(sandbox, repo):
+    HookPlayer(sandbox, repo, "grok", "s", env=NO_SERVER).work()
+    HookPlayer(sandbox, repo, "grok", "s").run("ls")
+    assert list((sandbox.folder.run / "ungreeted").iterdir())
+    assert not (sandbox.folder.run / "starting").exists() and not sandbox.address()
+
+
+def test_a_second_start_settles_a_deferred_greeting(sandbox, repo):
+    HookPlayer(sandbox, repo, env=NO_SERVER).work("Mend the adder").end()
+    HookPlayer(sandbox, repo, "codex", "s", env=NO_SERVER).start()
+    again = HookPlayer(sandbox, repo, "codex", "s")
+    assert "Mend the adder" in again.start()
+    assert again.prompt("go on") == ""
+
+
+def test_tool_hooks_do_not_each_wait_for_a_server_that_hangs(sandbox, repo):
+    agent = HookPlayer(
+        sandbox, repo, env=NO_SERVER | {"AI_MEMORY_HOOK_HANDOFF_TIMEOUT_MINUTES": ""}
+    )
+    agent.start()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        address = {"url": url, "pid": os.getpid(), "key": "k", "run": "r"}
+        (sandbox.folder.run / "server.json").write_text(json.dumps(address))
+        try:
+            agent.run("ls a")
+            agent.run("ls b")
+        finally:
+            # Else the sandbox takes this process for the server, and ends it.
+            (sandbox.folder.run / "server.json").unlink()
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
 
 
 @pytest.mark.parametrize("variable", ["AI_MEMORY_SESSION_ORIGIN", "AI_MEMORY_CAPTURE_OWNER"])

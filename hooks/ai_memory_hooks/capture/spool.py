@@ -11,6 +11,10 @@ FULL_FLAG = "spool-was-full"
 DELIVERED = "delivered"
 
 
+class SpoolFullError(OSError):
+    pass
+
+
 def session_key(agent_id: str, session_id: str) -> str:
     return small_files.name_for(f"{agent_id}-{session_id}")
 
@@ -38,7 +42,7 @@ class Spool:
         waiting = len(os.listdir(self.folder))
         if waiting >= MAX_WAITING:
             small_files.write(self.run_file(FULL_FLAG), "")
-            raise OSError("the spool is full")
+            raise SpoolFullError("the spool is full")
         record = {"id": new_id(), "at": time.time(), **record}
         path = os.path.join(self.folder, f"{record['id']}.json")
         small_files.write(path, quick_json.dumps(record))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
-from ai_memory_hooks.install import connect, places, trial, trust
+from ai_memory_hooks.install import agent_plugins, connect, places, trial, trust
 from ai_memory_hooks.install.parts import HOOKS
 from ai_memory_hooks.install.receipts import Receipts
 
@@ -26,8 +26,13 @@ def check_agents(data_dir: Path) -> Iterator[Finding]:
         try:
             if connection.problem and connection.detected:
                 raise connection.problem
+            plugin = agent_plugins.enabled_plugin(agent) if connection.detected else None
             if connection.connected:
                 yield from _check(agent, data_dir)
+                if plugin:
+                    yield _connected_twice(agent, plugin)
+            elif plugin:
+                yield Finding(agent.name, f"Connected through the plugin {plugin}.")
             elif connection.detected:
                 command = f"`ai-memory setup --agent {agent.id}`"
                 if agent.id in once_connected:
@@ -47,6 +52,16 @@ def check_hooks(agent: Agent, data_dir: Path) -> Finding:
             "Run `ai-memory doctor --fix`, and check that the data folder can be written to.",
         )
     return Finding(agent.name, f"{len(results)} hooks ran.")
+
+
+def _connected_twice(agent: Agent, plugin: str) -> Finding:
+    return Finding(
+        agent.name,
+        f"It is connected twice, by `setup` and by the plugin {plugin}. Each event is recorded "
+        "once, but every hook runs twice and the tools are offered twice.",
+        f"Run either `{agent_plugins.REMOVE_COMMANDS[agent.id]} {plugin}` or "
+        f"`ai-memory uninstall --agent {agent.id}`.",
+    )
 
 
 def _check(agent: Agent, data_dir: Path) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install.choices import Choices, Form
 from ai_memory_hooks.install.writing import replace_file
+from ai_memory_hooks.locations import receipts_file
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Receipts:
 
     @property
     def _path(self) -> Path:
-        return self.data_dir / "agents" / "receipts.json"
+        return Path(receipts_file(str(self.data_dir)))
 
     def original(self, path: Path) -> bytes | None:
         """The file as it was before our first change."""

@@ -1,0 +1,60 @@
+"""Lets one hook handle an event that an agent gives to several, as with a plugin beside `setup`.
+
+Neither simply stands back, since the other may be untrusted, broken or gone. They race for each
+event instead. A launcher is one way of starting the hook, and to it, the same payload twice is
+two events.
+"""
+
+import os
+import time
+from binascii import crc32
+
+from ai_memory_hooks import small_files
+
+# Hooks for one event start together, or one after the other.
+_EVENT_SECONDS = 60
+_LAUNCHER_SECONDS = 24 * 60 * 60
+
+
+def is_first(folder: str, launcher: str, event: bytes) -> bool:
+    """Whether no other launcher has had this event. `folder` lists one agent's launchers."""
+    claims = f"{folder}.events"
+    for each in (os.path.dirname(os.path.dirname(folder)), folder, claims):
+        os.makedirs(each, 0o700, exist_ok=True)
+    own = os.path.join(folder, launcher)
+    if not _create(own):
+        os.utime(own)
+    _remove_old(folder, _LAUNCHER_SECONDS)
+    _remove_old(claims, _EVENT_SECONDS)
+
+    stem = os.path.join(claims, f"{crc32(event):08x}-{len(event)}")
+    repeat = 1
+    while not _create(f"{stem}-{repeat}-seen-by-{launcher}"):
+        repeat += 1
+    claim = f"{stem}-{repeat}"
+    if _create(claim):
+        return True
+    # A claim can outlast the note that its launcher saw the event, and must not bar a new one.
+    return not any(
+        os.path.exists(f"{claim}-seen-by-{other}")
+        for other in os.listdir(folder)
+        if other != launcher
+    )
+
+
+def _create(path: str) -> bool:
+    try:
+        os.close(small_files.owner_only(path, os.O_CREAT | os.O_EXCL))
+    except FileExistsError:
+        return False
+    return True
+
+
+def _remove_old(folder: str, seconds: float) -> None:
+    for name in os.listdir(folder):
+        path = os.path.join(folder, name)
+        try:
+            if abs(time.time() - os.path.getmtime(path)) > seconds:
+                os.unlink(path)
+        except FileNotFoundError:
+            pass  # The other hook removed it.
