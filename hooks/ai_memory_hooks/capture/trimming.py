@@ -6,8 +6,9 @@ MAX_COMMAND = 2_000
 MAX_LABEL = 400
 _OUTPUT_HEAD = 5_000
 _OUTPUT_TAIL = 9_000
-_TELLING_WORDS = ("error", "Error", "FAIL", "panic")
+_TELLING_WORDS = ("error", "Error", "FAIL", "Fail", "(fail)", "not ok", "panic")
 _LINES_PER_WORD = 10
+_DETAIL_LINES = 2
 _LONGEST_SECRET = 2_000
 
 
@@ -32,8 +33,21 @@ def trim_output(text: str) -> str:
             if (position := text.find("\n", found, end)) < 0:
                 break
             lines[start] = trim(text[start:position], MAX_LABEL)
+            lines |= _details(text, position + 1, end)
     middle = [line for _, line in sorted(lines.items())]
     return "\n".join([_head(text, _OUTPUT_HEAD), "[…]", *middle, _tail(text, _OUTPUT_TAIL)])
+
+
+def _details(text: str, start: int, end: int) -> dict[int, str]:
+    """The indented lines from here on, by where they start. They hold a failed test's values."""
+    lines = {}
+    for _ in range(_DETAIL_LINES):
+        line_end = text.find("\n", start, end)
+        if line_end < 0 or text[start] not in " \t":
+            break
+        lines[start] = trim(text[start:line_end], MAX_LABEL)
+        start = line_end + 1
+    return lines
 
 
 def _head(text: str, size: int) -> str:

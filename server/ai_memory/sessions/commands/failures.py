@@ -1,45 +1,110 @@
-"""Follows each failed command until something shows that it passes."""
+"""Follows each failed command until it passes, or until the work has moved past it."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
 
-from ai_memory.sessions.commands.error_lines import failed_format
-from ai_memory.sessions.commands.invocation import Invocation, invocations
+from ai_memory.sessions.commands import blame, later_runs
+from ai_memory.sessions.commands.effects import is_destructive, plainly_written
+from ai_memory.sessions.commands.formats import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.invocation import Invocation, invocations, is_under
+from ai_memory.sessions.commands.signs import Output
+from ai_memory.sessions.commands.steps import joined, steps_of
 from ai_memory.sessions.events import Command, Outcome
 
 WITHHELD = "[a command that capture policy withheld]"
+
 _NOT_RUNNABLE = (126, 127)
-_FAILED_TEST = re.compile(r"^(?:FAILED|ERROR|FAIL) +(\S+)")
+_NOTHING_TO_DO = r"^nothing (?:added )?to commit|^no changes added to commit|already exists\.?$"
+_PROSE = (".md", ".rst", ".adoc")
+_CHANGING_THE_CODE = ("git checkout", "git switch", "git pull", "git merge", "git rebase")
+_MOST_LAPSED = 20
+_MOST_OPEN = 20
+# A check lapses after this many turns have changed the code with no word of it.
+_TURNS_TO_LAPSE = 4
 
 
-@dataclass
+class Kind(StrEnum):
+    CHECK = "check"  # A test, build or lint run.
+    ACTION = "action"  # Any other command: a script, an install, a push.
+    SLIP = "slip"  # It never reached the code: mistyped, in the wrong folder, or blocked.
+
+
+# Any other failure lapses after this many prompts, commits and commands that passed.
+_MOVES_TO_LAPSE = {Kind.ACTION: 3, Kind.SLIP: 2}
+
+
+@dataclass(eq=False)
 class Failure:
     command: Command  # Its latest failing run.
     run: Invocation
+    kind: Kind = Kind.CHECK
     attempts: int = 1
     edits: dict[str, None] = field(default_factory=dict)  # Since it first failed, in order.
     is_edited_since: bool = False  # Since its latest run.
     partial_pass: str = ""  # A later, narrower run that passed.
     partial_pass_had_its_tests: bool = False
-    passed_with: str = ""
+    passed_with: str = ""  # For one that lapsed, what worked instead, if anything did.
+    is_doubted: bool = False  # It is probably mended, so it lapses at the next prompt or commit.
+    turns_with_changes: set[int] = field(default_factory=set)
+    moves: int = 0
 
     @property
     def is_slip(self) -> bool:
-        """A mistyped command or a scrap of inline code, and no part of the work."""
-        is_mistyped = self.command.exit_code in _NOT_RUNNABLE and not self.run.is_check
-        return is_mistyped or self.run.is_throwaway
+        """A mistyped or blocked command that is no check, and so no part of the work."""
+        return self.kind is Kind.SLIP and not self.run.is_check
+
+    @cached_property
+    def errors(self) -> Output:
+        return Output("\n".join(self.command.errors))
+
+    @property
+    def is_left_behind(self) -> bool:
+        if self.kind is Kind.CHECK:
+            return len(self.turns_with_changes) >= _TURNS_TO_LAPSE
+        return self.moves >= _MOVES_TO_LAPSE[self.kind]
 
 
 class Failures:
     def __init__(self) -> None:
-        self.open: list[Failure] = []
+        self.open: list[Failure] = []  # True now, and fit to show.
         self.fixed: list[Failure] = []
+        self.lapsed: list[Failure] = []  # The latest that were dropped with no proof of a fix.
+        self._turn = 0
+        self._is_stashed = False  # Runs then try the old code, and say nothing of the work.
+
+    def note_prompt(self) -> None:
+        self._turn += 1
+        self._is_stashed = False
+        self._lapse(lambda failure: failure.is_doubted)
+        self._note_move()
+
+    def note_commit(self) -> None:
+        self._is_stashed = False
+        self._lapse(lambda failure: failure.is_doubted or _is_settled_by_commit(failure))
+        for failure in self.open:
+            # Work that is changed and then committed has most likely been mended.
+            failure.is_doubted = bool(failure.turns_with_changes)
 
     def note_edits(self, paths: tuple[str, ...]) -> None:
-        for failure in self.open if paths else ():
+        if not paths:
+            return
+        self._is_stashed = False
+        for failure in (*self.open, *self.lapsed):
             failure.edits |= dict.fromkeys(paths)
             failure.is_edited_since = True
+        if not all(path.endswith(_PROSE) for path in paths):
+            self._note_change()
+
+    def note_reverted(self, paths: Iterable[str]) -> None:
+        """These files are back as they were, so they fixed nothing."""
+        for path in paths:
+            for failure in self.open:
+                if path not in failure.edits and path in failure.errors.text:
+                    failure.is_doubted = True  # The edit that broke it may be the one undone.
+            for failure in (*self.open, *self.fixed, *self.lapsed):
+                failure.edits.pop(path, None)
 
     def note_withheld_success(self) -> None:
         """It may well be the one that failed. Nothing else could ever clear that."""
@@ -47,42 +112,161 @@ class Failures:
 
     def note_command(self, command: Command) -> None:
         runs = invocations(command.command, command.folder)
-        if any(run.runner == "git stash" for run in runs[:-1]):
-            return  # It tried the code as it was before, which says nothing of the work.
-        if runs and command.outcome is Outcome.FAILED:
-            self._note_failure(command, _blamed(runs, command))
+        if not runs or command.outcome in (Outcome.LOOKUP, Outcome.CANCELLED):
+            return
+        if self._tried_old_code(runs, command):
+            return
+        if command.outcome is Outcome.FAILED:
+            self._note_failure(command, runs)
         elif command.outcome is Outcome.PASSED:
-            self.open = [failure for failure in self.open if not failure.is_slip]
-            for failure in list(self.open):
-                self._note_pass(failure, command, runs)
+            self._note_passes(command, runs)
+            if not all(run.is_probe for run in runs):
+                self._note_move()
+        else:
+            self._note_unknown(runs)
 
-    def _note_failure(self, command: Command, run: Invocation) -> None:
-        failure = Failure(command, run)
-        for earlier in [earlier for earlier in self.open if run.includes(earlier.run)]:
-            self.open.remove(earlier)
-            failure.attempts += earlier.attempts
-            failure.edits |= earlier.edits
+    def _tried_old_code(self, runs: Sequence[Invocation], command: Command) -> bool:
+        has_tried = False
+        for run in runs:
+            if run.runner == "git stash":
+                self._is_stashed = {"pop", "apply", "drop", "clear"}.isdisjoint(run.options)
+            elif self._is_stashed and run.program != "git":
+                has_tried = True
+        if command.outcome is Outcome.FAILED and len(runs) == 1 and not has_tried:
+            self._is_stashed = False  # The stash itself was refused.
+        return has_tried
+
+    def _note_failure(self, command: Command, runs: Sequence[Invocation]) -> None:
+        errors = Output("\n".join(command.errors))
+        named = blame.named_by_errors(runs, errors)
+        run = named or blame.most_likely(runs)
+        kind = _kind_of(run, command, errors)
+        if named and kind is not Kind.SLIP:
+            self._note_passes(command, blame.passed_before(named, runs))
+        if run.is_probe or (is_destructive(run.step) and not run.is_check):
+            return
+        if run.program == "git" and errors.mentions(_NOTHING_TO_DO):
+            return
+        failure = Failure(_safe_to_rerun(command, run), run, kind)
+        failure.is_doubted = errors.mentions(OBSTACLE)
+        for earlier in (*self.lapsed, *self.open):
+            if _is_replaced(earlier, failure):
+                self._forget(earlier)
+                failure.attempts += earlier.attempts if run.includes(earlier.run) else 0
+                failure.edits |= earlier.edits
         self.open.append(failure)
+        self._lapse(lambda each: each in self.open[:-_MOST_OPEN])
 
-    def _note_pass(self, failure: Failure, command: Command, runs: Sequence[Invocation]) -> None:
-        if any(run.includes(failure.run) for run in runs):
-            failure.passed_with = command.command
+    def _note_passes(self, command: Command, runs: Sequence[Invocation]) -> None:
+        for run in runs:
+            for failure in (*self.lapsed, *self.open):
+                self._note_pass(failure, run, command)
+            if run.runner.startswith(_CHANGING_THE_CODE):
+                self._note_change()
+            if run.runner == "git commit":
+                self._lapse(_is_settled_by_commit)
+            if run.program == "rm" or run.runner == "git rm":
+                self._note_removal(run)
+
+    def _note_pass(self, failure: Failure, run: Invocation, command: Command) -> None:
+        is_same = run.includes(failure.run)
+        if is_same and (failure.kind is not Kind.SLIP or run == failure.run):
+            self._forget(failure)
+            if not failure.passed_with:  # Else these edits came after it already worked.
+                failure.passed_with = command.command
+                self.fixed.append(failure)
+        elif is_same or _worked_instead(run, failure):
+            failure.passed_with = failure.passed_with or command.command
+            self._lapse(lambda each: each is failure)
+        elif run.is_akin_to(failure.run):
+            _note_partial_pass(failure, run, command)
+
+    def _note_unknown(self, runs: Sequence[Invocation]) -> None:
+        """Never a pass. But the errors that we hold are no longer from the latest run."""
+        for failure in self.open:
+            is_rerun = any(run.includes(failure.run) for run in runs)
+            if is_rerun and failure.turns_with_changes:
+                failure.is_doubted = True
+
+    def _note_removal(self, removal: Invocation) -> None:
+        gone = [joined(removal.folder, word) for word in removal.step.words[1:] if word != "."]
+
+        def is_gone(failure: Failure) -> bool:
+            needed = [failure.run.script] if failure.run.script else failure.run.targets
+            return any(is_under(path, each) for path in needed for each in gone if each)
+
+        self._lapse(is_gone)
+
+    def _note_change(self) -> None:
+        for failure in self.open:
+            failure.turns_with_changes.add(self._turn)
+        self._lapse(lambda failure: failure.is_left_behind)
+
+    def _note_move(self) -> None:
+        for failure in self.open:
+            failure.moves += 1
+        self._lapse(lambda failure: failure.is_left_behind)
+
+    def _lapse(self, has_lapsed: Callable[[Failure], bool]) -> None:
+        for failure in [failure for failure in self.open if has_lapsed(failure)]:
             self.open.remove(failure)
-            self.fixed.append(failure)
-        elif akin := [run for run in runs if run.is_akin_to(failure.run)]:
-            tests = [
-                found[1] for line in failure.command.errors if (found := _FAILED_TEST.match(line))
-            ]
-            had_its_tests = bool(tests) and all(akin[0].reaches(test) for test in tests)
-            if had_its_tests or not failure.partial_pass_had_its_tests:
-                failure.partial_pass = command.command
-                failure.partial_pass_had_its_tests = had_its_tests
+            self.lapsed.append(failure)
+        del self.lapsed[:-_MOST_LAPSED]
+
+    def _forget(self, failure: Failure) -> None:
+        for failures in (self.open, self.lapsed):
+            if failure in failures:
+                failures.remove(failure)
 
 
-def _blamed(runs: Sequence[Invocation], command: Command) -> Invocation:
-    """Of `ruff check && pytest`, the one whose errors these are; else the last check."""
-    if len(runs) == 1:
-        return runs[0]
-    known = failed_format("\n".join(command.errors))
-    suspects = [run for run in runs if known and run.runner.split()[0] in known.runners]
-    return (suspects or [run for run in runs if run.is_check] or runs)[-1]
+def _kind_of(run: Invocation, command: Command, errors: Output) -> Kind:
+    # A test that ran and failed may quote any error.
+    has_run_tests = any(errors.captured_by(each.test_name) for each in errors.red_formats)
+    if has_run_tests:
+        return Kind.CHECK
+    if command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE) or errors.mentions(OBSTACLE):
+        return Kind.SLIP
+    return Kind.CHECK if run.is_check or command.command == WITHHELD else Kind.ACTION
+
+
+def _safe_to_rerun(command: Command, failed: Invocation) -> Command:
+    """Only the step that failed, if another on its line deletes or overwrites something."""
+    others = [step for step in steps_of(command.command, command.folder) if step != failed.step]
+    if any(is_destructive(step) or plainly_written(step) for step in others):
+        return command.model_copy(
+            update={"command": failed.step.text, "folder": failed.step.folder}
+        )
+    return command
+
+
+def _is_replaced(earlier: Failure, later: Failure) -> bool:
+    if earlier.kind is Kind.SLIP:
+        return later_runs.is_second_try(later.run, earlier.run)
+    if later.kind is Kind.SLIP:
+        return False  # It says nothing of the code, so the earlier errors stand.
+    if earlier.kind is Kind.ACTION:
+        return later_runs.is_variant(later.run, earlier.run)
+    return later.run.includes(earlier.run)
+
+
+def _worked_instead(run: Invocation, failure: Failure) -> bool:
+    if failure.kind is Kind.SLIP:
+        return later_runs.is_second_try(run, failure.run)
+    if failure.kind is Kind.ACTION and later_runs.is_variant(run, failure.run):
+        return True
+    return later_runs.stands_in_for(run, failure.run, failure.errors)
+
+
+def _is_settled_by_commit(failure: Failure) -> bool:
+    """A commit shows that staging, merging and committing are over. It pushes nothing."""
+    return failure.run.program == "git" and failure.run.runner != "git push"
+
+
+def _note_partial_pass(failure: Failure, run: Invocation, command: Command) -> None:
+    had_its_tests = later_runs.ran_failed_tests(run, failure.run, failure.errors)
+    if had_its_tests or not failure.partial_pass_had_its_tests:
+        failure.partial_pass = _safe_to_rerun(command, run).command
+        failure.partial_pass_had_its_tests = had_its_tests
+    is_plainer = run.covers(failure.run) and set(run.options) < set(failure.run.options)
+    if is_plainer or (had_its_tests and later_runs.names_every_failed_test(failure.errors)):
+        failure.is_doubted = True

@@ -1,138 +1,202 @@
-"""Tells when two command lines run the same thing, and when one run includes another."""
+"""Tells what a command line runs, and when one run includes another."""
 
-import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise
 
-from ai_memory_hooks.capture.shell import REDIRECTIONS, is_lookup, simple_commands
+from ai_memory.sessions.commands import effects
+from ai_memory.sessions.commands.arguments import Call, call_of, purpose_of, sort_arguments
+from ai_memory.sessions.commands.runners import IMPLIED, Purpose, Runner, Tasks
+from ai_memory.sessions.commands.steps import Step, joined, steps_of
 
-_LAUNCHERS = re.compile(
-    r"(?:(?:\w+=\S*|time|sudo|env|nice|npx(?: -y| --yes)?|bunx|uvx|timeout \S+|python -m"
-    r"|(?:uv|poetry|pdm|hatch|pipenv) run|(?:pnpm|npm|yarn|bundle) exec"
-    r"|(?:--(?:extra|with|group|python|package|project)|-p) \S+|--[\w=-]+) )+"
-)
-_SAME_PROGRAM = {"py": "python", "py.test": "pytest", "pnpm": "npm", "yarn": "npm", "bun": "npm"}
-_HAS_SUBCOMMANDS = frozenset("cargo go npm make just ruff dotnet mvn gradle gradlew git".split())
-# With no arguments these run everything, and with some, a part.
-_SELECTIVE = re.compile(
-    r"pytest|jest|vitest|unittest|rspec|mocha|mypy|eslint|ruff .*|(?:cargo|go|npm|dotnet) test"
-    r"|go (?:build|vet)"
-)
-_CHECKS = re.compile(r"test|tsc|lint|check|build|clippy|make|tox|nox|pyright")
-_COSMETIC = re.compile(
-    r"-[qvxsl]+|-r[a-zA-Z]+|--|-count=1|--(?:quiet|verbose|silent|nocapture|no-header|exitfirst|run"
-    r"|runInBand|no-fail-fast|disable-warnings|pretty|(?:no-)?color\S*|(?:tb|maxfail|reporter"
-    r"|durations|capture|watch|watchAll)=\S+)"
-)
-_COSMETIC_WITH_VALUE = ("--tb", "--maxfail", "--reporter", "--color", "-n")
-_FILTERS = ("-k", "-m", "-t", "-run", "-p", "--filter", "--testNamePattern", "--test", "--package")
-_EVERYTHING = (".", "...", "run")
+_ANY_RUNNER = Runner("")
+# They ask a question of something that is running. The answer may be an error.
+_PROBES = "curl wget http ping nc telnet sqlite3 psql mysql mongosh redis-cli json.tool openssl"
+# A variable with such a name turns on tests that are otherwise skipped.
+_TURNS_ON_TESTS = re.compile(r"\w*(?:E2E|INTEGRATION|SLOW|LIVE)\w*=")
+_ONLY_REPORTS = ("--check", "--diff", "-l", "--list-different", "--verify-no-changes")
+_LEAVES_FILES_ALONE = ("git add", "git commit", "git fetch", "git push", "git tag", "gh api")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Invocation:
-    runner: str
+    runner: str  # The program with its subcommand or task: `pytest`, `go test`, `npm lint`.
     folder: str
-    targets: frozenset[str]
-    options: tuple[str, ...]
+    host: str = ""
+    targets: frozenset[str] = frozenset()  # From the root of the checkout. None is all of `folder`.
+    narrowing: frozenset[str] = frozenset()
+    widening: frozenset[str] = frozenset()
+    options: tuple[str, ...] = ()  # Those that may change the verdict, we do not know how.
+    purpose: Purpose | None = None
+    language: str = ""
+    is_task: bool = False  # It runs whatever the project has put under that name.
+    script: str = ""
+    is_probe: bool = False  # A question or a scrap of code, which nobody will run again.
+    step: Step = field(compare=False)
+
+    @property
+    def program(self) -> str:
+        return self.runner.partition(" ")[0]
 
     @property
     def is_check(self) -> bool:
         """A test, build or lint run, as opposed to any other command."""
-        return bool(_SELECTIVE.fullmatch(self.runner) or _CHECKS.search(self.runner))
+        if self.purpose is Purpose.FORMAT:
+            return "check" in self.runner or any(w in _ONLY_REPORTS for w in self.step.words)
+        return self.purpose is not None
 
     @property
-    def is_throwaway(self) -> bool:
-        """Code typed on the command line, which nobody will run again."""
-        inline = self.options[:1] in ((), ("-c",), ("-e",), ("-",))
-        return inline and self.runner in ("python", "node", "ruby", "perl")
+    def is_whole(self) -> bool:
+        return not self.targets and not self.narrowing
 
     def includes(self, other: "Invocation") -> bool:
         """Whether this run passing means that the other would pass."""
-        if (self.runner, self.folder, self.options) != (other.runner, other.folder, other.options):
-            return False
-        filters = {target for target in self.targets if target.startswith("-")}
-        places = self.targets - filters
-        theirs = [target for target in other.targets if not target.startswith("-")]
-        covered = bool(theirs) and all(self.reaches(target) for target in theirs)
-        return filters <= other.targets and (not places or covered)
+        is_as_strict = self.options == other.options and self.widening >= other.widening
+        return is_as_strict and self.covers(other)
 
-    def reaches(self, test: str) -> bool:
-        return any(test == t or test.startswith((f"{t}/", f"{t}::")) for t in self.targets)
+    def covers(self, other: "Invocation") -> bool:
+        """Whether it runs all that the other does, though maybe with other options."""
+        if other.runner not in (self.runner, *IMPLIED.get(self.runner, "").split(",")):
+            return False
+        if self.host and other.host and self.host != other.host:
+            return False
+        if not all(_lets_through(mine, other.narrowing) for mine in self.narrowing):
+            return False
+        if self.folder != other.folder and not self._looks_into(other.folder):
+            return False
+        if not self.targets and self.folder == other.folder:
+            return True
+        return all(self.reaches(target) for target in other.targets or [other.folder])
+
+    def reaches(self, path: str) -> bool:
+        """Whether a file, a folder or a test such as `a.py::test_b` is in what it checks."""
+        return any(is_under(path, target) for target in self.targets or [self.folder])
 
     def is_akin_to(self, other: "Invocation") -> bool:
         """The same command, or the same checker on more or less of the project."""
         return self == other or (self.runner == other.runner and self.is_check)
 
+    def _looks_into(self, folder: str) -> bool:
+        # Tasks and `tsc` are set up anew in each folder. A hidden folder may be another worktree.
+        is_apart = any(re.search(r"^/|(?:^|/)\.", each) for each in (folder, self.folder))
+        return self.is_check and not self.is_task and self.runner != "tsc" and not is_apart
+
+
+def is_under(path: str, place: str) -> bool:
+    place = place.removesuffix("/...")
+    return not place or path == place or path.startswith((f"{place}/", f"{place}:", f"{place}["))
+
+
+def _lets_through(mine: str, theirs: frozenset[str]) -> bool:
+    """`-run A|B` runs all that `-run A` does."""
+    option, _, value = mine.partition(" ")
+    for their_option, _, their_value in (each.partition(" ") for each in theirs):
+        if option == their_option and set(their_value.split("|")) <= set(value.split("|")):
+            return True
+    return False
+
 
 @lru_cache(maxsize=1024)
 def invocations(command: str, folder: str = "") -> tuple[Invocation, ...]:
-    """What a command line really runs, without its `cd`, pipes and launchers."""
-    found = []
-    for words in simple_commands(command):
-        words = _without_redirections(words)
-        if len(words) > 1 and words[0] == "cd":
-            folder = posixpath.normpath(posixpath.join(folder, words[1])).removesuffix(".")
-        elif words and not is_lookup(words) and words[0] not in ("source", ".", "export", "tee"):
-            found.append(_parse(words, folder))
-    return tuple(found)
+    """What a command line really runs, without its `cd`, lookups and launchers."""
+    steps = [step for step in steps_of(command, folder) if not step.is_lookup]
+    runs = [run for step in steps for run in _runs_of(step)]
+    return tuple(run for run in runs if run.is_check or not run.step.is_substituted)
 
 
 def written_files(command: str) -> list[str]:
-    """Files that a command plainly edits: `cat > x`, `tee x` and `sed -i s/a/b/ x`."""
-    files = []
-    for words in simple_commands(command):
-        if words[0] == "cd":  # Later paths would be relative to somewhere else.
-            break
-        if words[0] in ("cat", "echo", "printf"):
-            files += [name for mark, name in pairwise(words) if mark in (">", ">>")]
-        elif (words[0] == "tee" and "<<" in words) or (words[0] == "sed" and "-i" in words):
-            files += _without_redirections(words)[1:][-1:]
+    """Files that a command plainly edits: `cat > x`, `tee x`, `sed -i` and `Set-Content x`."""
+    # After a `cd`, paths would be relative to somewhere else.
+    steps = [step for step in steps_of(command) if not step.folder and not step.host]
+    files = [name for step in steps for name in effects.plainly_written(step)]
     return [name for name in files if not name.startswith(("/dev/", "$", "-"))]
 
 
-def _parse(words: list[str], folder: str) -> Invocation:
-    launcher = _LAUNCHERS.match(" ".join(_program(word).replace(" ", "_") for word in words))
-    first, *arguments = words[launcher[0].count(" ") if launcher else 0 :]
-    runner = _SAME_PROGRAM.get(_program(first), _program(first))
-    if runner == "npm" and arguments[:1] == ["run"]:
-        arguments = arguments[1:]
-    if runner in _HAS_SUBCOMMANDS and arguments and not arguments[0].startswith("-"):
-        runner, arguments = f"{runner} {arguments[0]}", arguments[1:]
-    if not _SELECTIVE.fullmatch(runner):
-        options = [word for word in arguments if not _COSMETIC.fullmatch(word)]
-        return Invocation(runner, folder, frozenset(), tuple(options))
-    targets, options = set(), []
-    if runner.startswith("go ") and not any(
-        word.startswith(".") or "/" in word for word in arguments
-    ):
-        options.append("this package")  # Go alone takes no arguments to mean one folder.
-    remaining = iter(arguments)
-    for word in remaining:
-        if word in _COSMETIC_WITH_VALUE:
-            next(remaining, None)
-        elif word in _FILTERS:
-            targets.add(f"{word} {next(remaining, '')}")
-        elif word.startswith("-"):
-            options += [] if _COSMETIC.fullmatch(word) else [word]
-        elif (target := posixpath.normpath(word)) not in _EVERYTHING:
-            targets.add(target.removesuffix("/..."))
-    return Invocation(runner, folder, frozenset(targets), tuple(sorted(options)))
+def may_write(command: str) -> bool:
+    """Whether a command line could change files in the checkout, other than a build's own."""
+    return any(map(_may_write, steps_of(command)))
 
 
-def _program(word: str) -> str:
-    if "=" in word:
-        return word
-    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
-    return re.sub(r"^python[\d.]+$", "python", name)
+def _may_write(step: Step) -> bool:
+    if effects.redirects_into_checkout(step):
+        return True
+    if step.is_lookup:
+        return effects.is_writing_lookup(step)
+    for run in _runs_of(step):
+        if run.runner in _LEAVES_FILES_ALONE or run.runner.startswith(("gh issue", "gh pr create")):
+            continue
+        # A project's own lint, check or build task often formats or generates code too.
+        is_open_ended = run.is_task and run.purpose not in (Purpose.TEST, Purpose.TYPES)
+        is_rewriting = effects.has_rewriting_option(step) or re.search("fix|update", run.runner)
+        if not run.is_check or is_open_ended or is_rewriting or run.runner == "pre-commit run":
+            return True
+    return False
 
 
-def _without_redirections(words: list[str]) -> list[str]:
-    before = ["", *words]
-    return [
-        word
-        for word, previous in zip(words, before, strict=False)
-        if word not in REDIRECTIONS and previous not in REDIRECTIONS
-    ]
+def _runs_of(step: Step) -> list[Invocation]:
+    call = call_of(step.words)
+    if call.runner:
+        return _runner_runs(call, call.runner, step)
+    is_probe = call.is_inline_code or effects.is_scratch(call.script)
+    is_probe = is_probe or step.program in _PROBES.split()
+    purpose = None if is_probe or step.is_fed else purpose_of(call.name)
+    if purpose:
+        (run,) = _runner_runs(call, replace(_ANY_RUNNER, purpose=purpose), step)
+    else:
+        options = tuple(word for word in call.arguments if word not in ("-q", "-v", "--verbose"))
+        run = Invocation(
+            runner=call.name, folder=step.folder, host=step.host, options=options, step=step
+        )
+    script = joined(step.folder, call.script) if call.script else ""
+    return [replace(run, script=script, is_task=bool(script), is_probe=is_probe)]
+
+
+def _runner_runs(call: Call, runner: Runner, step: Step) -> list[Invocation]:
+    """One run, or for `make lint test` one for each task."""
+    found = sort_arguments(call.arguments, runner)
+    folder = joined(step.folder, found.folder)
+    switches = {variable for variable in step.variables if _TURNS_ON_TESTS.match(variable)}
+    tasks, operands = _tasks_and_rest(found.operands, runner)
+    run = Invocation(
+        runner=call.name,
+        folder=folder,
+        host=step.host,
+        targets=_targets(operands, folder, runner),
+        narrowing=frozenset(found.narrowing),
+        widening=frozenset(found.widening | switches),
+        options=tuple(sorted(found.others)),
+        purpose=runner.purpose,
+        language=runner.language,
+        is_probe=bool(operands) and all(map(effects.is_scratch, operands)),
+        step=step,
+    )
+    if runner.tasks is Tasks.NONE:
+        return [run]
+    return [_task_run(run, task) for task in tasks or [""]]
+
+
+def _tasks_and_rest(operands: list[str], runner: Runner) -> tuple[list[str], list[str]]:
+    if runner.tasks is Tasks.ALL:
+        return [task for task in operands if task != "clean"] or operands, []
+    if runner.tasks is Tasks.FIRST:
+        if operands[:1] in (["run"], ["run-script"]):
+            operands = operands[1:]
+        return operands[:1], operands[1:]
+    return [], operands
+
+
+def _task_run(run: Invocation, task: str) -> Invocation:
+    narrowing = run.narrowing
+    if run.runner == "gradle" and ":" in task:  # `:core:test` is one module's `test`.
+        module, _, task = task.rpartition(":")
+        narrowing |= {f"module {module.strip(':')}"}
+    name = f"{run.runner} {task}".strip()
+    return replace(run, runner=name, narrowing=narrowing, purpose=purpose_of(name), is_task=True)
+
+
+def _targets(operands: list[str], folder: str, runner: Runner) -> frozenset[str]:
+    named = [word for word in operands if word not in runner.everything.split()]
+    if runner.language == "go" and runner.names.startswith("go ") and named in ([], ["."]):
+        return frozenset([joined(folder, "(this package)")])  # Go alone means one folder by that.
+    targets = {joined(folder, word.removesuffix("...")) for word in named}
+    return frozenset() if folder in targets else frozenset(targets)

@@ -5,39 +5,125 @@ import mmap
 import re
 from pathlib import Path
 
-from ai_memory.sessions.commands.error_lines import failed_format, shows_success
-from ai_memory.sessions.commands.invocation import invocations
+from ai_memory.sessions.commands import pipes
+from ai_memory.sessions.commands.formats import MISTAKE, OBSTACLE, Format
+from ai_memory.sessions.commands.invocation import Invocation, invocations
+from ai_memory.sessions.commands.runners import Purpose
+from ai_memory.sessions.commands.signs import Output
+from ai_memory.sessions.commands.steps import Step, steps_of
 from ai_memory.sessions.events import Outcome
-from ai_memory_hooks.capture.shell import is_lookup, simple_commands
 
 _INTERRUPTED_CODE = 130
-_CANCELLED = re.compile(r"(?i)\A\s*command (?:was )?cancelled|\A\[Request interrupted")
-_PIPE_ENDS = ("grep", "egrep", "rg", "diff", "test", "[")
+_STOPPED_CODES = (124, 137, 143)  # By `timeout` or `kill`, which is how a server's run ends.
+_CANCELLED = re.compile(
+    r"(?i)\A\s*(?:command (?:was )?cancelled|\[Request interrupted|The user doesn't want to"
+    r"|<tool_use_error>)|^Command aborted\s*\Z",
+    re.MULTILINE,
+)
+_EXIT_1_MEANS_NO = ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "lsof")
+_TROUBLE = r"(?i)\b(?:errors?|fail\w*|fatal|cannot|denied|killed)\b"
+# A task runner names each command before it starts it.
+_ANNOUNCEMENT = re.compile(r"[>$] \S.*|\S+ \S+\$ .*|Done(?: in .*)?|Finished in .*")
 
 
 def judge(command: str, output: str, exit_code: int | None, *, reported_failure: bool) -> Outcome:
     runs = invocations(command)
     if not runs:
         return Outcome.LOOKUP
-    if exit_code == _INTERRUPTED_CODE or _CANCELLED.match(output):
+    if exit_code == _INTERRUPTED_CODE or _CANCELLED.search(output):
         return Outcome.CANCELLED
-    last = simple_commands(command)[-1]
-    is_masked = (is_lookup(last) or last[0] == "tee") and re.search(r"[|;\n]", command)
-    if (exit_code or reported_failure) and not (is_masked and last[0] in _PIPE_ENDS):
+    steps, printed = steps_of(command), Output(output)
+    checks = [run for run in runs if run.is_check]
+    if exit_code in _STOPPED_CODES and not checks and not printed.red_formats:
+        return Outcome.UNKNOWN
+    if (exit_code or reported_failure) and not _is_exit_of_lookup(steps, printed):
         return Outcome.FAILED
-    is_certain = exit_code == 0 and not is_masked
-    # A script that exits 0 may well print a traceback that it handled; a test run does not.
-    known = failed_format(output)
-    if known and (
-        not is_certain or (any(run.is_check for run in runs) and not shows_success(output))
-    ):
+    echoed = [pipes.echoed_exit_code(run.step, steps, printed.text) for run in checks or runs]
+    if any(echoed):
         return Outcome.FAILED
-    # Silence is a pass for a check such as tsc, unless a filter or a file took its output.
-    is_diverted = last[0] in _PIPE_ENDS or re.search(r"(?<!2)>", command)
-    is_quiet_check = not output.strip() and runs[-1].is_check and not is_diverted
-    return (
-        Outcome.PASSED if is_certain or is_quiet_check or shows_success(output) else Outcome.UNKNOWN
-    )
+    unproven = [
+        run
+        for run, code in zip(checks or runs, echoed, strict=True)
+        if code is None and not (exit_code == 0 and run.step.ends_line_if_failed)
+    ]
+    if checks:
+        return _judge_checks(checks, unproven, printed)
+    return _judge_others(runs, unproven, steps, printed)
+
+
+def _is_exit_of_lookup(steps: tuple[Step, ...], printed: Output) -> bool:
+    """In `make && grep x log`, a failure may only mean that nothing matched."""
+    last = steps[-1]
+    if not last.is_lookup or printed.mentions(r"(?i)\bcd:.*no such file"):
+        return False
+    if printed.mentions(rf"^{re.escape(last.program)}: "):
+        return True
+    earlier = [step for step in steps[:-1] if not step.is_lookup]
+    could_be_earlier = any(step.ends_line_if_failed for step in earlier)
+    if last.program in _EXIT_1_MEANS_NO:
+        return not (could_be_earlier and printed.mentions(_TROUBLE))
+    # Nothing fails `tail` or `echo`, so the shell must have passed on another's code.
+    return not (could_be_earlier or last.is_fed or last.program in ("echo", "exit", "false"))
+
+
+def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed: Output) -> Outcome:
+    is_green = bool(printed.green_formats(with_parts=True))
+    if printed.has_red_verdict or (printed.has_errors and (unproven or not is_green)):
+        return Outcome.FAILED
+    if unproven and printed.red_formats and not is_green:
+        return Outcome.FAILED
+    if printed.ran_no_tests and any(run.purpose is not Purpose.BUILD for run in checks):
+        return Outcome.UNKNOWN
+    if all(_shows_pass(run, printed, is_alone=len(checks) == 1) for run in unproven):
+        return Outcome.PASSED
+    return Outcome.UNKNOWN
+
+
+def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
+    """Whether the output alone shows that this check passed."""
+    if run.step.then == "&":
+        return False
+    shows_failures = pipes.would_show_failure(run.step, len(printed.lines))
+    greens = printed.green_formats(with_parts=shows_failures)
+    if any(_speaks_for(green, run, is_alone=is_alone) for green in greens):
+        return True
+    if not shows_failures or run.step.is_output_diverted or pipes.is_searched(run.step):
+        return False
+    # Compilers and linters say nothing when all is well. Test runners do say so.
+    if run.purpose in (Purpose.TEST, Purpose.BROWSER_TEST):
+        return not printed.text and not run.step.filters
+    if not printed.text or _ANNOUNCEMENT.fullmatch(printed.text.rpartition("\n")[2]):
+        return not printed.mentions(_TROUBLE)
+    is_troubled = printed.red_formats or printed.mentions(MISTAKE) or printed.mentions(OBSTACLE)
+    return bool(greens) and not is_alone and not is_troubled
+
+
+def _speaks_for(green: Format, run: Invocation, *, is_alone: bool) -> bool:
+    if green.runners == "git":
+        return False
+    if run.runner in green.runners.split(",") or run.program in green.runners.split(","):
+        # That the tests were built does not show that they passed.
+        return green.purpose is not Purpose.BUILD or run.purpose is not Purpose.TEST
+    if green.purpose in (None, run.purpose):
+        return is_alone or run.is_task
+    is_test = run.purpose in (Purpose.TEST, Purpose.BROWSER_TEST)
+    if is_test:
+        return is_alone and green.purpose in (Purpose.TEST, Purpose.BROWSER_TEST)
+    return run.is_task and pipes.shows_end(run.step)
+
+
+def _judge_others(
+    runs: tuple[Invocation, ...],
+    unproven: list[Invocation],
+    steps: tuple[Step, ...],
+    printed: Output,
+) -> Outcome:
+    # A script that exits 0 may well print a traceback that it handled.
+    if runs[-1] not in unproven:
+        return Outcome.PASSED
+    if printed.red_formats:
+        return Outcome.UNKNOWN if pipes.shows_other_files(steps) else Outcome.FAILED
+    return Outcome.PASSED if printed.green_formats(with_parts=False) else Outcome.UNKNOWN
 
 
 def exit_code_in_transcript(transcript: str, call: str) -> int | None:

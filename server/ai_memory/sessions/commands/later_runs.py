@@ -1,0 +1,123 @@
+"""What a run that passed says about an earlier failure that it does not simply include."""
+
+import posixpath
+import re
+
+from ai_memory.sessions.commands.error_lines import locations_in
+from ai_memory.sessions.commands.invocation import Invocation, is_under
+from ai_memory.sessions.commands.runners import Purpose
+from ai_memory.sessions.commands.signs import Output
+from ai_memory.sessions.commands.steps import joined
+
+# A task with such a name does all of its kind, unlike `test:unit` or `lint:css`.
+_GENERAL_TASK = re.compile(
+    r"(?:run[_-]?)?(?:tests?|lint|build|compile|check|type-?check|check[:-]types)"
+    r"(?:[:_-](?:all|ci|fix|run|cov|coverage))?(?:\.\w+)?"
+)
+# Any of these carries on, or gives up, what another began.
+_MERGING = ("git merge", "git pull", "git rebase", "git cherry-pick", "git revert", "git am")
+_SAME_AIM = (
+    _MERGING,
+    ("git checkout", "git switch"),
+    ("npm install", "npm i", "npm ci", "npm add"),
+)
+_PACKAGE_OPTIONS = ("--filter", "-F", "-w", "--workspace")
+
+
+def is_variant(passed: Invocation, failed: Invocation) -> bool:
+    """Another way to do the same thing, such as `git add -f` after `git add`."""
+    if "--dry-run" in passed.step.words:
+        return False
+    if any(passed.runner in group and failed.runner in group for group in _SAME_AIM):
+        return True
+    return passed.runner == failed.runner
+
+
+def is_second_try(later: Invocation, mistaken: Invocation) -> bool:
+    """Whether a run that reached the code is what a mistyped or blocked one was meant to be."""
+    if mistaken.is_check and later.is_check:
+        return later.purpose is mistaken.purpose or later.program == mistaken.program
+    return is_variant(later, mistaken)
+
+
+def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """Whether it is the same check by another road, as `npm test` is for `npx vitest`."""
+    if not passed.is_check or not failed.widening <= passed.widening | {"-r"}:
+        return False
+    if passed.runner == failed.runner:
+        return _is_same_package(passed, failed)
+    if not passed.is_whole or not is_under(failed.folder, passed.folder):
+        return False
+    if passed.language and failed.language and passed.language != failed.language:
+        return False
+    known = next((each for each in errors.red_formats if each.purpose), None)
+    cause = known.purpose if known else failed.purpose
+    if not passed.is_task:
+        printed_them = known is not None and passed.runner in known.runners.split(",")
+        is_wrapper = failed.is_task or not failed.is_check
+        return printed_them and is_wrapper and (cause is not Purpose.TEST or _is_general(failed))
+    if not _is_general(passed):
+        return False
+    if cause is Purpose.TEST and failed.is_task and not _is_general(failed):
+        return False  # `test:integration` is seldom part of `test`.
+    if cause is Purpose.BUILD and passed.purpose is Purpose.TEST:
+        return failed.language != "javascript"  # Elsewhere, tests are compiled first.
+    return cause is passed.purpose or (cause is Purpose.TYPES and passed.purpose is Purpose.OTHER)
+
+
+def ran_failed_tests(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """Whether a narrower run held every test or file that the errors name."""
+    if not failed.widening <= passed.widening or passed.options != failed.options:
+        return False
+    if passed.narrowing:
+        names = [name for each in errors.red_formats for name in errors.captured_by(each.test_name)]
+        return bool(names) and all(_is_chosen(name, passed) for name in names)
+    places = [place for each in errors.red_formats for place in errors.captured_by(each.test_place)]
+    places = places or [file for file, _ in locations_in(tuple(errors.lines))]
+    return bool(places) and all(_holds(passed, joined(failed.folder, place)) for place in places)
+
+
+def names_every_failed_test(errors: Output) -> bool:
+    counts = re.findall(r"\b(\d{1,9}) (?:failed|failures|failing|errors)\b", errors.text)
+    named = {name for each in errors.red_formats for name in errors.captured_by(each.test_name)}
+    located = locations_in(tuple(errors.lines))
+    return max(map(int, counts), default=0) <= len(named or located)
+
+
+def _is_general(run: Invocation) -> bool:
+    return _GENERAL_TASK.fullmatch(run.runner.rpartition(" ")[2]) is not None
+
+
+def _is_same_package(passed: Invocation, failed: Invocation) -> bool:
+    """`pnpm --filter web test`, `cd web && pnpm test`, and `pnpm -r test` for all packages."""
+    if passed.targets or passed.options != failed.options:
+        return False
+    if not passed.narrowing and passed.widening & {"-r", "--recursive", "--workspaces", "-ws"}:
+        return is_under(failed.folder, passed.folder)
+    if any(each.partition(" ")[0] not in _PACKAGE_OPTIONS for each in passed.narrowing):
+        return False
+    is_chosen_by_name = passed.narrowing or failed.narrowing
+    return bool(is_chosen_by_name) and _package_of(passed) == _package_of(failed) != ""
+
+
+def _package_of(run: Invocation) -> str:
+    for option, _, value in (each.partition(" ") for each in run.narrowing):
+        if option in _PACKAGE_OPTIONS:
+            return posixpath.basename(value)
+    return posixpath.basename(run.folder)
+
+
+def _is_chosen(test: str, run: Invocation) -> bool:
+    for each in run.narrowing:
+        option, _, value = each.partition(" ")
+        if option in ("--skip", "-skip", "--ignore", "--deselect", "--exclude", "-E", "-x"):
+            return False
+        if any(name and name.strip("^$*") in test for name in re.split(r"\|| or ", value)):
+            return True
+    return False
+
+
+def _holds(run: Invocation, place: str) -> bool:
+    # Go names a package by its import path, which ends in its folder.
+    is_imported = any(f"/{target}/" in f"{place}/" for target in run.targets)
+    return run.reaches(place) or (run.language == "go" and is_imported)

@@ -1,0 +1,68 @@
+"""What pipes and `echo` let through of a step's output and exit code."""
+
+import re
+
+from ai_memory.sessions.commands.steps import Step, Words
+from ai_memory_hooks.capture.shell import program_name
+
+_KEEP_THE_END = ("tail", "tee", "cat", "out-string", "xcpretty", "xcbeautify")
+_SEARCHERS = ("grep", "egrep", "rg", "select-string", "findstr")
+_VIEWERS = ("cat", "sed", "head", "tail", "grep", "rg", "get-content")
+_EXIT_CODE = re.compile(r"\$\?|\$\{\?\}|\$LASTEXITCODE")
+_PIPED_EXIT_CODE = re.compile(r"\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
+_DEFAULT_HEAD = 10
+
+
+def shows_end(step: Step) -> bool:
+    return all(_keeps_end(words) for words in step.filters)
+
+
+def is_searched(step: Step) -> bool:
+    return any(program_name(words[0]) in _SEARCHERS for words in step.filters)
+
+
+def would_show_failure(step: Step, lines_shown: int) -> bool:
+    """Whether a failure, had there been one, would have come through the step's pipes."""
+    for words in step.filters:
+        program, arguments = program_name(words[0]), " ".join(words[1:])
+        if program == "head":
+            limit = re.search(r"\d{1,9}", arguments)
+            if "-c" in words or lines_shown >= (int(limit[0]) if limit else _DEFAULT_HEAD):
+                return False
+        elif program in _SEARCHERS:
+            is_about_failure = re.search(r"(?i)fail", arguments) is not None
+            if is_about_failure == ("-v" in words):
+                return False
+        elif not _keeps_end(words):
+            return False
+    return True
+
+
+def echoed_exit_code(step: Step, steps: tuple[Step, ...], output: str) -> int | None:
+    """The step's own exit code, if `; echo "exit $?"` or `&& echo ok` gave it away."""
+    place = next(number for number, each in enumerate(steps) if each is step or each == step)
+    following = steps[place + 1 + len(step.filters) :]
+    if not following or following[0].program != "echo":
+        return None
+    said = " ".join(following[0].words[1:]).strip()
+    variable = _PIPED_EXIT_CODE if step.filters else _EXIT_CODE
+    if step.then == ";" and variable.search(said):
+        before, after = map(re.escape, variable.split(said, maxsplit=1))
+        codes = re.findall(rf"(?m)^{before}(\d{{1,3}}){after}$", output)
+        return max(map(int, codes), default=None)
+    if said and not step.filters and said in output.split("\n"):
+        return {"&&": 0, "||": 1}.get(step.then)
+    return None
+
+
+def shows_other_files(steps: tuple[Step, ...]) -> bool:
+    """Whether the output holds a file that the line did not write, whose errors are not its own."""
+    written = {name for step in steps for name in step.output_files}
+    viewers = [step for step in steps if step.program in _VIEWERS and not step.is_fed]
+    shown = [step for step in viewers if not step.output_files and not step.is_substituted]
+    return any(written.isdisjoint(step.words) for step in shown)
+
+
+def _keeps_end(words: Words) -> bool:
+    is_powershell_tail = "-last" in map(str.lower, words)
+    return program_name(words[0]) in _KEEP_THE_END or is_powershell_tail
