@@ -8,7 +8,7 @@ SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd")
 # failure is no news.
 _LOOKERS = frozenset(
     "[ [[ ack ag awk base64 basename bat case cat cd cmp column comm cut date df diff dig dir "
-    "dirname du echo egrep esac exit export eza false fd fgrep file find findstr fold for free "
+    "dirname du echo egrep esac export eza fd fgrep file find findstr fold for free "
     "grep head hexdump hostname id journalctl jq less local ls lsof md5 md5sum more netstat nl "
     "nproc nslookup objdump od paste pgrep pidof popd printenv printf ps pushd pwd read readlink "
     "realpath rev rg sed seq set sha256sum shasum sleep sort ss stat strings tac tail tee test tr "
@@ -165,7 +165,7 @@ def inline_script(words: list[str]) -> str:
 
 def is_lookup(words: list[str]) -> bool:
     words = _without_wrappers(words)
-    if not words or words[0] in REDIRECTIONS:
+    if not words or (words[0] in REDIRECTIONS and len(words) <= 2):
         return True
     program = program_name(words[0])
     # A project's own `bin/test` is not the system's.

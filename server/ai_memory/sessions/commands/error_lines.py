@@ -15,11 +15,8 @@ _ANY_ERROR = (
     Pick(r"^(?!hint: )\s*\S", 3, from_end=True),
 )
 # Later rules read these lines: why a run never reached the code, and which task it was.
-_CIRCUMSTANCES = (
-    Pick(MISTAKE, 1),
-    Pick(OBSTACLE, 1),
-    Pick(r"^ERROR task failed|^error: script \"|^g?make: \*\*\* |^error: Recipe ", 1),
-)
+_SLIP = (Pick(MISTAKE, 1), Pick(OBSTACLE, 1))
+_FAILED_TASK = (Pick(r"^ERROR task failed|^error: script \"|^g?make: \*\*\* |^error: Recipe ", 1),)
 _LOCATION = re.compile(
     r'File "([^"]+)", line (\d+)'
     r"|((?:[A-Za-z]:)?[\w./\\@~+-]+\.[A-Za-z]{1,5})(?::line |:\[|[:(])(\d+)"
@@ -27,7 +24,7 @@ _LOCATION = re.compile(
 
 
 def pick_error_lines(text: str) -> tuple[str, ...]:
-    output = Output(text)
+    output = Output(_without_other_tasks(text))
     chosen: dict[str, int] = {}
     for known in output.red_formats:
         is_sure = output.shows(known.failed) or output.shows(known.error)
@@ -36,7 +33,9 @@ def pick_error_lines(text: str) -> tuple[str, ...]:
             _choose(known.picks, output.lines, chosen)
     if len(chosen) <= 1:  # A bare total, or nothing that we know.
         _choose(_ANY_ERROR, output.lines, chosen)
-    _choose(_CIRCUMSTANCES, output.lines, chosen)
+    if not output.has_failed_tests:
+        _choose(_SLIP, output.lines, chosen)
+    _choose(_FAILED_TASK, output.lines, chosen)
     return tuple(_tidy(output.printed[number]) for number in sorted(chosen.values()))
 
 
@@ -44,6 +43,14 @@ def locations_in(errors: tuple[str, ...]) -> list[tuple[str, int]]:
     """Each file and line that the errors point to."""
     found = (match for line in errors for match in _LOCATION.finditer(line))
     return list(dict.fromkeys((m[1] or m[3], int((m[2] or m[4])[:9])) for m in found))
+
+
+def _without_other_tasks(text: str) -> str:
+    """mise runs tasks side by side, and puts its task's name before each line."""
+    failed = re.findall(r"(?m)^\[([\w:-]+)\] ERROR task failed", text)
+    if not failed:
+        return text
+    return re.sub(rf"(?m)^\[(?!(?:{'|'.join(failed)})\])[a-z][\w:-]*\] .*\n?", "", text)
 
 
 def _choose(picks: tuple[Pick, ...], lines: list[str], chosen: dict[str, int]) -> None:

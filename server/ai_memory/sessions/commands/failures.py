@@ -31,7 +31,7 @@ class Kind(StrEnum):
     SLIP = "slip"  # It never reached the code: mistyped, in the wrong folder, or blocked.
 
 
-# Any other failure lapses after this many prompts, commits and commands that passed.
+# Any other failure lapses after this many prompts and commands that passed.
 _MOVES_TO_LAPSE = {Kind.ACTION: 3, Kind.SLIP: 2}
 
 
@@ -141,6 +141,9 @@ class Failures:
         named = blame.named_by_errors(runs, errors)
         run = named or blame.most_likely(runs)
         kind = _kind_of(run, command, errors)
+        is_guess = not named and not errors.red_formats and not runs[-1].is_check
+        if is_guess and kind is Kind.CHECK:
+            kind = Kind.ACTION  # In `pytest && git push`, it may well be the push that failed.
         if named and kind is not Kind.SLIP:
             self._note_passes(command, blame.passed_before(named, runs))
         if run.is_probe or (is_destructive(run.step) and not run.is_check):
@@ -178,15 +181,22 @@ class Failures:
         elif is_same or _worked_instead(run, failure):
             failure.passed_with = failure.passed_with or command.command
             self._lapse(lambda each: each is failure)
-        elif run.is_akin_to(failure.run):
-            _note_partial_pass(failure, run, command)
+        else:
+            if run.is_akin_to(failure.run):
+                _note_partial_pass(failure, run, command)
+            if later_runs.casts_doubt(run, failure.run, failure.errors):
+                failure.is_doubted = True
 
     def _note_unknown(self, runs: Sequence[Invocation]) -> None:
         """Never a pass. But the errors that we hold are no longer from the latest run."""
+        disproved = []
         for failure in self.open:
-            is_rerun = any(run.includes(failure.run) for run in runs)
-            if is_rerun and failure.turns_with_changes:
+            reruns = [run for run in runs if run.includes(failure.run)]
+            if any(later_runs.would_have_shown(run, failure.errors) for run in reruns):
+                disproved.append(failure)
+            elif reruns and failure.turns_with_changes:
                 failure.is_doubted = True
+        self._lapse(lambda failure: failure in disproved)
 
     def _note_removal(self, removal: Invocation) -> None:
         gone = [joined(removal.folder, word) for word in removal.step.words[1:] if word != "."]
@@ -221,10 +231,11 @@ class Failures:
 
 def _kind_of(run: Invocation, command: Command, errors: Output) -> Kind:
     # A test that ran and failed may quote any error.
-    has_run_tests = any(errors.captured_by(each.test_name) for each in errors.red_formats)
-    if has_run_tests:
+    if errors.has_failed_tests and (run.is_check or run.script):
         return Kind.CHECK
-    if command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE) or errors.mentions(OBSTACLE):
+    reached_the_code = errors.has_errors or errors.mentions(r'^File ".*", line')
+    is_mistake = command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE)
+    if (is_mistake and not reached_the_code) or errors.mentions(OBSTACLE):
         return Kind.SLIP
     return Kind.CHECK if run.is_check or command.command == WITHHELD else Kind.ACTION
 
@@ -244,6 +255,8 @@ def _is_replaced(earlier: Failure, later: Failure) -> bool:
         return later_runs.is_second_try(later.run, earlier.run)
     if later.kind is Kind.SLIP:
         return False  # It says nothing of the code, so the earlier errors stand.
+    if later_runs.has_newer_report(later.run, later.errors, earlier.run, earlier.errors):
+        return True
     if earlier.kind is Kind.ACTION:
         return later_runs.is_variant(later.run, earlier.run)
     return later.run.includes(earlier.run)
@@ -267,6 +280,5 @@ def _note_partial_pass(failure: Failure, run: Invocation, command: Command) -> N
     if had_its_tests or not failure.partial_pass_had_its_tests:
         failure.partial_pass = _safe_to_rerun(command, run).command
         failure.partial_pass_had_its_tests = had_its_tests
-    is_plainer = run.covers(failure.run) and set(run.options) < set(failure.run.options)
-    if is_plainer or (had_its_tests and later_runs.names_every_failed_test(failure.errors)):
+    if had_its_tests and later_runs.names_every_failed_test(failure.errors):
         failure.is_doubted = True

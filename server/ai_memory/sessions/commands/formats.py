@@ -126,7 +126,8 @@ _JAVASCRIPT = (
         purpose=Purpose.TEST,
         failed=rf"{_SOME} fail$",
         error=r"\(fail\) \S",
-        passed=rf"{_SOME} pass\n(?:\d+ (?:skip|todo|filtered out)\n)*0 fail$",
+        passed=rf"{_SOME} pass\n(?:\d+ (?:skip|todo|filtered out)\n)*0 fail$"
+        rf"|0 fail\n(?:.*\n){{0,2}}Ran {_SOME} tests? across",
         test_name=r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$",
         picks=(
             Pick(r"^(?:\(fail\)|✗) ", 3),
@@ -494,10 +495,12 @@ _GENERAL = (
         passed=r"Tasks: +(\d+) successful, \1 total|(?:NX +)?Successfully ran target",
     ),
     Format(  # Totals.
-        error=rf"(?:[\w ]{{1,20}}: +)?(?:\d+ \w+(?:,| \|) )*{_SOME} (?:tests? |specs? )?"
+        error=rf"(?:[\w ]{{1,20}}: +)?(?:\d+ [\w ]{{1,20}}[,;|/] )*{_SOME} (?:tests? |specs? )?"
         r"(?:failed|failures?)(?:[.,;]| \(| \|| in \d|$)"
-        rf"|Found {_SOME} errors?\b(?!.* 0 remaining)|FAILED \| \d+ passed|.*\.{{5}}Failed$",
-        passed=rf"(?:[\w ]{{1,20}}: +|ok \| )?{_SOME} (?:tests? )?passed\b",
+        rf"|Found {_SOME} errors?\b(?!.* 0 remaining)|FAILED \| \d+ passed|.*\.{{5}}Failed$"
+        rf"|(?:Tests?|Total|Passed)\b.*\b(?:Failed|Failures): +{_SOME}"
+        r"|FAIL Required test coverage|(?:ERROR: Coverage|Jest: .*coverage threshold) .*(?:not met|not meet)",
+        passed=rf"(?:[\w ]{{1,20}}: +|ok \| )?{_SOME} (?:tests? )?passed\b(?!.*\b{_SOME} (?:fail|err))",
     ),
     Format(
         runners="git",
@@ -543,6 +546,7 @@ MISTAKE = (
     r"(?:: | ['\"`-])|flag provided but not defined|^usage: |missing script|no rule to make target"
     r"|no makefile found|command \".*\" not found|script not found|task '.*' not found in"
     r"|could not find .Cargo\.toml|go\.mod file not found|does not contain main module"
+    r"|named files must be|cannot write multiple packages"
     r"|no go files|matched no packages|is not in (?:std|GOROOT)|ENOENT.*package\.json"
     r"|NO_IMPORTER_MANIFEST|no POM in this directory|MSB1003|not a git repository"
     r"|no configuration file provided|python[\d.]*: No module named|Failed to spawn: "

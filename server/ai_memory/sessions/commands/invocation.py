@@ -62,7 +62,7 @@ class Invocation:
             return False
         if not all(_lets_through(mine, other.narrowing) for mine in self.narrowing):
             return False
-        if self.folder != other.folder and not self._looks_into(other.folder):
+        if self.folder != other.folder and not self._looks_into(other):
             return False
         if not self.targets and self.folder == other.folder:
             return True
@@ -76,10 +76,15 @@ class Invocation:
         """The same command, or the same checker on more or less of the project."""
         return self == other or (self.runner == other.runner and self.is_check)
 
-    def _looks_into(self, folder: str) -> bool:
-        # Tasks and `tsc` are set up anew in each folder. A hidden folder may be another worktree.
-        is_apart = any(re.search(r"^/|(?:^|/)\.", each) for each in (folder, self.folder))
-        return self.is_check and not self.is_task and self.runner != "tsc" and not is_apart
+    def _looks_into(self, other: "Invocation") -> bool:
+        """Whether the paths alone tell what two runs in different folders have in common."""
+        if self.is_task or not self.is_check:
+            return False
+        # A hidden folder may be another worktree.
+        if any(re.search(r"^/|(?:^|/)\.", each) for each in (other.folder, self.folder)):
+            return False
+        # With no paths, a runner goes by the settings that it finds in its folder.
+        return bool(self.targets or other.targets) or self.language == "go"
 
 
 def is_under(path: str, place: str) -> bool:

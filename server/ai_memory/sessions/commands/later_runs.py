@@ -3,7 +3,9 @@
 import posixpath
 import re
 
+from ai_memory.sessions.commands import pipes
 from ai_memory.sessions.commands.error_lines import locations_in
+from ai_memory.sessions.commands.formats import Format
 from ai_memory.sessions.commands.invocation import Invocation, is_under
 from ai_memory.sessions.commands.runners import Purpose
 from ai_memory.sessions.commands.signs import Output
@@ -44,13 +46,15 @@ def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> boo
     """Whether it is the same check by another road, as `npm test` is for `npx vitest`."""
     if not passed.is_check or not failed.widening <= passed.widening | {"-r"}:
         return False
+    if _compiled_the_same_files(passed, failed, errors):
+        return True
     if passed.runner == failed.runner:
         return _is_same_package(passed, failed)
     if not passed.is_whole or not is_under(failed.folder, passed.folder):
         return False
     if passed.language and failed.language and passed.language != failed.language:
         return False
-    known = next((each for each in errors.red_formats if each.purpose), None)
+    known = _reporter(errors)
     cause = known.purpose if known else failed.purpose
     if not passed.is_task:
         printed_them = known is not None and passed.runner in known.runners.split(",")
@@ -65,12 +69,50 @@ def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> boo
     return cause is passed.purpose or (cause is Purpose.TYPES and passed.purpose is Purpose.OTHER)
 
 
+def casts_doubt(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """Whether it makes the failure unlikely to be true now, though it proves nothing."""
+    if not passed.is_check or not is_under(failed.folder, passed.folder):
+        return False
+    if passed.runner == failed.runner:
+        if not failed.widening <= passed.widening:
+            return False
+        is_plainer = passed.covers(failed) and set(passed.options) < set(failed.options)
+        return is_plainer or (passed.is_whole and passed.folder != failed.folder)
+    known = _reporter(errors)
+    if not known or not passed.is_whole or passed.language != failed.language:
+        return False
+    # Most builds check types, and tests compile what a linter could not.
+    follows = {Purpose.TYPES: Purpose.BUILD, Purpose.BUILD: Purpose.TEST}
+    return known.purpose in follows and follows[known.purpose] is passed.purpose
+
+
+def would_have_shown(rerun: Invocation, errors: Output) -> bool:
+    """Whether a rerun with no verdict and no red sign shows that these errors are gone."""
+    if not rerun.step.filters or rerun.step.is_output_diverted or rerun.step.then == "&":
+        return False
+    if not rerun.is_check:
+        return pipes.shows_end(rerun.step) and bool(errors.red_formats)
+    if rerun.purpose in (Purpose.TEST, Purpose.BROWSER_TEST):
+        return False  # It may only have hung.
+    words = pipes.searched_for(rerun.step)
+    found = [line for line in errors.lines if any(word in line for word in words)]
+    return Output("\n".join(found)).has_errors
+
+
+def has_newer_report(later: Invocation, errors: Output, earlier: Invocation, old: Output) -> bool:
+    """Whether one compiler or linter has since been through the same code by another command."""
+    known = _reporter(errors)
+    if not known or known is not _reporter(old) or known.purpose is Purpose.TEST:
+        return False
+    return later.is_check and later.is_whole and later.folder == earlier.folder
+
+
 def ran_failed_tests(passed: Invocation, failed: Invocation, errors: Output) -> bool:
     """Whether a narrower run held every test or file that the errors name."""
     if not failed.widening <= passed.widening or passed.options != failed.options:
         return False
     if passed.narrowing:
-        names = [name for each in errors.red_formats for name in errors.captured_by(each.test_name)]
+        names = errors.failed_tests
         return bool(names) and all(_is_chosen(name, passed) for name in names)
     places = [place for each in errors.red_formats for place in errors.captured_by(each.test_place)]
     places = places or [file for file, _ in locations_in(tuple(errors.lines))]
@@ -79,9 +121,27 @@ def ran_failed_tests(passed: Invocation, failed: Invocation, errors: Output) -> 
 
 def names_every_failed_test(errors: Output) -> bool:
     counts = re.findall(r"\b(\d{1,9}) (?:failed|failures|failing|errors)\b", errors.text)
-    named = {name for each in errors.red_formats for name in errors.captured_by(each.test_name)}
+    named = set(errors.failed_tests)
     located = locations_in(tuple(errors.lines))
     return max(map(int, counts), default=0) <= len(named or located)
+
+
+def _reporter(errors: Output) -> Format | None:
+    return next((each for each in errors.red_formats if each.purpose), None)
+
+
+def _compiled_the_same_files(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    known = _reporter(errors)
+    if not known or known.purpose is not Purpose.BUILD or failed.purpose is Purpose.LINT:
+        return False
+    if passed.is_task or passed.runner not in known.runners.split(","):
+        return False
+    if failed.purpose is Purpose.TEST and passed.purpose is not Purpose.TEST:
+        return False  # A build leaves out the tests' own code.
+    if passed.language != "go" and not passed.is_whole:
+        return False
+    files = [joined(failed.folder, file) for file, _ in locations_in(tuple(errors.lines))]
+    return bool(files) and all(map(passed.reaches, files))
 
 
 def _is_general(run: Invocation) -> bool:

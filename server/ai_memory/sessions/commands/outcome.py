@@ -22,6 +22,8 @@ _CANCELLED = re.compile(
 )
 _EXIT_1_MEANS_NO = ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "lsof")
 _TROUBLE = r"(?i)\b(?:errors?|fail\w*|fatal|cannot|denied|killed)\b"
+_TESTS = (Purpose.TEST, Purpose.BROWSER_TEST)
+_PRINT_ONLY_ERRORS = ("go build", "go vet", "tsc", "flake8", "staticcheck", "shellcheck")
 # A task runner names each command before it starts it.
 _ANNOUNCEMENT = re.compile(r"[>$] \S.*|\S+ \S+\$ .*|Done(?: in .*)?|Finished in .*")
 
@@ -38,6 +40,8 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
         return Outcome.UNKNOWN
     if (exit_code or reported_failure) and not _is_exit_of_lookup(steps, printed):
         return Outcome.FAILED
+    if (exit_code or reported_failure) and not printed.text:
+        return Outcome.UNKNOWN
     echoed = [pipes.echoed_exit_code(run.step, steps, printed.text) for run in checks or runs]
     if any(echoed):
         return Outcome.FAILED
@@ -46,6 +50,8 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
         for run, code in zip(checks or runs, echoed, strict=True)
         if code is None and not (exit_code == 0 and run.step.ends_line_if_failed)
     ]
+    if not unproven and pipes.shows_other_files(steps):
+        printed = Output("")  # What `pytest && cat old.log` shows is not the check's.
     if checks:
         return _judge_checks(checks, unproven, printed)
     return _judge_others(runs, unproven, steps, printed)
@@ -72,6 +78,9 @@ def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed:
         return Outcome.FAILED
     if unproven and printed.red_formats and not is_green:
         return Outcome.FAILED
+    # A passing test may log an error, but one after the verdict may be a crash.
+    if unproven and Output(printed.text.rpartition("\n")[2]).red_formats:
+        return Outcome.UNKNOWN
     if printed.ran_no_tests and any(run.purpose is not Purpose.BUILD for run in checks):
         return Outcome.UNKNOWN
     if all(_shows_pass(run, printed, is_alone=len(checks) == 1) for run in unproven):
@@ -83,14 +92,17 @@ def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
     """Whether the output alone shows that this check passed."""
     if run.step.then == "&":
         return False
-    shows_failures = pipes.would_show_failure(run.step, len(printed.lines))
+    is_test = run.purpose in _TESTS
+    shows_failures = pipes.would_show_failure(
+        run.step, len(printed.lines), errors_come_first=run.runner in _PRINT_ONLY_ERRORS
+    )
     greens = printed.green_formats(with_parts=shows_failures)
     if any(_speaks_for(green, run, is_alone=is_alone) for green in greens):
         return True
     if not shows_failures or run.step.is_output_diverted or pipes.is_searched(run.step):
         return False
     # Compilers and linters say nothing when all is well. Test runners do say so.
-    if run.purpose in (Purpose.TEST, Purpose.BROWSER_TEST):
+    if is_test:
         return not printed.text and not run.step.filters
     if not printed.text or _ANNOUNCEMENT.fullmatch(printed.text.rpartition("\n")[2]):
         return not printed.mentions(_TROUBLE)
@@ -106,9 +118,8 @@ def _speaks_for(green: Format, run: Invocation, *, is_alone: bool) -> bool:
         return green.purpose is not Purpose.BUILD or run.purpose is not Purpose.TEST
     if green.purpose in (None, run.purpose):
         return is_alone or run.is_task
-    is_test = run.purpose in (Purpose.TEST, Purpose.BROWSER_TEST)
-    if is_test:
-        return is_alone and green.purpose in (Purpose.TEST, Purpose.BROWSER_TEST)
+    if run.purpose in _TESTS:
+        return is_alone and green.purpose in _TESTS
     return run.is_task and pipes.shows_end(run.step)
 
 

@@ -21,13 +21,14 @@ def is_searched(step: Step) -> bool:
     return any(program_name(words[0]) in _SEARCHERS for words in step.filters)
 
 
-def would_show_failure(step: Step, lines_shown: int) -> bool:
+def would_show_failure(step: Step, lines_shown: int, *, errors_come_first: bool) -> bool:
     """Whether a failure, had there been one, would have come through the step's pipes."""
     for words in step.filters:
         program, arguments = program_name(words[0]), " ".join(words[1:])
         if program == "head":
             limit = re.search(r"\d{1,9}", arguments)
-            if "-c" in words or lines_shown >= (int(limit[0]) if limit else _DEFAULT_HEAD):
+            is_cut = "-c" in words or lines_shown >= (int(limit[0]) if limit else _DEFAULT_HEAD)
+            if is_cut and not errors_come_first:
                 return False
         elif program in _SEARCHERS:
             is_about_failure = re.search(r"(?i)fail", arguments) is not None
@@ -50,9 +51,26 @@ def echoed_exit_code(step: Step, steps: tuple[Step, ...], output: str) -> int | 
         before, after = map(re.escape, variable.split(said, maxsplit=1))
         codes = re.findall(rf"(?m)^{before}(\d{{1,3}}){after}$", output)
         return max(map(int, codes), default=None)
-    if said and not step.filters and said in output.split("\n"):
+    if step.filters:
+        return None
+    if _was_said(following[0], output):
         return {"&&": 0, "||": 1}.get(step.then)
-    return None
+    has_fallback = step.then == "&&" and following[0].then == "||" and len(following) > 1
+    return 1 if has_fallback and _was_said(following[1], output) else None
+
+
+def searched_for(step: Step) -> list[str]:
+    """Words that would have come through `2>&1 | grep`, had the step printed them."""
+    searches = [words for words in step.filters if program_name(words[0]) in _SEARCHERS]
+    others = [words for words in step.filters if words not in searches]
+    if len(searches) != 1 or "2>&" not in step.typed:
+        return []
+    if not all(words[0] == "head" or _keeps_end(words) for words in others):
+        return []
+    *options, pattern = searches[0]
+    if not set(options[1:]) <= {"-E", "-i", "-iE", "-Ei", "-e"}:
+        return []
+    return [word for word in pattern.strip("()").replace("\\|", "|").split("|") if word]
 
 
 def shows_other_files(steps: tuple[Step, ...]) -> bool:
@@ -61,6 +79,11 @@ def shows_other_files(steps: tuple[Step, ...]) -> bool:
     viewers = [step for step in steps if step.program in _VIEWERS and not step.is_fed]
     shown = [step for step in viewers if not step.output_files and not step.is_substituted]
     return any(written.isdisjoint(step.words) for step in shown)
+
+
+def _was_said(step: Step, output: str) -> bool:
+    said = " ".join(step.words[1:]).strip()
+    return step.program == "echo" and bool(said) and said in output.split("\n")
 
 
 def _keeps_end(words: Words) -> bool:

@@ -5,8 +5,10 @@ from functools import cache, cached_property
 
 from ai_memory.sessions.commands import formats
 from ai_memory.sessions.commands.formats import FORMATS, Format
+from ai_memory.sessions.commands.runners import Purpose
 
 _LONGEST_LINE = 480
+_COUNT_OF_FAILED = r"\b[1-9]\d* (?:failed|failing|failures?)\b"
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What pnpm, turbo, mise, docker compose and docker build put before each line that they pass on.
 _PREFIX = re.compile(
@@ -52,6 +54,14 @@ class Output:
     def has_errors(self) -> bool:
         return any(self.shows(each.error) for each in self.red_formats)
 
+    @property
+    def failed_tests(self) -> list[str]:
+        return [name for each in self.red_formats for name in self.captured_by(each.test_name)]
+
+    @property
+    def has_failed_tests(self) -> bool:
+        return bool(self.failed_tests) or self.mentions(_COUNT_OF_FAILED)
+
     def green_formats(self, *, with_parts: bool) -> list[Format]:
         return [
             each
@@ -64,7 +74,8 @@ class Output:
         """In a workspace, one package without tests says nothing of the others."""
         if not self.shows(formats.NO_TESTS_RAN) or self.shows(formats.SOME_TESTS_RAN):
             return False
-        return not any(each.purpose == "test" for each in self.green_formats(with_parts=True))
+        greens = self.green_formats(with_parts=True)
+        return not any(each.purpose is Purpose.TEST for each in greens)
 
 
 def _without_prefix(line: str) -> str:
