@@ -1,6 +1,6 @@
 """Just enough shell syntax to tell what a command line runs and which paths it names."""
 
-REDIRECTIONS = ("<", "<<", "<<<", ">", ">>", ">&", "2>", "2>>", "2>&")
+REDIRECTIONS = frozenset(("<", "<<", "<<<", ">", ">>", ">&", "2>", "2>>", "2>&"))
 SUBSTITUTED = "$"  # Stands for the operator after a command that ran inside `$(…)`.
 SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd")
 
@@ -45,6 +45,7 @@ _LOOKING_SUBCOMMANDS = {
 _WRAPPERS = frozenset("command env nice nohup rtk sudo time timeout xargs".split())
 _OPTIONS_WITH_VALUE = ("-C", "-c", "-f", "-I", "-n", "-R", "-u", "--repo", "--namespace")
 _KEYWORDS = frozenset("if then else elif fi while until do done { } !".split())
+_SPECIAL = frozenset(" \t\r\n;|&()<>'\"\\#")
 
 
 def without_heredocs(command: str) -> str:
@@ -99,6 +100,9 @@ def commands_with_operators(command: str) -> list[tuple[list[str], str]]:
     escaped = in_comment = False
     text = without_heredocs(command).replace("\\\n", " ").replace(" &>", " >")
     for char in text + "\n":
+        if char not in _SPECIAL and not (escaped or in_comment or word in REDIRECTIONS):
+            word += char
+            continue
         if in_comment := char != "\n" and (in_comment or (char == "#" and not word + quote)):
             continue
         if escaped:
