@@ -1,7 +1,7 @@
 """Reads the tables of made-up redaction cases. Run as a module, it prints the scores and misses.
 
 A case is one line of a table, with `⏎` for a line break. A secret stands between `«` and `»`.
-`{a32}` and the like are filled in at run time, so that no file holds what a scanner takes for a key.
+`{a32}` and the like are filled in at run time, so that scanners find no key in a file.
 """
 
 import random

@@ -1,0 +1,98 @@
+"""Reads the whole name around a label, such as `DB_PASSWORD_FILE`, and says what it promises."""
+
+from ai_memory_hooks.capture.redaction import clues, looks
+from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC
+from ai_memory_hooks.capture.redaction.reading import BLANKS, line_before, skip, skip_back
+
+# What a name promises.
+PASSWORD = "password"  # Any value may be a secret.
+SECRET = "secret"  # Likewise, but in a sentence it takes a longer value, and no number is one.
+MAYBE = "maybe"  # Only a random value is a secret.
+NOTHING = "nothing"
+
+_NAME_CHARACTERS = ALPHANUMERIC + "_-"
+_LONGEST_NAME = 80
+# Before "key", and for a word that is short, before "pass".
+_SECRET_KINDS = tuple(
+    "api access secret private account auth signing encryption master license licence app client"
+    " subscription admin service deploy consumer shared hmac jwt aes".split()
+)
+_PUBLIC_KINDS = tuple(
+    "public pub publishable site primary foreign sort partition cache idempotency object row"
+    " storage unique host recv gpg dedup routing lookup unexpected page next continuation"
+    " cancellation pad eos bos unk sep mask design".split()
+)
+_BEFORE_PASS = tuple(
+    "db user admin root smtp mail ftp sql redis wifi store key require ssh".split()
+)
+# After the label, these leave the promise as it is. Others, such as FILE or TTL, describe the secret.
+_VARIANTS = set(
+    "prod production dev development staging stage test live local old new current primary"
+    " secondary admin root base value data b64 base64 hex plain confirm confirmation".split()
+)
+_DESCRIPTIONS = set(
+    "id ids file path dir url uri name type hash digest fingerprint address ref arn version"
+    " algorithm header prefix pattern regex sha md chars".split()
+)
+_SWITCHES = set("use force enable disable skip allow show hide has is no max min".split())
+_ENDS_OF_OTHER_WORDS = ("pin", "pw", "psk", "sig", "salt", "mdp", "clé", "clave", "chave")
+
+
+class Name:
+    def __init__(self, text: str, position: int, label: str) -> None:
+        self.label = label
+        label_end = position + len(label)
+        self.start = skip_back(text, position, _NAME_CHARACTERS + ".")
+        self.end = skip(text, label_end, _NAME_CHARACTERS) if label.isascii() else label_end
+        self.end = max(skip_back(text, self.end, "_-"), label_end)
+        self.text = text[self.start : self.end]
+        self.line_before = line_before(text, self.start)
+        self.sign_is_equals = text.startswith(("=", ":="), skip(text, self.end, BLANKS))
+        self.is_option = self.text.startswith("-")
+        self.is_capitals = self.text.isupper()
+        self._before = text[self.start : position].strip("_-.").lower()
+        self._after = text[label_end : self.end]
+        self._starts_a_word = _starts_a_word(text, position)
+        self.is_label_alone = not self._before and not self._after
+
+    def promise(self) -> str:
+        if len(self.text) > _LONGEST_NAME or self._kind().endswith(_PUBLIC_KINDS):
+            return NOTHING
+        if self.label in _ENDS_OF_OTHER_WORDS and not self._starts_a_word:
+            return NOTHING
+        if self.text.endswith(("sessionId", "SessionId", "SessionID", "sessionID")):
+            return NOTHING  # A name in code. The cookie that signs someone in has one case.
+        later_words = [word.rstrip("0123456789") for word in looks.pieces(self._after.lower())]
+        if not _DESCRIPTIONS.isdisjoint(later_words) or "public" in self._before:
+            return NOTHING
+        is_a_switch = not _SWITCHES.isdisjoint(looks.pieces(self._before))
+        if is_a_switch or not _VARIANTS.issuperset(filter(None, later_words)):
+            return MAYBE
+        return self._promise_of_label()
+
+    def _kind(self) -> str:
+        """What stands before the label: in the name, or else as the word before it."""
+        if self._before or self.is_option:
+            return self._before
+        return self.line_before.removesuffix(" ").rpartition(" ")[2].lower()
+
+    def _promise_of_label(self) -> str:
+        if self.label == "pass":
+            is_a_setting = self.is_capitals and self._starts_a_word and bool(self._before)
+            is_password = is_a_setting or self._before.endswith(_BEFORE_PASS) or self.is_option
+            if is_password or self.text == "pass" or self.text == "Pass":
+                return PASSWORD
+            return MAYBE
+        if self.label in clues.PASSWORD_LABELS:
+            return PASSWORD
+        if self.label in clues.SECRET_LABELS:
+            return SECRET
+        if self.label == "key" and self._kind().endswith(_SECRET_KINDS):
+            return SECRET
+        return MAYBE
+
+
+def _starts_a_word(text: str, position: int) -> bool:
+    previous = text[position - 1 : position]
+    is_latin_letter = previous.isalpha() and previous.isascii()
+    return not is_latin_letter or (previous.islower() and text[position].isupper())

@@ -1,0 +1,202 @@
+"""Reads the value after a name, and weighs its look against the name and the link between them."""
+
+from ai_memory_hooks.capture.redaction import looks
+from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC
+from ai_memory_hooks.capture.redaction.links import ASSIGNED, NEARBY, SETTING, STATED
+from ai_memory_hooks.capture.redaction.names import MAYBE, PASSWORD, Name
+from ai_memory_hooks.capture.redaction.reading import QUOTES, line_after, quoted_at, up_to, word_at
+
+_SCHEMES = ("bearer ", "basic ", "token ", "digest ", "api-key ", "apikey ", "key ", "bot ")
+_STRING_PREFIXES = ('b"', "b'", 'r"', "r'", 'f"', "f'", 'u"', "u'", '@"', 'L"')
+_LABEL_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "cred")
+# Short labels that are also everyday words: the tests pass, pin a version, a lexer's token.
+_EVERYDAY_LABELS = ("pass", "pin", "token", "authorization", "jeton")
+_WORDS_BEFORE_AN_OPTION = ("the", "a", "and", "or", "if", "when", "with", "use", "pass", "that")
+_SHORTEST_WORD = 4
+# Less than this before an ellipsis is only a token's prefix.
+_SHORTEST_PREVIEW = 16
+_SHORTEST_TOKEN_IN_A_SENTENCE = 10
+
+
+class Value:
+    def __init__(self, text: str, start: int) -> None:
+        if text.startswith(_STRING_PREFIXES, start):
+            start += 1
+        if text.startswith(('"""', "'''"), start):
+            start += 2
+        quoted = quoted_at(text, start)
+        self.is_quoted = quoted is not None
+        if quoted:
+            self.start, self.text = quoted[0], text[quoted[0] : quoted[1]]
+        else:
+            # A quote with no partner within reach opens a long value.
+            self.start = start + 1 if text.startswith(QUOTES, start) else start
+            self.text = _bare_at(text, self.start)
+        self.has_scheme = self._drop_scheme(text)
+        self.end = self.start + len(self.text)
+        self.rest_of_line = line_after(text, self.end)
+
+    def _drop_scheme(self, text: str) -> bool:
+        """The `Bearer` of a header stays."""
+        for scheme in _SCHEMES:
+            if text[self.start : self.start + len(scheme)].lower() == scheme:
+                self.start += len(scheme)
+                self.text = _bare_at(text, self.start)
+                self.is_quoted = False
+                return True
+        return False
+
+
+def _bare_at(text: str, start: int) -> str:
+    word = word_at(text, start)
+    word = up_to(word, '"', "'", "`", "\\n", "</", "»")
+    for divider in "&;,":
+        word = _up_to_next_setting(word, divider)
+    return (
+        word.rstrip(".,;:\\*|")
+        if word.endswith("}") and "{" in word
+        else word.rstrip(".,;:)]}\\*|")
+    )
+
+
+def _up_to_next_setting(word: str, divider: str) -> str:
+    """`X&page=2` ends at the divider, but a password may hold one."""
+    parts = word.split(divider)
+    for number, part in enumerate(parts[1:], 1):
+        name, equals, _ = part.partition("=")
+        if equals and name.replace("-", "_").isidentifier():
+            return divider.join(parts[:number])
+    return word
+
+
+def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
+    text = value.text
+    if value.rest_of_line.startswith(("...", "…")) and len(text) < _SHORTEST_PREVIEW:
+        return False
+    if len(text) < 3 or looks.is_stand_in(text) or _is_code(value, name, link):
+        return False
+    if looks.is_random(text):
+        return not _is_a_commit(value, promise, link)
+    if promise == MAYBE:
+        return _is_a_short_key(value, name, link)
+    if value.has_scheme:
+        is_a_header = name.label == "authorization" and link != STATED
+        is_a_name = _is_a_name(text) and not looks.has_digit(text)
+        return is_a_header and not looks.is_common_word(text) and not is_a_name
+    if text.isdigit():
+        return promise == PASSWORD and _is_a_pin(value, name, link)
+    if looks.is_like_a_password(text):
+        if promise == PASSWORD:
+            return name.label != "pin" and (link != NEARBY or _may_follow_directly(value, name))
+        if link == STATED:
+            return len(text) >= _SHORTEST_TOKEN_IN_A_SENTENCE and not _is_a_name(text)
+        return link != NEARBY or (value.is_quoted and looks.is_jumbled(text))
+    return _is_a_chosen_word(value, name, promise, link)
+
+
+def _is_code(value: Value, name: Name, link: str) -> bool:
+    """A call, a lookup or a variable, whose value is somewhere else."""
+    if value.is_quoted and link in (SETTING, ASSIGNED):
+        # The quote closed a string that ends in the label: `"Password: " + name + "!"`.
+        return value.text.startswith((" ", ",", ")"))
+    text = value.text.lstrip("&*!+")
+    head = text[: len(text) - len(text.lstrip(ALPHANUMERIC + "_."))]
+    if not head.replace(".", "").isidentifier():
+        return False
+    if looks.is_jumbled(head) and not head.endswith(("Key", "Token", "Secret")):
+        return False
+    is_plain = head.islower() or "." in head or "_" in head or not looks.is_like_a_password(head)
+    if text.startswith(("(", "[", "<", "::", "?.", "!.", "->", "{", "|"), len(head)):
+        return is_plain
+    if text != head or looks.is_random(head):
+        return False
+    if "." in head:
+        return not head[-2:].isdigit()
+    is_an_argument = value.rest_of_line.startswith((",", ")", ";")) and link == ASSIGNED
+    return link != SETTING and _is_a_name(head) and (is_an_argument or not head[-2:].isdigit())
+
+
+def _is_a_name(text: str) -> bool:
+    """Several words that speak of a secret, such as `new_password` or `X-Auth-Token`."""
+    if text.endswith("="):
+        return False
+    has_several_words = len(looks.pieces(text)) > 1 or not (text[1:].islower() or text.isupper())
+    return has_several_words and any(word in text.lower() for word in _LABEL_WORDS)
+
+
+def _is_a_commit(value: Value, promise: str, link: str) -> bool:
+    """`git log` prints one on the line after any subject."""
+    is_a_hash = len(value.text) == 40 and looks.is_hexadecimal(value.text)
+    return is_a_hash and promise == MAYBE and link == NEARBY
+
+
+def _is_a_short_key(value: Value, name: Name, link: str) -> bool:
+    """`STRIPE_KEY=` with a value that is too short to be called random."""
+    is_firm = link in (SETTING, ASSIGNED) and not name.is_label_alone
+    return is_firm and len(value.text) >= 10 and looks.is_jumbled(value.text)
+
+
+def _is_a_pin(value: Value, name: Name, link: str) -> bool:
+    if name.is_label_alone and name.label == "pass":
+        return False
+    is_firm = link in (SETTING, ASSIGNED) or (name.label == "pin" and link == STATED)
+    return len(value.text) >= (4 if is_firm else 6)
+
+
+def _may_follow_directly(value: Value, name: Name) -> bool:
+    """`with password X`, but not `pass utf8_name` or `["password", "password2"]`."""
+    if name.label == "pass" and name.is_label_alone:
+        return "user" in name.line_before.lower() or "login" in name.line_before.lower()
+    return value.text.lower().rstrip("12") != name.label and "=" not in value.text[:-2]
+
+
+def _is_a_chosen_word(value: Value, name: Name, promise: str, link: str) -> bool:
+    """A value that does not look like a secret is one only where nothing else could stand."""
+    text = value.text
+    if len(text) < _SHORTEST_WORD or looks.is_common_word(text) or _repeats_a_label(text, name):
+        return False
+    if not text.isascii() or not text[0].isalpha():
+        return False
+    if link == SETTING and not name.is_option:
+        return name.label != "pin" and name.text != "PASS"
+    if name.label in _EVERYDAY_LABELS and name.is_label_alone:
+        return False
+    if " " in text:
+        return _is_a_phrase(text, name, link)
+    if link == SETTING:
+        return not text.isupper() and not _is_talk_of_an_option(value, name)
+    if link == ASSIGNED and value.is_quoted:
+        return promise == PASSWORD or name.label not in _EVERYDAY_LABELS or name.is_capitals
+    if link == ASSIGNED:
+        return _ends_a_setting(value, name, promise)
+    return promise == PASSWORD and value.is_quoted and link == STATED and text.isalpha()
+
+
+def _is_talk_of_an_option(value: Value, name: Name) -> bool:
+    """`the --password option`, or `--password requires a user`."""
+    if value.is_quoted or name.sign_is_equals:
+        return False
+    word_before = name.line_before.rstrip().rpartition(" ")[2].lower()
+    return word_before in _WORDS_BEFORE_AN_OPTION or name.line_before.endswith(('"', "'", "`"))
+
+
+def _repeats_a_label(text: str, name: Name) -> bool:
+    """`ACCESS_TOKEN = "access_token"`, or a form's caption in any language."""
+    if name.is_capitals and text.islower() and name.text.lower() != text and " " not in text:
+        return text == name.label or (_is_a_name(text) and text.endswith(name.label))
+    lowered = text.lower()
+    return _is_a_name(text) or lowered in (name.label, name.text.lower()) or text.istitle()
+
+
+def _is_a_phrase(text: str, name: Name, link: str) -> bool:
+    """A few words in lower case. A message for the user starts with a capital."""
+    return text.islower() and (link in (SETTING, ASSIGNED) or name.label == "passphrase")
+
+
+def _ends_a_setting(value: Value, name: Name, promise: str) -> bool:
+    """`password: word` alone on its line, as in YAML. In code the word would be a variable."""
+    rest = value.rest_of_line.strip()
+    if (rest and not rest.startswith("#")) or not value.text.replace("-", "").isalnum():
+        return False
+    is_colon = not name.sign_is_equals
+    return value.text.islower() and (promise == PASSWORD or name.is_capitals) and is_colon
