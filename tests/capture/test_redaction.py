@@ -1,12 +1,17 @@
 """Every secret here is made up, and put together at run time so that scanners pass it by."""
 
+import random
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_hooks.capture import trimming
 from ai_memory_hooks.capture.injected import delimit, without_injected
-from ai_memory_hooks.capture.redaction import MARK, clean, redact
+from ai_memory_hooks.capture.redaction import MARK, clean, redact, redact_between
+from tests.support import redaction_tables
 from tests.support.agents import HookPlayer
 
 BODY = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Yd1Hf5Js0Ga4Ue7"
@@ -92,6 +97,94 @@ def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
 
 
+@pytest.mark.parametrize("table", sorted(file.stem for file in redaction_tables.TABLES.iterdir()))
+def test_the_tables_meet_their_marks(table):
+    cases = redaction_tables.cases(table)
+    missed = [case.text for case in cases if not case.is_handled()]
+    allowed = 0.05 if table.startswith("secrets") else 0.02
+    assert len(missed) <= allowed * len(cases), missed
+
+
+def mixed_texts(count):
+    """Pieces of the tables' lines, cut and joined at random."""
+    chance = random.Random(1)
+    lines = [case.text for case in redaction_tables.cases("secrets-1")]
+    lines += [case.text for case in redaction_tables.cases("ordinary-1")]
+    for _ in range(count):
+        pieces = []
+        for line in chance.sample(lines, 4):
+            start = chance.choice([0, chance.randrange(len(line))])
+            end = chance.choice([len(line), chance.randrange(len(line))])
+            pieces.append(line[start:end] + chance.choice(["", " ", "\n"]))
+        yield "".join(pieces)
+
+
+def test_redacting_again_changes_nothing():
+    for text in mixed_texts(3000):
+        once = redact(text)
+        assert redact(once) == once, text
+
+
+def characters_read(text):
+    """Calls made, plus the length of the text that they return. Unlike time, it does not vary."""
+    total = 0
+
+    def count(frame, event, returned):
+        nonlocal total
+        total += 1
+        if event == "return" and isinstance(returned, str):
+            total += len(returned)
+
+    sys.setprofile(count)
+    try:
+        redact(text)
+    finally:
+        sys.setprofile(None)
+    return total
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *("password=", "password: ", "key ", "token is ", 'pw="', "密码", "cookie: a=", "| pw "),
+        *("://a:", "://a:b@", "curl -u ", " -u a -p ", "echo a | sudo -S ", "eyJa.", "sk-", BODY),
+        *("-----BEGIN PRIVATE" + " KEY-----\n", f"PRIVATE KEY {BODY}\n", "| pw |\n|-|\n"),
+    ],
+)
+def test_work_grows_in_step_with_hostile_text(unit):
+    repeats = 4000 // len(unit)
+    assert characters_read(unit * repeats * 2) < 2.5 * characters_read(unit * repeats)
+
+
+def test_no_rule_imports_a_slow_module():
+    program = (
+        "import sys; sys.path[:0] = sys.argv[1:]\n"
+        "from ai_memory_hooks.capture.redaction import clean\n"
+        "clean(sys.stdin.buffer.read().decode())\n"
+        "print(*sorted({'re', 'json', 'typing'} & set(sys.modules)))"
+    )
+    text = "\n".join(case.text for case in redaction_tables.cases("secrets-1"))
+    hooks = redaction_tables.TABLES.parents[2] / "hooks"
+    command = [sys.executable, "-I", "-S", "-c", program, str(hooks)]
+    done = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+    assert done.stdout.strip() == b""
+
+
+def test_a_secret_of_any_length_goes_whole():
+    assert redact(f"token={BODY * 200} next") == f"token={MARK} next"
+    assert redact(f'password: "{BODY * 200}" next') == f'password: "{MARK}" next'
+
+
+def test_the_text_after_a_key_with_no_last_line_stays():
+    opening = "-----BEGIN PRIVATE" + " KEY-----"
+    text = f"{opening}\n{BODY}{BODY}\n{BODY}\n\nThen restart the server."
+    assert redact(text) == f"{opening}\n{MARK}\n\nThen restart the server."
+
+
+def test_a_neighbour_lends_its_label_and_is_not_changed():
+    assert redact_between("token=abc123def\npassword: ", "hunter22", "\n") == MARK
+
+
 def test_colour_codes_do_not_hide_a_secret():
     assert clean(f"\x1b[31mghp_{BODY[:5]}\x1b[0m{BODY[5:]}") == MARK
 
@@ -108,6 +201,52 @@ def test_no_content_can_close_the_delimiter(text):
     outer = delimit(f"{text}\n{inner}")
     assert outer.count("=== ai-memory history ") == 2
     assert without_injected(f"{outer}\ngo on") == "go on"
+
+
+LABELLED = [
+    *("my API key is {}", "the password is: {}", "password: `{}`", "**Password:** {}"),
+    *("数据库密码是 {}", "密码：{}", "Passwort: {}", "- name: DB_PASSWORD\n  value: {}"),
+    *("os.environ['API_KEY'] = '{}'", 'password: str = "{}"', 'STRIPE_KEY = "{}"', "DB_PW={}"),
+    *("curl -su bo:{} x", "curl -H 'Authorization: {}' x", "mongosh -p {}", "tls.key: {}+/ab=="),
+]
+NEWER_PREFIXES = ["sbp_", "pplx-", "tvly-", "ntn_", "hvs.", "ATATT3", "dckr_pat_", "re_"]
+TELEGRAM_PREFIX = "7012345678:" + "AA"
+
+
+def stored_after_prompts(sandbox, prompts):
+    """All that the data folder holds: first with the events in the spool, then in the wiki."""
+    agent = HookPlayer(sandbox, sandbox.repo())
+    agent.start()
+    for prompt in prompts:
+        agent.prompt(prompt)
+    spooled = sandbox.stored_bytes()
+    agent.end()
+    sandbox.cli("hook-drain")
+    history = sandbox.git(sandbox.folder.wiki, "log", "--all", "-p")
+    return (spooled + sandbox.stored_bytes()).decode(errors="replace") + history
+
+
+def test_labelled_secrets_are_in_no_file(sandbox):
+    secret = BODY[:20]
+    stored = stored_after_prompts(sandbox, [each.format(secret) for each in LABELLED])
+    assert f"mongosh -p {MARK}" in stored
+    assert secret.lower() not in stored.lower()
+
+
+def test_newer_tokens_are_in_no_file(sandbox):
+    # Too short to be caught for its look alone.
+    body = BODY[:24]
+    tokens = [prefix + body for prefix in (*NEWER_PREFIXES, TELEGRAM_PREFIX)]
+    stored = stored_after_prompts(sandbox, [f"try {token} instead" for token in tokens])
+    assert f"try {MARK} instead" in stored
+    assert body.lower() not in stored.lower()
+
+
+def test_prompts_that_only_look_like_secrets_are_stored_as_typed(sandbox):
+    prompts = ["the token is 'undefined'", "git checkout -b sk-1234-fix-the-login-redirect"]
+    stored = stored_after_prompts(sandbox, prompts)
+    assert all(prompt in stored for prompt in prompts)
+    assert MARK not in stored
 
 
 def test_secrets_reach_no_file_name_log_or_commit(sandbox):

@@ -14,7 +14,8 @@ _SHORTEST_TOKEN = 20
 PASSWORD_LABELS = (
     *"password passwd passphrase passcode pass pwd pw psk pin".split(),
     *"passwort kennwort wachtwoord lösenord passord adgangskode salasana".split(),
-    *"contraseña contrasena senha hasło heslo jelszó şifre şifresi parola".split(),
+    *"contraseña contrasena senha hasło heslo jelszó şifre şifrem şifresi".split(),
+    *"parola parolam parolası rootpw bindpw passwords".split(),
     *"пароль парола κωδικός סיסמה पासवर्ड รหัสผ่าน".split(),
     *"密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드".split(),
     *("mot de passe", "mdp", "mật khẩu", "kata sandi", "كلمة المرور", "كلمة السر", "رمز عبور"),
@@ -25,11 +26,13 @@ SECRET_LABELS = (
 )
 # These name ordinary things too, so their value must look random.
 KEY_LABELS = (
-    *"key salt bearer _pat appid sessionid sig signature dockerconfigjson".split(),
+    *"key keys tokens secrets salt bearer _pat appid sessionid sig signature".split(),
+    *"dockerconfigjson".split(),
+    *("access code", "código de acceso"),
     *"schlüssel clé clave chave chiave sleutel klucz anahtarı ключ キー 키".split(),
 )
 # A user's name may stand between these and the secret.
-LOGIN_LABELS = ("auth", "login", "creds", "credential", "credentials")
+LOGIN_LABELS = tuple("auth login creds credential credentials zugangsdaten identifiants".split())
 _LABELS = (*PASSWORD_LABELS, *SECRET_LABELS, *KEY_LABELS, *LOGIN_LABELS, "cookie", "identified")
 
 # How the names of programs start that take a password with no label. `commands` knows where.
@@ -37,7 +40,10 @@ _PROGRAMS = (
     *"curl mysql mariadb mongo sqlcmd redis-cli sshpass ldap htpasswd smbclient mosquitto_".split(),
     *("login ", "http -", "zip ", "7z ", "rabbitmqctl ", "convertto-securestring", "secret set "),
     *("chpasswd", "sudo -s", "--password-stdin", "--with-token"),
+    *("sqlplus ", "lftp ", "xfreerdp ", "ssh-keygen ", "openssl ", "net use "),
 )
+# Any program that is given a user.
+USER_OPTION = " -u "
 
 
 def positions(text: str, clue: str) -> list[int]:
@@ -106,6 +112,8 @@ def programs(lowered: str) -> list[tuple[int, str]]:
     for program in _PROGRAMS:
         if program in lowered:
             found += [(start, program) for start in positions(lowered, program)]
+    if " -p " in lowered:
+        found += [(start + 1, USER_OPTION) for start in positions(lowered, USER_OPTION)]
     return found
 
 

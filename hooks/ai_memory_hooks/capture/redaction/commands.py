@@ -1,7 +1,7 @@
 """Passwords that only a program's own syntax marks, such as `mysql -pX` and `curl -u user:X`."""
 
 from ai_memory_hooks.capture.redaction import looks
-from ai_memory_hooks.capture.redaction.clues import Span
+from ai_memory_hooks.capture.redaction.clues import LOWER, USER_OPTION, Span
 from ai_memory_hooks.capture.redaction.reading import line_before, quoted_at, up_to, word_at
 
 # The option whose value is the password.
@@ -14,6 +14,8 @@ _PASSWORD_OPTIONS = {
     "mosquitto_": "-P",
     "login ": "-p",
     "zip ": "-P",
+    "ssh-keygen ": "-N",
+    "openssl ": "-k",
 }
 # For these, a value after a space is something else, such as the database.
 _ATTACHED_OPTIONS = {"mysql": "-p", "mariadb": "-p", "7z ": "-p"}
@@ -22,6 +24,7 @@ _LOGIN_OPTIONS = {
     "curl": (("-u", "--user", "-U", "--proxy-user"), ":"),
     "http -": (("-a", "--auth"), ":"),
     "smbclient": (("-U", "--user"), "%"),
+    "lftp ": (("-u",), ","),
 }
 _READ_FROM_A_PIPE = ("chpasswd", "sudo -s", "--password-stdin", "--with-token")
 _ENDS_OF_A_COMMAND = ("|", "||", "&&", "&", ";", "#")
@@ -58,12 +61,17 @@ def _passwords(text: str, start: int, program: str) -> list[_Word]:
     if program in _READ_FROM_A_PIPE:
         return _echoed(text, start, program)
     words = _words(text, start)
+    if program == USER_OPTION:
+        values = [value for value in _values(words, ("-p", "-P")) if "/" not in value.text]
+        return [value for value in values if looks.is_like_a_password(value.text)]
     if program in _PASSWORD_OPTIONS:
         values = _values(words, (_PASSWORD_OPTIONS[program],))
         # sshpass runs another program, which has options of its own.
         return [value for value in values[:1] if _is_no_port_or_word(value.text)]
     if program in _ATTACHED_OPTIONS:
         values = [word.after(2) for word in words if word.text.startswith("-p")]
+        if text.endswith("/", 0, start) and not text.endswith("bin/", 0, start):
+            return []  # A folder of that name.
         return [value for value in values if _is_no_port_or_word(value.text)]
     if program in _LOGIN_OPTIONS:
         options, divider = _LOGIN_OPTIONS[program]
@@ -110,9 +118,7 @@ def _values(words: list[_Word], options: tuple[str, ...]) -> list[_Word]:
             values += words[number + 1 : number + 2]
         elif name in options:
             values.append(word.after(len(name) + 1))
-        elif word.text[:2] in options and not word.text[2:].islower():
-            values.append(word.after(2))
-        elif word.text[:2] in options and not word.text[2:].isalpha():
+        elif word.text[:2] in options and word.text[2:].strip(LOWER):  # Not a longer option.
             values.append(word.after(2))
     return values
 
@@ -124,7 +130,8 @@ def _is_a_cluster_ending_in_u(word: str, options: tuple[str, ...]) -> bool:
 
 def _is_no_port_or_word(value: str) -> bool:
     """`docker run --name mongo -p 27017:27017` names a program too, and so does a sentence."""
-    is_port = ":" in value and not value.removesuffix("/tcp").strip("0123456789.:")
+    is_numeric = not value.removesuffix("/tcp").strip("0123456789.:")
+    is_port = is_numeric and (":" in value or len(value) <= 5)
     return not is_port and not value.startswith("-") and not looks.is_common_word(value)
 
 
@@ -148,6 +155,14 @@ def _by_place(program: str, words: list[_Word]) -> list[_Word]:
         return plain[1:][-1:]
     if program == "rabbitmqctl " and texts[1:2] in (["add_user"], ["change_password"]):
         return plain[2:3]
+    if program == "sqlplus ":
+        logins = [_Word(word.start, word.text.rpartition("@")[0] or word.text) for word in plain]
+        return [_of_login(login, "/") for login in logins[:1]]
+    if program == "xfreerdp ":
+        return [word.after(3) for word in words if word.text.startswith("/p:")]
+    if program == "net use " and any(text.startswith("/user:") for text in texts):
+        others = [word for word in words[2:] if not word.text.startswith(("/", "\\"))]
+        return [word for word in others if looks.is_like_a_password(word.text)]
     return []
 
 
@@ -157,6 +172,8 @@ def _echoed(text: str, start: int, program: str) -> list[_Word]:
     source, pipe, _ = line.rpartition("|")
     echo = max(source.rfind("echo "), source.rfind("printf "))
     if not pipe or echo < 0:
+        return []
+    if program == "sudo -s" and not text.startswith("sudo -S", start):
         return []
     last = _words(text, start - len(line) + echo)[1:][-1:]
     return [_of_login(word, ":") for word in last] if program == "chpasswd" else last

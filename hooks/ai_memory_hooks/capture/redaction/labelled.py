@@ -1,13 +1,12 @@
 """Secrets that a label announces, such as `password`, `API key` or `密码`."""
 
-from ai_memory_hooks.capture.redaction import clues, links, looks
+from ai_memory_hooks.capture.redaction import clues, links, looks, vicinity
 from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, Span
-from ai_memory_hooks.capture.redaction.names import NOTHING, PASSWORD, SECRET, Name
+from ai_memory_hooks.capture.redaction.names import MAYBE, NOTHING, Name
 from ai_memory_hooks.capture.redaction.reading import (
     BLANKS,
     REACH,
     line_after,
-    quoted_at,
     skip,
     skip_all,
     up_to,
@@ -17,7 +16,6 @@ from ai_memory_hooks.capture.redaction.values import Value, is_secret
 _BASE64 = ALPHANUMERIC + "+/="
 _SHORTEST_WRAPPED_LINE = 60
 _MOST_ROWS = 100
-_LEADS_TO_A_LABEL = (" is the ", " is my ", " is our ", " as the ", " as my ", " as ", " for the ")
 
 
 def find(text: str, labels: list[tuple[int, str]]) -> list[Span]:
@@ -47,9 +45,11 @@ def _secrets_of(text: str, name: Name) -> list[Span]:
             return [password]
         if is_secret(value, name, promise, link):
             return [(value.start, _whole_end(text, value))]
-    if promise in (PASSWORD, SECRET):
-        return _in_column(text, name, promise) or _before_label(text, name, promise)
-    return []
+    if spans := vicinity.after_label(text, name, promise):
+        return spans
+    if promise == MAYBE:
+        return []
+    return _in_column(text, name, promise) or vicinity.before_label(text, name, promise)
 
 
 def _whole_end(text: str, value: Value) -> int:
@@ -69,8 +69,9 @@ def _whole_end(text: str, value: Value) -> int:
 
 def _after_user(text: str, user: Value) -> Span | None:
     """`creds: admin / X`, `login is admin:X` and `login("admin", "X")`."""
-    name, colon, _ = user.text.partition(":")
-    if colon and "/" not in name:
+    name = up_to(user.text, ":", "/")
+    is_joined = name not in ("", user.text) and "/" not in user.text[len(name) + 1 :]
+    if is_joined and not looks.is_random(user.text.partition(":")[0]):
         password = Value(text, user.start + len(name) + 1)
     elif user.rest_of_line.startswith((" / ", "` / ", '", ', "', ", '","', "','")):
         password = Value(text, skip(text, user.end + 1, BLANKS + "/,"))
@@ -78,7 +79,7 @@ def _after_user(text: str, user: Value) -> Span | None:
         return None
     if looks.is_stand_in(password.text) or not looks.is_like_a_password(password.text):
         return None
-    is_a_variable = user.is_quoted and not colon and not password.is_quoted
+    is_a_variable = user.is_quoted and not is_joined and not password.is_quoted
     return None if is_a_variable else (password.start, password.end)
 
 
@@ -104,11 +105,11 @@ def _identified_by(text: str, name: Name) -> list[Span]:
     if not by or (between and not between.startswith(" with ")):
         return []
     start = name.end + len(between) + len(by)
-    quoted = quoted_at(text, start)
-    if not quoted or text[start] == "`" or looks.is_stand_in(text[quoted[0] : quoted[1]]):
+    value = Value(text, start)
+    if looks.is_stand_in(value.text) or not (name.is_capitals or "user " in name.line_before):
         return []
-    is_sql = name.is_capitals or "user " in name.line_before or "grant " in name.line_before
-    return [quoted] if is_sql else []
+    is_a_literal = text.startswith(("'", '"'), start) or looks.is_like_a_password(value.text)
+    return [(value.start, value.end)] if is_a_literal else []
 
 
 def _in_column(text: str, name: Name, promise: str) -> list[Span]:
@@ -125,7 +126,7 @@ def _in_column(text: str, name: Name, promise: str) -> list[Span]:
     for _ in range(_MOST_ROWS):
         row = line_after(text, start)
         cells = row.split("|")
-        if len(cells) <= column:
+        if len(cells) <= column or not row.strip("|-: "):
             break
         cell_start = start + len("|".join(cells[:column])) + 1
         value = Value(text, skip(text, cell_start, BLANKS))
@@ -133,17 +134,3 @@ def _in_column(text: str, name: Name, promise: str) -> list[Span]:
             found.append((value.start, value.end))
         start += len(row) + 1
     return found
-
-
-def _before_label(text: str, name: Name, promise: str) -> list[Span]:
-    """`X is the password`, and `use X as the API key`."""
-    if line_after(text, name.end)[:2].strip().isalpha() and not text.startswith(" for", name.end):
-        return []  # The label only starts a longer term, as in "the password field".
-    for lead in _LEADS_TO_A_LABEL:
-        head, found, kind = name.line_before.rpartition(lead)
-        if found and kind.count(" ") <= 1:
-            word = head.rpartition(" ")[2]
-            value = Value(text, name.start - len(kind) - len(lead) - len(word))
-            if is_secret(value, name, promise, links.NEARBY):
-                return [(value.start, value.end)]
-    return []

@@ -21,9 +21,9 @@ Link = tuple[int, str]  # Where the value starts, and how it is linked.
 _CLOSERS = "\\\"'`*_])”」"
 _COMPARISONS = ("===", "==", "!==", "!=", "||", "??", ":-", "->", "→")
 _ASSIGNMENTS = (":=", "=>", "<-", "?=", "=", ":", "：", "＝")
-_VALUE_KEYS = ("value", "default", "<string>", "<value>")
+_VALUE_KEYS = ("value", "parametervalue", "android:value", "default", "<string>", "<value>")
 _VERBS = (
-    *"is was are be to as ist lautet war est es é è är er jest là adalah это - – —".split(),
+    *"is was are be to as ist lautet war est es je é è är er jest là adalah это - – —".split(),
     "=",
 )
 # These scripts put no space between words.
@@ -58,6 +58,12 @@ def follow(text: str, name: Name) -> list[Link]:
         and "</" not in name.line_before[-2:]
     ):
         return [(closed + 1, SETTING)]
+    if name.line_before.rstrip(ALPHANUMERIC + ":").endswith("<"):  # With attributes.
+        attributes, bracket, _ = line_after(text, position).partition(">")
+        if bracket and "=" in attributes and not attributes.endswith("/"):
+            return [(position + len(attributes) + 1, STATED)]
+    if text.startswith(("</b>", "</strong>"), closed):
+        return [(_past_markup(text, skip(text, text.index(">", closed) + 1, ":")), STATED)]
     if text.startswith("|", position) and "|" in name.line_before:
         return [(skip(text, position + 1, BLANKS), STATED)]
     if text.startswith((",", "(", "=("), closed):
@@ -103,12 +109,15 @@ def _is_a_setting(name: Name) -> bool:
     """As opposed to a keyword argument in code."""
     if name.is_capitals or name.is_option or not name.line_before:
         return True
+    previous = name.line_before.rstrip().rpartition(" ")[2]
+    if previous.startswith("-") or ("=" in previous[1:] and not previous.endswith((",", "("))):
+        return True  # As in `--set password=X` and `user=app password=X`.
     return name.line_before.endswith(("?", "&", ";", "; ", "=", ":", '"', "'"))
 
 
 def _past_markup(text: str, position: int) -> int:
     position = skip(text, position, BLANKS)
-    for markup in ("**", "_ ", "* ", "` "):
+    for markup in ("**", "_ ", "* ", "` ", "</b>", "</strong>", "<code>"):
         if text.startswith(markup, position) and not text.startswith("***", position):
             return skip(text, position + len(markup), BLANKS)
     return position
@@ -128,6 +137,8 @@ def _below(text: str, position: int, link: str) -> list[Link]:
         start = skip(text, start + len(line_after(text, start)), BLANKS + "\r\n")
     if paired := _value_of_a_pair(text, start):
         return [paired]
+    if text.startswith("- ", start) and link == ASSIGNED:
+        start += 2
     line = line_after(text, start).strip()
     if " " in line or ":" in line or "=" in line.rstrip("="):
         return []
@@ -153,6 +164,8 @@ def _after_verb(text: str, position: int) -> list[Link]:
     sentence = up_to(line_after(text, position), ". ", ", ", "; ")
     words = sentence.split(" ")[: _MOST_WORDS_BETWEEN + 1]
     first = words[0].lower()
+    if first.endswith(":") and first[:-1].isdigit():  # As in `Key 1: X`.
+        return _stated_at(text, position + len(first))
     may_go_on = first in _PREPOSITIONS or first == "api" or first.startswith("(")
     links = []
     for word in words if may_go_on else words[:1]:

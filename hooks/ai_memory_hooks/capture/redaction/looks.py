@@ -14,7 +14,7 @@ _SOUNDS = str.maketrans("aeiouybcdfghjklmnpqrstvwxz", "v" * 6 + "c" * 20)
 _PLACEHOLDER_STARTS = ("${", "$(", "{", "<", "[", "(", "%(", "%s", "#{", "@{", "\\(", "\\$", "--")
 _YAML_TAGS = ("!secret", "!vault", "!Ref", "!Sub", "!ENV")
 _PLACEHOLDER_PARTS = (MARK, "${", "{{", "...", "…", "***", "•••")
-_PLACEHOLDER_WORDS = {"your", "placeholder", "redacted", "example", "dummy", "fake", "mock", "here"}
+_PLACEHOLDER_WORDS = set("your here placeholder redacted example dummy fake mock replace".split())
 _PATH_STARTS = ("/", "./", "../", "~/", ".\\", "C:\\", "@/")
 _FILE_ENDINGS = tuple(
     ".pem .key .crt .pub .p12 .pfx .jks .json .yaml .yml .toml .txt .md .env .html .py .js .ts"
@@ -22,23 +22,28 @@ _FILE_ENDINGS = tuple(
 )
 # Names with digits that stand near labels in any talk about security.
 _TERMS = (
-    "base64 base32 base58 b64 utf8 utf-8 utf16 latin-1 sha1 sha256 sha384 sha512 sha-1 sha-256 sha-512 md5"
+    "base64 base32 base58 b64 utf8 utf-8 utf16 latin-1 sha1 sha256 sha384 sha512 sha-1"
+    " sha-256 sha-512 md5"
     " aes128 aes256 aes-128 aes-256 hs256 hs512 rs256 es256 rsa2048 rsa-2048 rsa4096 rsa-4096"
     " ed25519 x25519 secp256k1 x509 pkcs8 pkcs12 argon2 pbkdf2 bcrypt2 oauth1 oauth2 auth0 2fa"
     " 1password int8 int16 int32 int64 float32 float64 bytes32 uuid4 uuidv4 i18n k8s ec2 e2e"
 ).split()
+_ADJECTIVE_ENDINGS = tuple(
+    "ing ble ive al ent ant ory ary ous ly ic ure ion less ate ete lid lide case text where".split()
+)
 _UNITS = "s ms m min h d x k kb mb px bit byte char character digit second minute hour day".split()
 # What a form, a schema or a sentence says of a secret, in the place where the secret could be.
 _COMMON_WORDS = set(
     """
     none null nil undefined true false yes off empty blank unset set missing unknown default auto
-    required optional mandatory valid invalid wrong correct incorrect weak strong hidden same
-    str string text bytes int integer number bool boolean any object varchar char value secret
-    read write include omit inherit same-origin basic bearer digest token plain hash bcrypt scrypt
-    env environment keyring keychain vault stdin prompt file input field manager policy reset
-    ok test pass error failure success todo tbd n/a never always present absent unavailable available
-    and the for from with not are was that this when then flag option argument instead
-    erforderlich vergessen obligatoire requis obligatoria requerida obbligatoria verplicht
+    required optional mandatory valid invalid wrong correct incorrect weak strong hidden same str
+    string text bytes int integer number bool boolean any object varchar char value secret read
+    write include omit inherit same-origin basic bearer digest token plain hash bcrypt scrypt env
+    environment keyring keychain vault stdin prompt file input field manager policy reset http
+    https ssh ok test pass error failure success todo tbd n/a never always present absent
+    unavailable available and the for from with not are was that this when then flag option
+    argument instead erforderlich vergessen obligatoire requis obligatoria requerida obbligatoria
+    verplicht
     """.split()
 )
 
@@ -46,6 +51,16 @@ _COMMON_WORDS = set(
 def pieces(value: str) -> list[str]:
     """Its stretches of letters and digits."""
     return value.translate(_WITHOUT_PUNCTUATION).split()
+
+
+def words(name: str) -> list[str]:
+    """Of a name in any style, in lower case and without digits."""
+    spaced = []
+    for previous, character in zip(" " + name, name, strict=False):
+        if previous.islower() and character.isupper():
+            spaced.append(" ")
+        spaced.append(character if character.isalpha() else " ")
+    return "".join(spaced).lower().split()
 
 
 def has_digit(value: str) -> bool:
@@ -70,10 +85,15 @@ def is_random(value: str) -> bool:
         return bool(value.strip(DIGITS + "-"))
     if _share_of_words(_without_terms(value)) > 0.55 or _is_an_alphabet(value):
         return False
-    if sum(map(value.count, "()[]{}|\\")) > len(value) / 8:  # An expression or a pattern.
+    if _is_a_pattern(value):
         return False
     longest = max(map(len, pieces(value)), default=0)
     return longest >= _SHORTEST_RANDOM or _share_of_changes(value) > 0.25
+
+
+def _is_a_pattern(value: str) -> bool:
+    brackets = sum(map(value.count, "()[]{}|\\"))
+    return brackets > max(len(value) / 6, 3)
 
 
 def _is_an_alphabet(value: str) -> bool:
@@ -82,7 +102,7 @@ def _is_an_alphabet(value: str) -> bool:
 
 def is_jumbled(value: str) -> bool:
     """Random beyond doubt, with both cases and digits. Hashes and most ids have one case."""
-    shape = value.translate(_SHAPES)
+    shape = value.removeprefix("0x").translate(_SHAPES)
     has_every_kind = "a" in shape and "A" in shape and "0" in shape
     return has_every_kind and _share_of_changes(value) > 0.28 and _share_of_words(value) < 0.5
 
@@ -109,6 +129,8 @@ def is_like_a_password(value: str) -> bool:
     value = value.rstrip("!?")
     if len(value) < _SHORTEST_PASSWORD or " " in value or _is_a_quantity(value):
         return False
+    if _is_a_pattern(value):
+        return False
     rest = _without_terms(value)
     has_symbol = any(symbol in rest[1:] for symbol in "!@#$%^&*")
     has_letter = rest.lower() != rest.upper()
@@ -121,11 +143,8 @@ def _without_terms(value: str) -> str:
     """With a plain word in the place of each."""
     lowered = value.lower()
     for term in _TERMS:
-        if term in lowered:
-            value = value.replace(term, "term").replace(term.upper(), "Term")
-            value = value.replace(term.title(), "Term")
-            if term in value.lower():
-                value = value.lower().replace(term, "term")
+        if term in lowered and (start := value.lower().find(term)) >= 0:
+            value = value[:start] + "Term" + value[start + len(term) :]
     return value
 
 
@@ -143,6 +162,10 @@ def _is_a_quantity(value: str) -> bool:
 def is_common_word(value: str) -> bool:
     word = value.lower().rstrip("!?")
     return word in _COMMON_WORDS or (word.isalpha() and word.endswith("ed"))
+
+
+def is_like_an_adjective(word: str) -> bool:
+    return word.endswith(_ADJECTIVE_ENDINGS)
 
 
 def names_itself(value: str) -> bool:

@@ -15,7 +15,8 @@ _LONGEST_NAME = 80
 # Before "key", and for a word that is short, before "pass".
 _SECRET_KINDS = tuple(
     "api access secret private account auth signing encryption master license licence app client"
-    " subscription admin service deploy consumer shared hmac jwt aes".split()
+    " recovery unseal product activation subscription admin service deploy consumer"
+    " shared hmac jwt aes".split()
 )
 _PUBLIC_KINDS = tuple(
     "public pub publishable site primary foreign sort partition cache idempotency object row"
@@ -25,7 +26,11 @@ _PUBLIC_KINDS = tuple(
 _BEFORE_PASS = tuple(
     "db user admin root smtp mail ftp sql redis wifi store key require ssh".split()
 )
-# After the label, these leave the promise as it is. Others, such as FILE or TTL, describe the secret.
+_BEFORE_A_STAGE = tuple(
+    "proxy cgi grpc render first second third last next one two single multi must should"
+    " all".split()
+)
+# After the label, these leave the promise as it is. Others, such as TTL, weaken it.
 _VARIANTS = set(
     "prod production dev development staging stage test live local old new current primary"
     " secondary admin root base value data b64 base64 hex plain confirm confirmation".split()
@@ -76,18 +81,24 @@ class Name:
             return self._before
         return self.line_before.removesuffix(" ").rpartition(" ")[2].lower()
 
+    def _is_a_stage(self) -> bool:
+        """Such as `render_pass` and `proxy_pass`."""
+        return self._before.endswith(_BEFORE_A_STAGE) and not self.is_capitals
+
     def _promise_of_label(self) -> str:
         if self.label == "pass":
-            is_a_setting = self.is_capitals and self._starts_a_word and bool(self._before)
+            is_a_setting = self._starts_a_word and bool(self._before) and not self._is_a_stage()
             is_password = is_a_setting or self._before.endswith(_BEFORE_PASS) or self.is_option
-            if is_password or self.text == "pass" or self.text == "Pass":
+            if is_password or self.text in ("pass", "Pass"):
                 return PASSWORD
             return MAYBE
         if self.label in clues.PASSWORD_LABELS:
             return PASSWORD
-        if self.label in clues.SECRET_LABELS:
+        if self.label in clues.SECRET_LABELS or self.label == "clave":
             return SECRET
-        if self.label == "key" and self._kind().endswith(_SECRET_KINDS):
+        if self.text == "AUTH" and not self.sign_is_equals:  # Redis's command.
+            return PASSWORD
+        if self.label in ("key", "keys") and self._kind().endswith(_SECRET_KINDS):
             return SECRET
         return MAYBE
 

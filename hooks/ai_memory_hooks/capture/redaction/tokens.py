@@ -2,15 +2,15 @@
 
 from ai_memory_hooks.capture.redaction import looks
 from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, DIGITS, TOKEN_CHARACTERS, Span
-from ai_memory_hooks.capture.redaction.reading import line_before, skip_all, skip_back
+from ai_memory_hooks.capture.redaction.reading import line_after, line_before, skip_all, skip_back
 
 # These are found inside a word too, such as after an escaped line break.
 _PREFIXES = """
     ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt- ATATT3 ATCTT3 dckr_pat_
-    dckr_oat_ sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- pplx- tvly- nvapi- lsv2_ pcsk_
-    sk_live_ sk_test_ rk_live_ rk_test_ whsec_ shpat_ shpss_ shpca_ sq0atp- sq0csp- xkeysib-
-    xoxa- xoxb- xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- ya29. GOCSPX- dop_v1_ doo_v1_ sb_secret_
-    pscale_ tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_
+    dckr_oat_ sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- pplx- tvly- nvapi- lsv2_ pcsk_ sk_live_
+    sk_test_ rk_live_ rk_test_ whsec_ shpat_ shpss_ shpca_ sq0atp- sq0csp- xkeysib- xoxa- xoxb-
+    xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- ya29. GOCSPX- dop_v1_ doo_v1_ sb_secret_ pscale_
+    tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_
     AGE-SECRET-KEY- LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJVkFURS
     LS0tLS1CRUdJTiBFQyBQUklWQVRF LS0tLS1CRUdJTiBPUEVOU1NI
     """.split()
@@ -18,7 +18,8 @@ _PREFIXES = """
 _SHORT_PREFIXES = tuple(
     """
     sk- sk_ re_ hf_ r8_ fc- SG. AIza npm_ gsk_ csk- xai- ntn_ secret_ hvs. hvb. hvr. dapi dp.st.
-    dp.pt. dp.sa. key- pat- pat_ nfp_ rnd_ glc_ phx_ pul- sqp_ squ_ bkua_ ops_ fm2_ fo1_ aim_ ATBB
+    dp.pt. dp.sa. key- pat-na1- pat-eu1- pat_ nfp_ rnd_ glc_ phx_ pul- sqp_ squ_ bkua_ ops_ fm2_
+    fo1_ aim_ ATBB LTAI napi_ waka_ HRKU- CCIPAT_
     """.split()
 )
 _BASE64_PREFIXES = ("sntrys_", "glc_", "fm2_", "xoxd-", "LS0t")
@@ -28,13 +29,16 @@ _SHORTEST_BODY = 16
 
 # With no known prefix, a jumble is a secret at these lengths. Longer ones are encoded data.
 _SHORTEST_JUMBLE = 32
-_LONGEST_BARE_JUMBLE = 59
+_LONGEST_JUMBLE = 400
+# In a prefix that is not listed, these mark a secret even if its body is hexadecimal.
+_TELLING_WORDS = {"sk", "pat", "api", "apikey", "secret", "token", "tok", "live"}
+_AROUND_A_LINE = " \t\r\"',"
 # Words that say of a jumble that it is public.
 _PUBLIC_WORDS = set(
     """
     id ids sha1 sha256 sha384 sha512 hash digest checksum integrity fingerprint etag nonce cursor
     public pub pk publishable site address wallet cid ipfs ssh req request msg resp call toolu
-    tooluse chatcmpl trace session cs price file folder doc document sheet base64 encoded
+    tooluse chatcmpl trace session cs price file folder doc document sheet base64 encoded next
     """.split()
 )
 
@@ -123,12 +127,16 @@ def _is_a_lone_jumble(text: str, start: int, word: str) -> bool:
         return False
     prefix = _own_prefix(word)
     body = word[len(prefix) :]
-    if len(body) < _SHORTEST_JUMBLE or "." in body or not looks.is_jumbled(body):
+    if not _SHORTEST_JUMBLE <= len(body) <= _LONGEST_JUMBLE or "." in body[-_SHORTEST_JUMBLE:]:
         return False
-    if not prefix and len(body) > _LONGEST_BARE_JUMBLE:
+    is_telling = len(prefix) <= 20 and not _TELLING_WORDS.isdisjoint(looks.pieces(prefix))
+    if not (looks.is_jumbled(body) or (is_telling and body.isalnum() and looks.is_random(body))):
         return False
     before = line_before(text, start)
-    if "://" in before.rpartition(" ")[2]:
+    is_a_compilers_symbol = word.startswith(("_Z", "__Z", "_R"))
+    if is_a_compilers_symbol or "://" in before.rpartition(" ")[2]:
+        return False
+    if not before.strip(_AROUND_A_LINE) and _is_among_encoded_lines(text, start, end):
         return False
     neighbours = [*looks.pieces(before)[-3:], *looks.pieces(prefix)]
     return not any(_says_public(neighbour) for neighbour in neighbours)
@@ -137,7 +145,19 @@ def _is_a_lone_jumble(text: str, start: int, word: str) -> bool:
 def _own_prefix(word: str) -> str:
     """Such as `acme_live_`."""
     start = word[: len(word) - len(word.lstrip(TOKEN_CHARACTERS.lower()))]
-    return start[: max(start.rfind("_"), start.rfind("-"), start.rfind(".")) + 1]
+    prefix = start[: max(start.rfind("_"), start.rfind("-"), start.rfind(".")) + 1]
+    return prefix if prefix[:1].isalpha() else ""
+
+
+def _is_among_encoded_lines(text: str, start: int, end: int) -> bool:
+    """As in a certificate."""
+    start -= len(line_before(text, start))
+    end += len(line_after(text, end))
+    for line in (line_before(text, max(start - 1, 0)), line_after(text, end + 1)):
+        line = line.strip(_AROUND_A_LINE)
+        if len(line) >= 60 and not line.strip(ALPHANUMERIC + "+/="):
+            return True
+    return False
 
 
 def _says_public(word: str) -> bool:

@@ -7,11 +7,16 @@ from ai_memory_hooks.capture.redaction.names import MAYBE, PASSWORD, Name
 from ai_memory_hooks.capture.redaction.reading import QUOTES, line_after, quoted_at, up_to, word_at
 
 _SCHEMES = ("bearer ", "basic ", "token ", "digest ", "api-key ", "apikey ", "key ", "bot ")
-_STRING_PREFIXES = ('b"', "b'", 'r"', "r'", 'f"', "f'", 'u"', "u'", '@"', 'L"')
-_LABEL_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "cred")
+_SCHEMES += ("negotiate ", "ntlm ", "oauth ")
+_STRING_PREFIXES = ('b"', "b'", 'r"', "r'", 'f"', "f'", 'u"', "u'", '@"', 'L"', "N'")
+_LABEL_WORDS = tuple(
+    "pass password passwd pw pwd secret secrets token tokens key keys auth creds"
+    " credentials".split()
+)
 # Short labels that are also everyday words: the tests pass, pin a version, a lexer's token.
 _EVERYDAY_LABELS = ("pass", "pin", "token", "authorization", "jeton")
 _WORDS_BEFORE_AN_OPTION = ("the", "a", "and", "or", "if", "when", "with", "use", "pass", "that")
+_WORDS_OF_A_MESSAGE = ("is", "be", "must", "should", "not", "too", "cannot", "invalid", "required")
 _SHORTEST_WORD = 4
 # Less than this before an ellipsis is only a token's prefix.
 _SHORTEST_PREVIEW = 16
@@ -71,7 +76,7 @@ def _up_to_next_setting(word: str, divider: str) -> str:
 
 def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
     text = value.text
-    if value.rest_of_line.startswith(("...", "…")) and len(text) < _SHORTEST_PREVIEW:
+    if value.rest_of_line.startswith(("...", "…", "***")) and len(text) < _SHORTEST_PREVIEW:
         return False
     if len(text) < 3 or looks.is_stand_in(text) or _is_code(value, name, link):
         return False
@@ -81,7 +86,7 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         return _is_a_short_key(value, name, link)
     if value.has_scheme:
         is_a_header = name.label == "authorization" and link != STATED
-        is_a_name = _is_a_name(text) and not looks.has_digit(text)
+        is_a_name = is_name(text) and not looks.has_digit(text)
         return is_a_header and not looks.is_common_word(text) and not is_a_name
     if text.isdigit():
         return promise == PASSWORD and _is_a_pin(value, name, link)
@@ -89,7 +94,7 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         if promise == PASSWORD:
             return name.label != "pin" and (link != NEARBY or _may_follow_directly(value, name))
         if link == STATED:
-            return len(text) >= _SHORTEST_TOKEN_IN_A_SENTENCE and not _is_a_name(text)
+            return len(text) >= _SHORTEST_TOKEN_IN_A_SENTENCE and not is_name(text)
         return link != NEARBY or (value.is_quoted and looks.is_jumbled(text))
     return _is_a_chosen_word(value, name, promise, link)
 
@@ -111,17 +116,19 @@ def _is_code(value: Value, name: Name, link: str) -> bool:
     if text != head or looks.is_random(head):
         return False
     if "." in head:
-        return not head[-2:].isdigit()
+        return not head[-2:].isdigit() and not (name.is_option and "_" not in head)
     is_an_argument = value.rest_of_line.startswith((",", ")", ";")) and link == ASSIGNED
-    return link != SETTING and _is_a_name(head) and (is_an_argument or not head[-2:].isdigit())
+    return link != SETTING and is_name(head) and (is_an_argument or not head[-2:].isdigit())
 
 
-def _is_a_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     """Several words that speak of a secret, such as `new_password` or `X-Auth-Token`."""
     if text.endswith("="):
         return False
     has_several_words = len(looks.pieces(text)) > 1 or not (text[1:].islower() or text.isupper())
-    return has_several_words and any(word in text.lower() for word in _LABEL_WORDS)
+    if not has_several_words:
+        return False
+    return any(word.endswith(_LABEL_WORDS) for word in looks.words(text))
 
 
 def _is_a_commit(value: Value, promise: str, link: str) -> bool:
@@ -155,7 +162,7 @@ def _is_a_chosen_word(value: Value, name: Name, promise: str, link: str) -> bool
     text = value.text
     if len(text) < _SHORTEST_WORD or looks.is_common_word(text) or _repeats_a_label(text, name):
         return False
-    if not text.isascii() or not text[0].isalpha():
+    if not text.isascii() or not text[0].isalpha() or "=" in text:
         return False
     if link == SETTING and not name.is_option:
         return name.label != "pin" and name.text != "PASS"
@@ -169,7 +176,15 @@ def _is_a_chosen_word(value: Value, name: Name, promise: str, link: str) -> bool
         return promise == PASSWORD or name.label not in _EVERYDAY_LABELS or name.is_capitals
     if link == ASSIGNED:
         return _ends_a_setting(value, name, promise)
-    return promise == PASSWORD and value.is_quoted and link == STATED and text.isalpha()
+    if promise != PASSWORD or link != STATED or not text.isalpha():
+        return False
+    return value.is_quoted or _ends_a_statement(value, name)
+
+
+def _ends_a_statement(value: Value, name: Name) -> bool:
+    """`the password is swordfish.` Only in English, whose adjectives are known by their endings."""
+    is_last = not value.rest_of_line.strip(". ") and name.label == "password"
+    return is_last and len(value.text) >= 8 and not looks.is_like_an_adjective(value.text)
 
 
 def _is_talk_of_an_option(value: Value, name: Name) -> bool:
@@ -182,15 +197,21 @@ def _is_talk_of_an_option(value: Value, name: Name) -> bool:
 
 def _repeats_a_label(text: str, name: Name) -> bool:
     """`ACCESS_TOKEN = "access_token"`, or a form's caption in any language."""
+    if text.isupper() and "_" in text:  # A constant's name.
+        return True
+    if text.partition("/")[0].isalpha() and text.count("/") == 1:  # Such as an action's type.
+        return True
     if name.is_capitals and text.islower() and name.text.lower() != text and " " not in text:
-        return text == name.label or (_is_a_name(text) and text.endswith(name.label))
+        return text == name.label or (is_name(text) and text.endswith(name.label))
     lowered = text.lower()
-    return _is_a_name(text) or lowered in (name.label, name.text.lower()) or text.istitle()
+    return is_name(text) or lowered in (name.label, name.text.lower()) or text.istitle()
 
 
 def _is_a_phrase(text: str, name: Name, link: str) -> bool:
     """A few words in lower case. A message for the user starts with a capital."""
-    return text.islower() and (link in (SETTING, ASSIGNED) or name.label == "passphrase")
+    if not text.islower() or any(word in _WORDS_OF_A_MESSAGE for word in text.split()):
+        return False
+    return link in (SETTING, ASSIGNED) or name.label == "passphrase"
 
 
 def _ends_a_setting(value: Value, name: Name, promise: str) -> bool:
@@ -199,4 +220,6 @@ def _ends_a_setting(value: Value, name: Name, promise: str) -> bool:
     if (rest and not rest.startswith("#")) or not value.text.replace("-", "").isalnum():
         return False
     is_colon = not name.sign_is_equals
+    if looks.is_like_an_adjective(value.text):
+        return False
     return value.text.islower() and (promise == PASSWORD or name.is_capitals) and is_colon
