@@ -21,8 +21,8 @@ PASSWORD_LABELS = (
     *("mot de passe", "mdp", "mật khẩu", "kata sandi", "كلمة المرور", "كلمة السر", "رمز عبور"),
 )
 SECRET_LABELS = (
-    *"secret token authorization jeton secreto segredo токен секрет".split(),
-    *"密钥 秘钥 密鑰 金鑰 令牌 トークン シークレット 토큰 시크릿".split(),
+    *"secret token authorization jeton secreto secreta secrète segredo токен секрет".split(),
+    *"密钥 秘钥 密鑰 金鑰 秘密鍵 令牌 トークン シークレット 토큰 시크릿".split(),
 )
 # These name ordinary things too, so their value must look random.
 KEY_LABELS = (

@@ -29,7 +29,8 @@ _TERMS = (
     " 1password int8 int16 int32 int64 float32 float64 bytes32 uuid4 uuidv4 i18n k8s ec2 e2e"
 ).split()
 _ADJECTIVE_ENDINGS = tuple(
-    "ing ble ive al ent ant ory ary ous ly ic ure ion less ate ete lid lide case text where".split()
+    "ing ble ive al ent ant ory ary ous ly ic"
+    " ure ion less ate ete lid lide case text space where".split()
 )
 _UNITS = "s ms m min h d x k kb mb px bit byte char character digit second minute hour day".split()
 # What a form, a schema or a sentence says of a secret, in the place where the secret could be.
@@ -65,6 +66,11 @@ def words(name: str) -> list[str]:
 
 def has_digit(value: str) -> bool:
     return "0" in value.translate(_SHAPES)
+
+
+def is_only_words(value: str) -> bool:
+    """Terms such as `base64` count as words."""
+    return not _without_terms(value).strip(LOWER + UPPER + "_-.| ")
 
 
 def mixes_cases(value: str) -> bool:
@@ -149,8 +155,9 @@ def _without_terms(value: str) -> str:
 
 
 def _is_a_quantity(value: str) -> bool:
-    if value.startswith("#") and is_hexadecimal(value[1:]):  # A colour.
-        return True
+    for start in ("#", "0x"):  # A colour, or a constant.
+        if value.startswith(start) and len(value) <= 10 and is_hexadecimal(value[len(start) :]):
+            return True
     number = value.lstrip("v^~>=")
     if not number[:1].isdigit():
         return False

@@ -30,8 +30,9 @@ _SHORTEST_BODY = 16
 # With no known prefix, a jumble is a secret at these lengths. Longer ones are encoded data.
 _SHORTEST_JUMBLE = 32
 _LONGEST_JUMBLE = 400
-# In a prefix that is not listed, these mark a secret even if its body is hexadecimal.
-_TELLING_WORDS = {"sk", "pat", "api", "apikey", "secret", "token", "tok", "live"}
+# In a prefix that is not listed, these mark a secret even if it is shorter, or hexadecimal.
+_TELLING_WORDS = {"sk", "ak", "pat", "api", "apikey", "secret", "token", "tok", "live"}
+_SHORTEST_TELLING_JUMBLE = 24
 _AROUND_A_LINE = " \t\r\"',"
 # Words that say of a jumble that it is public.
 _PUBLIC_WORDS = set(
@@ -127,9 +128,10 @@ def _is_a_lone_jumble(text: str, start: int, word: str) -> bool:
         return False
     prefix = _own_prefix(word)
     body = word[len(prefix) :]
-    if not _SHORTEST_JUMBLE <= len(body) <= _LONGEST_JUMBLE or "." in body[-_SHORTEST_JUMBLE:]:
-        return False
     is_telling = len(prefix) <= 20 and not _TELLING_WORDS.isdisjoint(looks.pieces(prefix))
+    shortest = _SHORTEST_TELLING_JUMBLE if is_telling else _SHORTEST_JUMBLE
+    if not shortest <= len(body) <= _LONGEST_JUMBLE or "." in body[-shortest:]:
+        return False
     if not (looks.is_jumbled(body) or (is_telling and body.isalnum() and looks.is_random(body))):
         return False
     before = line_before(text, start)

@@ -6,8 +6,7 @@ from ai_memory_hooks.capture.redaction.links import ASSIGNED, NEARBY, SETTING, S
 from ai_memory_hooks.capture.redaction.names import MAYBE, PASSWORD, Name
 from ai_memory_hooks.capture.redaction.reading import QUOTES, line_after, quoted_at, up_to, word_at
 
-_SCHEMES = ("bearer ", "basic ", "token ", "digest ", "api-key ", "apikey ", "key ", "bot ")
-_SCHEMES += ("negotiate ", "ntlm ", "oauth ")
+_SCHEMES = "bearer basic token digest api-key apikey key bot negotiate ntlm oauth".split()
 _STRING_PREFIXES = ('b"', "b'", 'r"', "r'", 'f"', "f'", 'u"', "u'", '@"', 'L"', "N'")
 _LABEL_WORDS = tuple(
     "pass password passwd pw pwd secret secrets token tokens key keys auth creds"
@@ -43,13 +42,13 @@ class Value:
 
     def _drop_scheme(self, text: str) -> bool:
         """The `Bearer` of a header stays."""
-        for scheme in _SCHEMES:
-            if text[self.start : self.start + len(scheme)].lower() == scheme:
-                self.start += len(scheme)
-                self.text = _bare_at(text, self.start)
-                self.is_quoted = False
-                return True
-        return False
+        scheme, space, _ = text[self.start : self.start + 12].partition(" ")
+        if not space or scheme.lower() not in _SCHEMES:
+            return False
+        self.start += len(scheme) + 1
+        self.text = _bare_at(text, self.start)
+        self.is_quoted = False
+        return True
 
 
 def _bare_at(text: str, start: int) -> str:
@@ -80,14 +79,15 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         return False
     if len(text) < 3 or looks.is_stand_in(text) or _is_code(value, name, link):
         return False
+    if is_name(text) and looks.is_only_words(text):
+        return _is_a_chosen_word(value, name, promise, link) and promise != MAYBE
     if looks.is_random(text):
         return not _is_a_commit(value, promise, link)
     if promise == MAYBE:
         return _is_a_short_key(value, name, link)
     if value.has_scheme:
         is_a_header = name.label == "authorization" and link != STATED
-        is_a_name = is_name(text) and not looks.has_digit(text)
-        return is_a_header and not looks.is_common_word(text) and not is_a_name
+        return is_a_header and not looks.is_common_word(text)
     if text.isdigit():
         return promise == PASSWORD and _is_a_pin(value, name, link)
     if looks.is_like_a_password(text):
@@ -108,27 +108,29 @@ def _is_code(value: Value, name: Name, link: str) -> bool:
     head = text[: len(text) - len(text.lstrip(ALPHANUMERIC + "_."))]
     if not head.replace(".", "").isidentifier():
         return False
-    if looks.is_jumbled(head) and not head.endswith(("Key", "Token", "Secret")):
+    if looks.is_jumbled(head) and not is_name(head):
         return False
     is_plain = head.islower() or "." in head or "_" in head or not looks.is_like_a_password(head)
     if text.startswith(("(", "[", "<", "::", "?.", "!.", "->", "{", "|"), len(head)):
         return is_plain
-    if text != head or looks.is_random(head):
+    if text != head or (looks.is_random(head) and not head.endswith(("Key", "Token", "Secret"))):
         return False
     if "." in head:
         return not head[-2:].isdigit() and not (name.is_option and "_" not in head)
+    if name.text.islower() and not name.is_option and not name.line_before and "_" in head:
+        return not head[-2:].isdigit()  # A keyword argument, quoted on a line of its own.
     is_an_argument = value.rest_of_line.startswith((",", ")", ";")) and link == ASSIGNED
     return link != SETTING and is_name(head) and (is_an_argument or not head[-2:].isdigit())
 
 
 def is_name(text: str) -> bool:
     """Several words that speak of a secret, such as `new_password` or `X-Auth-Token`."""
-    if text.endswith("="):
+    if text.endswith("=") or "+" in text:
         return False
     has_several_words = len(looks.pieces(text)) > 1 or not (text[1:].islower() or text.isupper())
     if not has_several_words:
         return False
-    return any(word.endswith(_LABEL_WORDS) for word in looks.words(text))
+    return any(word in _LABEL_WORDS for word in looks.words(text))
 
 
 def _is_a_commit(value: Value, promise: str, link: str) -> bool:
@@ -139,6 +141,8 @@ def _is_a_commit(value: Value, promise: str, link: str) -> bool:
 
 def _is_a_short_key(value: Value, name: Name, link: str) -> bool:
     """`STRIPE_KEY=` with a value that is too short to be called random."""
+    if name.label.startswith("cred") and link == SETTING:
+        return looks.is_like_a_password(value.text)
     is_firm = link in (SETTING, ASSIGNED) and not name.is_label_alone
     return is_firm and len(value.text) >= 10 and looks.is_jumbled(value.text)
 

@@ -25,7 +25,8 @@ def after_label(text: str, name: Name, promise: str) -> list[Span]:
     sentence = up_to(line_after(text, name.end), ". ", "; ", "。", "\\n", "\t", " | ", " && ")
     if name.line_before.endswith("/"):  # A step of a path.
         return []
-    is_prose = not any(sign in sentence[:_FARTHEST] for sign in "=({[")
+    start_of_sentence = sentence[:_FARTHEST].replace(" (", " ")
+    is_prose = not any(sign in start_of_sentence for sign in "=({[")
     for start, end in runs(sentence, _VALUE_MASK, _SHORTEST):
         if start > _FARTHEST:
             break
@@ -63,12 +64,13 @@ def _looks_the_part(word: str, name: Name, promise: str) -> bool:
         return False
     digits = sum(character.isdigit() for character in word)
     has_symbol = any(symbol in word[:-1] for symbol in "!@#$%^&*")
-    return digits >= 2 or (digits == 1 and has_symbol) or looks.is_jumbled(word)
+    return digits >= 2 or (digits == 1 and has_symbol) or looks.mixes_cases(word)
 
 
 def before_label(text: str, name: Name, promise: str) -> list[Span]:
     """`X is the password`, and `use X as the API key`."""
-    if line_after(text, name.end)[:2].strip().isalpha() and not text.startswith(" for", name.end):
+    rest = line_after(text, name.end)
+    if rest[:2].strip().isalpha() and not rest.startswith((" for ", " and ", " but ", " to ")):
         return []  # The label only starts a longer term, as in "the password field".
     for lead in _LEADS_TO_A_LABEL:
         head, found, kind = name.line_before.rpartition(lead)
