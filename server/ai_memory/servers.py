@@ -59,20 +59,36 @@ class Servers:
     def route(self, asked: str, folder: str) -> str:
         """The server for a folder, or "" for this one. An unknown name stays as it is asked."""
         saved = self.saved()
-        places = (folder, find_checkout(folder).main) if saved else ()
-        chosen = [
-            (len(path), s.name)
-            for s in saved
-            for path in s.folders
-            if any(is_within(p, path) for p in places)
-        ]
+        chosen = _chosen_for(saved, folder, find_checkout(folder).main) if saved else ""
         default = next((server.name for server in saved if server.is_default), "")
         # The user's own choice for a folder beats a marker, which may have come with a clone.
-        name = max(chosen)[1] if chosen else asked or self._url_in_environment() or default
+        name = chosen or asked or self._url_in_environment() or default
         name = plain_url(name) if "://" in name else name.lower()
         if name == LOCAL or self._is_this_one(name):
             return ""
         return next((server.name for server in saved if name and server.url == name), name)
+
+    def follow(self, old: str, new: str, *, asked: str) -> None:
+        """Keep a moved checkout's route. `asked` is what a marker above its old path names."""
+        saved = self.saved()
+        routes = {
+            new + path[len(old) :]: server.name
+            for server in saved
+            for path in server.folders
+            if is_within(path, old)
+        }
+        name = _chosen_for(saved, old) or (plain_url(asked) if "://" in asked else asked.lower())
+        if name and name != _chosen_for(saved, new):
+            routes[new] = name
+        taken = {path for server in saved for path in server.folders}
+        routes = {path: name for path, name in routes.items() if path not in taken}
+        if not routes:
+            return
+        by_name = {server.name: server for server in saved}
+        for path, name in routes.items():
+            server = by_name.get(name, Server(name, ""))
+            by_name[name] = replace(server, folders=[*server.folders, path])
+        self._file.write(list(by_name.values()))
 
     def check_name(self, name: str) -> None:
         if not _NAME.fullmatch(name) or name == LOCAL:
@@ -139,3 +155,14 @@ class Servers:
 
     def _token_file(self, server: Server) -> Path:
         return self._folder.root / "secrets" / f"server-{credentials.digest(server.name)[:16]}"
+
+
+def _chosen_for(saved: list[Server], *places: str) -> str:
+    """The name of the server that was given the nearest folder around any of these."""
+    chosen = [
+        (len(path), server.name)
+        for server in saved
+        for path in server.folders
+        if any(is_within(place, path) for place in places)
+    ]
+    return max(chosen)[1] if chosen else ""

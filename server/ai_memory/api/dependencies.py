@@ -39,12 +39,15 @@ def engine_for(request: Request, place: Place | None = None) -> Engine:
 def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = False) -> Place:
     """Where a checkout on the caller's machine belongs here."""
     engine: Engine = request.app.state.engine
-    project = engine.projects.of_origin(checkout.project, checkout.origin)
+    report = checkout.report(request.state.user)
+    project = engine.projects.of_origin(checkout.project, checkout.origin, report)
     if (
         remember
         and Rights(request.app.state.access.roster, request.state.user).level(project) == "write"
     ):
-        project = engine.projects.of_origin(checkout.project, checkout.origin, remember=True)
+        project = engine.projects.of_origin(
+            checkout.project, checkout.origin, report, remember=True
+        )
     how = checkout.origin.partition(":")[0] or "marker"
     return Place(project, checkout.stand_in, checkout.stand_in, how, machine=checkout.machine)
 

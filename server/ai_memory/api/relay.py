@@ -64,12 +64,7 @@ class Relay:
         headers = {k: v for k, v in request.headers.items() if k.startswith(_PASSED_HEADERS)}
         if cwd := query.get("cwd"):
             place = self._engine.projects.resolve(cwd, remember=True)
-            checkout = RemoteCheckout(
-                machine=self._remotes.outbox.machine,
-                worktree=place.worktree,
-                project=place.project,
-                origin=place.origin,
-            )
+            checkout = RemoteCheckout.of(self._engine.projects, self._remotes.outbox.machine, place)
             headers[CHECKOUT_HEADER] = json.dumps(checkout.model_dump(mode="json"))
             query["cwd"] = checkout.stand_in
             # So that the answer knows of all that was captured here. Reading needs no write grant.

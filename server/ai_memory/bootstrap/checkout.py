@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
-from ai_memory.user_git import git_command
+from ai_memory.user_git import git_command, git_environment
 from ai_memory.wiki.page import decode
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.redaction import redact
@@ -56,6 +56,7 @@ class CheckoutReader:
         """Git's output as it comes, split at each NUL. A history can be larger than memory."""
         with subprocess.Popen(
             git_command(str(self.root), *arguments),
+            env=git_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -5,6 +5,7 @@ import threading
 import time
 
 from ai_memory.memory.service import Memory
+from ai_memory.projects import Projects
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Cursor, Outbox
 from ai_memory.sessions.events import Observation
@@ -30,17 +31,13 @@ def pass_seconds() -> int:
 
 
 class Sender:
-    def __init__(self, memory: Memory, outbox: Outbox, spool: Spool) -> None:
+    def __init__(self, memory: Memory, projects: Projects, outbox: Outbox, spool: Spool) -> None:
         self._memory, self._outbox, self._spool = memory, outbox, spool
+        self._projects = projects
         self._locks: dict[str, threading.Lock] = {}
 
     def checkout(self, session: Session) -> RemoteCheckout:
-        return RemoteCheckout(
-            machine=self._outbox.machine,
-            worktree=session.worktree,
-            project=session.project,
-            origin=session.origin,
-        )
+        return RemoteCheckout.of(self._projects, self._outbox.machine, session)
 
     def send(self, link: Link, session: Session, deadline: float) -> None:
         """Until all is acknowledged, or the deadline on the monotonic clock has passed."""

@@ -123,7 +123,8 @@ class Remotes:
     def _sender(self) -> "Sender":
         from ai_memory.remote.sender import Sender
 
-        return Sender(self._engine.memory, self.outbox, Spool(str(self._engine.folder.root)))
+        engine = self._engine
+        return Sender(engine.memory, engine.projects, self.outbox, Spool(str(engine.folder.root)))
 
     def _note(self, session: Session, event: events.Event) -> None:
         if session.server and not self._is_closed:

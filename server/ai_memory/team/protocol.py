@@ -1,11 +1,15 @@
 """What one machine's server sends another."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
-from ai_memory.project import Project
+from ai_memory.git_remote import Remotes
+from ai_memory.project import Place, Project
+from ai_memory.projects import Projects
+from ai_memory.projects.elsewhere import Report
 from ai_memory.sessions import events
+from ai_memory.sessions.session import Session
 
 MAX_BATCH_EVENTS = 500
 # A remote stream says something this often, so silence for longer means that the line is dead.
@@ -24,11 +28,38 @@ class RemoteCheckout(BaseModel):
     worktree: Text
     project: Project
     origin: Text = ""
+    # What lets the server know it again after a move or a change of remote. Format 1 sends none.
+    id: Text = ""
+    main: Text = ""
+    remote: Text = ""
+    upstream: Text = ""
+
+    @classmethod
+    def of(cls, projects: Projects, machine: str, place: Place | Session) -> Self:
+        report = projects.report_on(place.worktree, place.project)
+        return cls(
+            machine=machine,
+            worktree=place.worktree,
+            project=place.project,
+            origin=place.origin,
+            id=report.id,
+            main=report.path,
+            remote=report.remotes.origin,
+            upstream=report.remotes.upstream,
+        )
+
+    def report(self, user: str) -> Report:
+        remotes = Remotes(self.remote, self.upstream)
+        path = self._stand_in_for(self.main)
+        return Report(id=self.id, path=path, remotes=remotes, user=user, machine=self.machine)
 
     @property
     def stand_in(self) -> str:
         """A path for it that is absolute on any system, and that no other machine has."""
-        return f"/machines/{self.machine}/{self.worktree.replace(chr(92), '/').lstrip('/')}"
+        return self._stand_in_for(self.worktree)
+
+    def _stand_in_for(self, path: str) -> str:
+        return f"/machines/{self.machine}/{path.replace(chr(92), '/').lstrip('/')}"
 
 
 class SessionName(BaseModel):

@@ -3,8 +3,9 @@
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
@@ -12,6 +13,9 @@ from pydantic import TypeAdapter
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.json_file import JsonFile
+from ai_memory.projects import Projects
+from ai_memory.projects.known import Move
+from ai_memory.projects.tracking import rebased
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
 if TYPE_CHECKING:
@@ -83,6 +87,7 @@ class Workstreams:
 
     def open(self, worktree: str, name: str, *, may_exist: bool, may_create: bool) -> Workstream:
         name = _checked(name)
+        self.notice_moves(worktree)
         with self._changing() as known:
             if found := _named(known, worktree, name):
                 if may_exist:
@@ -105,6 +110,25 @@ class Workstreams:
                 raise _taken(new)
             renamed.name = new
         return renamed
+
+    def notice_moves(self, worktree: str) -> None:
+        """With no server: see whether this checkout has moved here, or has taken another's path."""
+        if self._file.path.exists():
+            projects = Projects(self.folder)
+            projects.on_move(self.follow)
+            # Broken settings must not keep an agent from starting. `status` reports them.
+            with suppress(UserError):
+                projects.resolve(worktree)
+
+    def follow(self, move: Move) -> None:
+        if move.old == move.new or not any(each.worktree == move.old for each in self.all()):
+            return
+        with self._changing() as known:
+            for workstream in known:
+                if workstream.worktree == move.old:
+                    workstream.name = _free_name(known, move.new, workstream.name)
+                    workstream.worktree = move.new
+                    workstream.cwd = rebased(workstream.cwd, move.old, move.new)
 
     def forget(self, is_unwanted: Callable[[Workstream], bool]) -> None:
         """For `purge`."""
@@ -138,6 +162,11 @@ def _with_id(known: list[Workstream], workstream_id: str) -> Workstream:
 def _named(known: list[Workstream], worktree: str, name: str) -> Workstream | None:
     here = (workstream for workstream in known if workstream.worktree == worktree)
     return next((each for each in here if each.name.casefold() == name.casefold()), None)
+
+
+def _free_name(known: list[Workstream], worktree: str, name: str) -> str:
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(each for each in names if not _named(known, worktree, each))
 
 
 def _checked(name: str) -> str:

@@ -43,6 +43,7 @@ def run(
     chosen = next(given for given in (new, name, DEFAULT_NAME) if given is not None)
     workstreams, cwd = Workstreams(data_folder()), os.getcwd()
     worktree = find_checkout(real_folder(cwd)).worktree
+    workstreams.notice_moves(worktree)
     last_agents = (
         each.agent
         for each in (() if words else workstreams.all())

@@ -13,6 +13,7 @@ from ai_memory.cli.common import Panel, prepared_folder
 from ai_memory.client import Client
 from ai_memory.credentials import ensure_token
 from ai_memory.logs import log_to
+from ai_memory.user_git import drop_repository_variables
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import ConflictError, UserError
 from ai_memory_hooks.program import is_bundled
@@ -49,6 +50,7 @@ def serve(
         )
     if not shutil.which("git"):
         raise UserError("git is not on the path, and the wiki needs it.", remedy="Install git.")
+    drop_repository_variables()
     folder = prepared_folder()
     if on_demand and Client(folder.root, autostart=False).answers(timeout=1):
         return  # Waiting for the lock, this one would take over after an `ai-memory stop`.

@@ -1,0 +1,184 @@
+"""The rule that decides whose a project is. These functions change nothing."""
+
+import os
+from collections.abc import Iterator
+from itertools import count
+
+from ai_memory.git_remote import Remotes, last_name, name_of, respelled
+from ai_memory.project import DEFAULT_WORKSPACE, Project
+from ai_memory.projects.known import Known, KnownCheckout
+from ai_memory.projects.sighting import Sighting
+from ai_memory.wiki.names import folded, safe_name
+from ai_memory_hooks.capture.marker import Marker
+
+# Leaves room for a number within the longest name that a folder is given.
+_MOST_BEFORE_NUMBER = 54
+
+
+def own_project(known: Known, checkout: KnownCheckout, workspace: str, name: str) -> Project:
+    """The project of a checkout that no marker speaks for. `name` is for one with no remote."""
+    return (
+        checkout.own_in(workspace)
+        or project_of_clones(known, checkout, workspace)
+        or new_project(known, checkout, workspace, name)
+    )
+
+
+def recognise(known: Known, seen: Sighting) -> KnownCheckout | None:
+    """The known checkout that this folder is, wherever it was before."""
+    occupant = known.at(seen.path)
+    if occupant and (not seen.exists or _has_id_of(occupant, seen)):
+        return occupant
+    if not seen.exists:
+        # Events can outlive their checkout's stay at a path.
+        return next((each for each in known.local() if seen.path in each.former_paths), None)
+    for checkout in known.local():
+        if _has_id_of(checkout, seen) and not _is_elsewhere(checkout, seen):
+            return checkout
+    marks = seen.marks
+    for checkout in known.local():
+        if not marks.isdisjoint(checkout.marks) and not _is_elsewhere(checkout, seen):
+            return checkout
+    if occupant and (_is_cloned_again(occupant, seen) or _has_only_a_path(occupant, seen)):
+        return occupant
+    return _moved_before_format_2(known, seen)
+
+
+def is_in_place(checkout: KnownCheckout) -> bool:
+    """Whether it is still where it was last seen."""
+    if checkout.is_replaced or not checkout.is_on_this_machine:
+        return False
+    there = Sighting(checkout.path)
+    if not there.exists:
+        return False
+    return (
+        _has_id_of(checkout, there)
+        or not there.marks.isdisjoint(checkout.marks)
+        or _has_only_a_path(checkout, there)
+    )
+
+
+def project_of_clones(known: Known, checkout: KnownCheckout, workspace: str) -> Project | None:
+    """The project of other clones of its repository, or of the one that it is a fork of."""
+    others = [each for each in known.checkouts if each is not checkout and each.own_in(workspace)]
+    for other in others:
+        if checkout.remotes.origin and other.remotes.origin == checkout.remotes.origin:
+            return other.own_in(workspace)
+    for other in others:
+        project = other.own_in(workspace)
+        is_related = _share_a_repository(checkout.remotes, other.remotes)
+        if project and is_related and not _has_rival_fork(known, project, checkout):
+            return project
+    return None
+
+
+def new_project(known: Known, checkout: KnownCheckout, workspace: str, name: str) -> Project:
+    """Strangers of one name get numbers."""
+    base = safe_name(name_of(checkout.remotes.origin or name).lstrip("_"))
+    wanted = (Project(workspace, each) for each in _numbered(base))
+    return next(known.spelled(each) for each in wanted if _is_free_for(known, each, checkout))
+
+
+def has_gone_its_own_way(known: Known, checkout: KnownCheckout) -> bool:
+    """Whether a second clone was pointed at a repository of another name, as a template's is."""
+    origin = checkout.remotes.origin
+    if not checkout.joined_by or last_name(origin) == last_name(checkout.joined_by):
+        return False
+    members = (member for project in checkout.own.values() for member in known.members(project))
+    fellows = [member for member in members if member is not checkout]
+    if origin and any(each.remotes.origin == origin for each in fellows):
+        return False
+    return any(map(is_in_place, fellows))
+
+
+def workspace_of(marker: Marker | None) -> str:
+    stated = marker.values.get("workspace", "").strip() if marker else ""
+    return safe_name(stated or DEFAULT_WORKSPACE)
+
+
+def named_by(known: Known, marker: Marker) -> Project | None:
+    workspace = workspace_of(marker)
+    identity = respelled(marker.values.get("identity", "").strip().lower())
+    if not identity:
+        name = marker.values.get("project", "").strip()
+        return known.spelled(Project(workspace, safe_name(name))) if name else None
+    for checkout in known.checkouts:
+        is_meant = identity in checkout.remotes.repositories
+        if (is_meant or checkout.old_key == f"remote:{identity}") and checkout.own_in(workspace):
+            return checkout.own_in(workspace)
+    return known.spelled(Project(workspace, safe_name(name_of(identity))))
+
+
+def may_join(known: Known, checkout: KnownCheckout, project: Project) -> bool:
+    """For a marker inside a checkout, which may have come with a clone or a template."""
+    members = known.members(project)
+    if not members:
+        return not project.name.startswith("_")
+    if checkout in members:
+        return True
+    is_clone = any(_share_a_repository(checkout.remotes, each.remotes) for each in members)
+    return is_clone and not _has_rival_fork(known, project, checkout)
+
+
+def _has_id_of(checkout: KnownCheckout, seen: Sighting) -> bool:
+    """A folder stays itself through `git init`. Another repository in it is a stranger."""
+    if checkout.git_id and seen.git_id:
+        return checkout.git_id == seen.git_id
+    return bool(checkout.folder_id) and checkout.folder_id == seen.folder_id
+
+
+def _is_elsewhere(checkout: KnownCheckout, seen: Sighting) -> bool:
+    """Then what was seen is a copy, and not the checkout after a move."""
+    return is_in_place(checkout) and not os.path.samefile(checkout.path, seen.path)
+
+
+def _is_cloned_again(occupant: KnownCheckout, seen: Sighting) -> bool:
+    return seen.remotes is not None and _share_a_repository(
+        occupant.remotes, seen.remotes, forks=False
+    )
+
+
+def _has_only_a_path(checkout: KnownCheckout, seen: Sighting) -> bool:
+    """Whether nothing else is known of it, and the folder there is not newer than our note."""
+    if checkout.folder_id or checkout.marks:
+        return False
+    return seen.born_at is None or seen.born_at <= checkout.noted_at
+
+
+def _moved_before_format_2(known: Known, seen: Sighting) -> KnownCheckout | None:
+    """Only its remote is known of a checkout that had left its path by the upgrade."""
+    for checkout in known.local():
+        if checkout.old_key and not checkout.folder_id and not os.path.isdir(checkout.path):
+            is_older = seen.born_at is not None and seen.born_at <= checkout.noted_at
+            if is_older and _is_cloned_again(checkout, seen):
+                return checkout
+    return None
+
+
+def _share_a_repository(one: Remotes, other: Remotes, *, forks: bool = True) -> bool:
+    """Without `forks`, two forks of one repository do not count."""
+    if not forks and one.is_fork and other.is_fork:
+        return one.origin == other.origin
+    return not one.repositories.isdisjoint(other.repositories)
+
+
+def _has_rival_fork(known: Known, project: Project, checkout: KnownCheckout) -> bool:
+    """Teammates have a fork each. One person with two has most likely made them for two clients."""
+    forks = {
+        member.remotes.origin
+        for member in known.members(project)
+        if member.remotes.is_fork and member.machine == checkout.machine
+    }
+    return checkout.remotes.is_fork and bool(forks) and checkout.remotes.origin not in forks
+
+
+def _is_free_for(known: Known, project: Project, checkout: KnownCheckout) -> bool:
+    project_now = known.spelled(project)
+    if project_now in checkout.by_marker:
+        return True  # Its marker is gone, and named it as we would.
+    return folded(str(project)) not in known.renamed and not known.members(project_now)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name[:_MOST_BEFORE_NUMBER]}-{number}" for number in count(2))

@@ -1,0 +1,262 @@
+"""Decides which project a folder belongs to. Hooks, MCP and the CLI all ask here."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
+from ai_memory.projects import elsewhere, rule
+from ai_memory.projects.choices import carry_choices
+from ai_memory.projects.known import Known, KnownCheckout, Move
+from ai_memory.projects.plain_folders import enclosing_project_folder
+from ai_memory.projects.relatives import relatives
+from ai_memory.projects.sighting import Sighting
+from ai_memory.projects.store import Store
+from ai_memory.projects.tracking import Tracker, rebased
+from ai_memory.wiki.names import folded, safe_name
+from ai_memory_hooks.capture.checkout import Checkout
+from ai_memory_hooks.capture.marker import Marker
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import is_within
+
+
+class Projects:
+    """Safe to call from any thread."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+        self._store = Store(folder)
+        self._listeners: list[Callable[[Move], None]] = []
+        self._move_sessions: Callable[[Move], None] | None = None
+        with self._store.held():
+            pass  # A file that is broken is reported now, and one of format 1 is upgraded.
+
+    def on_move(self, listener: Callable[[Move], None]) -> None:
+        """It hears before the move is saved, so again after a crash. It must not call back."""
+        self._listeners.append(listener)
+
+    def move_sessions_with(self, mover: Callable[[Move], None]) -> None:
+        """Moves wait in the file until a process that holds the journal has followed them."""
+        self._move_sessions = mover
+        self._follow_moves()
+
+    def is_waiting(self, move: Move) -> bool:
+        with self._store.held() as known:
+            return move in known.moves
+
+    def checkouts(self) -> dict[str, Project]:
+        """Each main checkout that has been seen, with its project."""
+        with self._store.held() as known:
+            present = (each for each in known.local() if each.projects and not each.is_replaced)
+            return {each.path: each.projects[-1] for each in present}
+
+    def is_known(self, project: Project) -> bool:
+        with self._store.held() as known:
+            return bool(known.members(project))
+
+    def named(self, workspace: str | None, name: str) -> Project:
+        """The project that someone means by these names: in any letter case, or its old ones."""
+        project = Project(safe_name(workspace or DEFAULT_WORKSPACE), safe_name(name))
+        with self._store.held() as known:
+            return known.spelled(project)
+
+    def resolve(
+        self,
+        folder: str,
+        *,
+        remember: bool = False,
+        confirm: bool = False,
+        checkout: Checkout | None = None,
+    ) -> Place:
+        """`checkout` is what a hook saw; the folder may be gone by now.
+
+        Only `remember` makes a new checkout known. A known one is followed by any call.
+        """
+        with self._tracking() as (known, tracker):
+            return self._place(known, tracker, folder, checkout, remember or confirm, confirm)[0]
+
+    def relatives(self, folder: str, *, noted_since: float = 0) -> dict[Project, str]:
+        """Projects that may be this folder's too, each with the reason."""
+        with self._tracking() as (known, tracker):
+            place, checkout = self._place(known, tracker, folder)
+            if checkout.noted_at < noted_since:
+                return {}
+            return relatives(known, checkout, place.project)
+
+    def split(self, folder: str) -> None:
+        """Give this folder's checkout a project of its own."""
+        with self._tracking() as (known, tracker):
+            place, checkout = self._place(known, tracker, folder, remember=True)
+            if place.resolved_by == "marker":
+                raise UserError(
+                    f"A marker puts this checkout in {place.project}.",
+                    remedy="Name another project in .ai-memory.toml.",
+                )
+            if known.members(place.project) == [checkout]:
+                raise UserError(
+                    f"No other checkout shares {place.project}.",
+                    remedy="To give it another name, run `ai-memory project rename NAME`.",
+                )
+            tracker.leave_project(checkout, may_join_another=False)
+
+    def report_on(self, worktree: str, project: Project) -> elsewhere.Report:
+        """What a team server is told of the checkout that has this worktree in this project."""
+        with self._store.held() as known:
+            for checkout in known.local():
+                worktrees = map(checkout.filed_under, (checkout.path, *checkout.parts))
+                if project in checkout.own.values() and worktree in worktrees:
+                    path = checkout.filed_under(checkout.path)
+                    return elsewhere.Report(id=checkout.id, path=path, remotes=checkout.remotes)
+        return elsewhere.Report()
+
+    def of_origin(
+        self,
+        named: Project,
+        origin: str,
+        report: elsewhere.Report | None = None,
+        *,
+        remember: bool = False,
+    ) -> Project:
+        """The project of a checkout on another machine, which knows it as `named`."""
+        if not origin:
+            return self.named(named.workspace, named.name)
+        report = report or elsewhere.Report()
+        with self._tracking() as (known, tracker):
+            project = elsewhere.project_of(known, named, origin, report)
+            if remember:
+                tracker.is_changed = elsewhere.note(known, named, project, origin, report)
+        return project
+
+    def redirect(self, source: Project, target: Project) -> None:
+        """For `merge` and `rename`. Whatever led to the one leads to the other from now on."""
+        with self._tracking() as (known, tracker):
+            _hand_over_gone_checkouts(known, tracker, source, target)
+            for checkout in known.members(source):
+                checkout.replace_project(source, target)
+            for checkout in known.members(target):
+                checkout.joined_by = ""  # The user's word outlasts a change of remote.
+            known.renamed = {
+                name: target if project == source else project
+                for name, project in known.renamed.items()
+                if name != folded(str(target))
+            }
+            known.renamed[folded(str(source))] = target
+            tracker.is_changed = True
+
+    def forget(self, project: Project) -> None:
+        """For `purge`."""
+        with self._tracking() as (known, tracker):
+            for checkout in known.members(project):
+                checkout.replace_project(project, None)
+            known.checkouts = [each for each in known.checkouts if each.projects]
+            known.renamed = {old: new for old, new in known.renamed.items() if new != project}
+            tracker.is_changed = True
+
+    @contextmanager
+    def _tracking(self) -> Iterator[tuple[Known, Tracker]]:
+        with self._store.held() as known:
+            waited = len(known.moves)
+            tracker = Tracker(known, partial(carry_choices, self._folder))
+            yield known, tracker
+            for move in known.moves[waited:]:
+                for listener in self._listeners:
+                    listener(move)
+            if tracker.is_changed:
+                self._store.save()
+            has_moves = bool(known.moves)
+        if has_moves:
+            self._follow_moves()
+
+    def _follow_moves(self) -> None:
+        """With the store let go: the journal's lock is always taken before it."""
+        if not self._move_sessions:
+            return
+        with self._store.held() as known:
+            moves = list(known.moves)
+        for move in moves:
+            self._move_sessions(move)
+            with self._store.held() as known:
+                known.moves = [each for each in known.moves if each != move]
+                self._store.save()
+
+    def _place(
+        self,
+        known: Known,
+        tracker: Tracker,
+        folder: str,
+        found: Checkout | None = None,
+        remember: bool = False,
+        confirm: bool = False,
+    ) -> tuple[Place, KnownCheckout]:
+        policy = Policy(folder, str(self._folder.root))
+        found = found or policy.checkout
+        seen = _root_of(known, found)
+        marker = policy.naming_marker
+        if not marker and seen.path != found.main:
+            marker = Policy(seen.path, policy.data_dir, policy.choices).naming_marker
+        checkout = tracker.checkout_for(seen, closely=remember)
+        # It differs only for events that waited while their checkout was moved.
+        worktree = rebased(found.worktree, seen.path, checkout.path)
+        if worktree != checkout.path:
+            tracker.note_part(checkout, worktree, remember=remember)
+
+        wanted = rule.named_by(known, marker) if marker else None
+        if not seen.exists and not wanted and not checkout.own:
+            wanted = next(reversed(checkout.by_marker), None)  # Its marker has gone with it.
+        is_users_word = confirm or _is_above(marker, worktree, checkout.path)
+        if wanted and (is_users_word or rule.may_join(known, checkout, wanted)):
+            if remember:
+                tracker.admit(checkout, wanted, None)
+            return Place(wanted, worktree, checkout.path, "marker"), checkout
+
+        workspace = rule.workspace_of(marker)
+        project = rule.own_project(known, checkout, workspace, os.path.basename(checkout.path))
+        if remember:
+            tracker.admit(checkout, project, workspace)
+        how = "remote" if checkout.remotes.origin else "path"
+        unconfirmed = wanted if wanted != project else None
+        return Place(project, worktree, checkout.path, how, unconfirmed, checkout.key), checkout
+
+
+def _root_of(known: Known, found: Checkout) -> Sighting:
+    """The checkout that a worktree is, or is a part of."""
+    here = Sighting(found.worktree)
+    if rule.recognise(known, here):
+        return here
+    if found.main != found.worktree:
+        return Sighting(found.main)
+    if not here.exists or os.path.isfile(os.path.join(here.path, ".git")):
+        # A part that is gone, or a linked worktree that has lost its way to a moved repository.
+        for checkout in known.local():
+            identity = checkout.parts.get(here.path)
+            if (
+                identity is not None
+                and here.folder_id in ("", identity)
+                and not checkout.is_replaced
+            ):
+                return Sighting(checkout.path)
+    if not here.is_git and (parent := enclosing_project_folder(known, here.path)):
+        return Sighting(parent)
+    return here
+
+
+def _is_above(marker: Marker | None, worktree: str, main: str) -> bool:
+    """A marker above the checkout is the user's own. One inside it may have come with a clone."""
+    return marker is not None and not any(is_within(marker.folder, r) for r in (worktree, main))
+
+
+def _hand_over_gone_checkouts(
+    known: Known, tracker: Tracker, source: Project, target: Project
+) -> None:
+    """If the two have one checkout left between them, it is where the other side's work goes on."""
+    local = [each for each in known.local() if {source, target} & set(each.projects)]
+    present = list(filter(rule.is_in_place, local))
+    if len(present) != 1:
+        return
+    other_side = target if source in present[0].projects else source
+    for checkout in local:
+        if checkout is not present[0] and other_side in checkout.projects:
+            tracker.hand_over(checkout, present[0])
