@@ -39,6 +39,9 @@ RED = ran("pytest -q", PYTEST, 1)
         ("go build ./cart", "go test ./..."),
         ("cargo test -p cart tax -- --nocapture", "cargo test --workspace"),
         ("pytest --lf", "pytest"),
+        ("cargo +nightly test tax", "cargo --locked test"),
+        ("cd build && ctest -R ring", "ctest --test-dir build"),
+        ("ruby -Itest test/kiln_test.rb", "bundle exec rake test"),
         ("make test ONLY=ring", "make -j4 lint test"),
     ],
 )
@@ -65,6 +68,7 @@ def test_the_whole_clears_a_part(part, whole):
         ("pytest", "pytest --version"),
         ("./gradlew test", "./gradlew test --help"),
         ("git push", "git push --dry-run"),
+        ("bash deploy.sh", "bash -n deploy.sh"),
     ],
 )
 def test_another_run_does_not_clear_it(failed, passed):

@@ -34,6 +34,7 @@ def keeps_no_output(command):
         "npm ls react",
         "bash -lc 'cat a.py | head'",
         "Get-Content a.py | Select-Object -First 80",
+        "$env:PAGER='cat'; git log",
         "(Get-Content a.py)[10..20]",
         "$lines = Get-Content a.py; $lines[0..9]",
         "gci -Recurse | Where-Object { $_.Length -gt 9 } | Format-Table",

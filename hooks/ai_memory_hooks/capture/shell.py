@@ -155,7 +155,7 @@ def program_name(word: str) -> str:
 
 def is_assignment(word: str) -> bool:
     name, equals, _ = word.partition("=")
-    return bool(equals) and name.isidentifier()
+    return bool(equals) and name.removeprefix("$env:").removeprefix("$").isidentifier()
 
 
 def inline_script(words: list[str]) -> str:

@@ -12,6 +12,7 @@ INTERPRETERS = (*SHELLS, "python", "py", "node", "tsx", "ts-node", "ruby", "perl
 _BY_NAME = {name: runner for runner in runners.RUNNERS for name in runner.names.split(",")}
 _SHORT_COSMETIC = re.compile(r"-[qvxsl]+|-r[a-zA-Z]+|-[jn]\d+|-j\$.*")
 _PLAIN_WORD = re.compile(r"[a-z][a-z:_-]*")
+_BEFORE_CARGO_SUBCOMMAND = ("+", "-q", "--quiet", "--locked", "--offline", "--frozen")
 _INLINE_CODE = ("-c", "-e", "-p", "-r", "-", "--eval")
 # Their subcommands come in two words: `gh pr create`, `docker compose up`.
 _GROUPS = ("gh", "glab", "aws", "gcloud", "docker compose", "go mod", "uv pip", "git worktree")
@@ -42,6 +43,8 @@ class Arguments:
 def call_of(words: tuple[str, ...]) -> Call:
     program = re.sub(r"^python[\d.]+$|(?<=\w)@.*", _plain_program, program_name(words[0]))
     arguments = list(words[1:])
+    while program == "cargo" and arguments and arguments[0].startswith(_BEFORE_CARGO_SUBCOMMAND):
+        arguments.pop(0)
     for length in (2, 1, 0):
         runner = _BY_NAME.get(" ".join([program, *arguments[:length]]))
         if runner:
@@ -102,6 +105,10 @@ def purpose_of(name: str) -> Purpose | None:
     if program in _NEVER_CHECKS:
         return None
     words = set(re.findall(r"[a-z\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    if "watch" in words:
+        return None  # It ends only when it is stopped.
+    if name == "rake":
+        return Purpose.TEST  # The usual default task.
     if {"type", "check"} <= words:
         return Purpose.TYPES
     for purpose, known in runners.TASK_WORDS:

@@ -97,7 +97,7 @@ _PYTHON = (
         purpose=Purpose.FORMAT,
         failed=rf"{_SOME} files? would be reformatted|\[warn\] Code style issues",
         passed=r"\d+ files? (?:already formatted|would be left unchanged)|All matched files use",
-        picks=(Pick(r"(?i)would (?:be )?reformat|^\[warn\] ", 5),),
+        picks=(Pick(r"(?i)would (?:be )?reformat|^\[warn\] ", 4, r"\s*--> ", 1),),
     ),
 )
 

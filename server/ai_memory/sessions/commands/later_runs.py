@@ -16,6 +16,8 @@ _GENERAL_TASK = re.compile(
     r"(?:run[_-]?)?(?:tests?|lint|build|compile|check|type-?check|check[:-]types)"
     r"(?:[:_-](?:all|ci|fix|run|cov|coverage))?(?:\.\w+)?"
 )
+# One file of a suite, which was run by itself: `python test_tax.py`, `./ring_test`.
+_TEST_FILE = re.compile(r"test_\w+\.(?:py|rb)|\w+[_.](?:test|spec)(?:\.(?:py|rb|[cm]?[jt]s))?")
 # Any of these carries on, or gives up, what another began.
 _MERGING = ("git merge", "git pull", "git rebase", "git cherry-pick", "git revert", "git am")
 _SAME_AIM = (
@@ -54,6 +56,8 @@ def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> boo
         return False
     if passed.language and failed.language and passed.language != failed.language:
         return False
+    if _TEST_FILE.fullmatch(failed.program) and failed.script and not passed.script:
+        return passed.purpose is Purpose.TEST and (_is_general(passed) or not passed.is_task)
     known = _reporter(errors)
     cause = known.purpose if known else failed.purpose
     if not passed.is_task:

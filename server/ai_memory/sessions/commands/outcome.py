@@ -24,6 +24,7 @@ _EXIT_1_MEANS_NO = ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "wh
 _TROUBLE = r"(?i)\b(?:errors?|fail\w*|fatal|cannot|denied|killed)\b"
 _TESTS = (Purpose.TEST, Purpose.BROWSER_TEST)
 _PRINT_ONLY_ERRORS = ("go build", "go vet", "tsc", "flake8", "staticcheck", "shellcheck")
+_REPORT_FAILURE_LAST = ("make", "ninja", "pnpm", "mise", "just", "mvn", "mvnw", "gradle", "gradlew")
 # A task runner names each command before it starts it.
 _ANNOUNCEMENT = re.compile(r"[>$] \S.*|\S+ \S+\$ .*|Done(?: in .*)?|Finished in .*")
 
@@ -101,6 +102,8 @@ def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
         return True
     if not shows_failures or run.step.is_output_diverted or pipes.is_searched(run.step):
         return False
+    if _always_reports_failure(run.step) and not (is_test and printed.text):
+        return not printed.mentions(_TROUBLE) and not printed.mentions(MISTAKE)
     # Compilers and linters say nothing when all is well. Test runners do say so.
     if is_test:
         return not printed.text and not run.step.filters
@@ -108,6 +111,13 @@ def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
         return not printed.mentions(_TROUBLE)
     is_troubled = printed.red_formats or printed.mentions(MISTAKE) or printed.mentions(OBSTACLE)
     return bool(greens) and not is_alone and not is_troubled
+
+
+def _always_reports_failure(step: Step) -> bool:
+    """Whether the output would have ended in a line such as `make: *** Error 1`."""
+    is_silenced = step.program == "pnpm" and not {"-s", "--silent"}.isdisjoint(step.words)
+    is_seen = bool(step.filters) and pipes.shows_end(step)
+    return step.program in _REPORT_FAILURE_LAST and is_seen and not is_silenced
 
 
 def _speaks_for(green: Format, run: Invocation, *, is_alone: bool) -> bool:

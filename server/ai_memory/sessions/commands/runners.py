@@ -153,7 +153,8 @@ RUNNERS = (
         "c",
         Purpose.TEST,
         narrowing="-R= -E= -L= -I= --tests-regex= --rerun-failed",
-        cosmetic="--output-on-failure -V -VV -C= --test-dir=",
+        cosmetic="--output-on-failure -V -VV -C=",
+        folder="--test-dir=",
     ),
     Runner("cmake --build", "c", Purpose.BUILD, narrowing="--target= -t="),
     Runner("cmake", "c", Purpose.OTHER),
@@ -161,7 +162,9 @@ RUNNERS = (
     *_each("javac,kotlinc", "jvm", Purpose.BUILD),
     Runner("mix test", "elixir", Purpose.TEST, narrowing="--only= --failed"),
     Runner("dart test,flutter test", "dart", Purpose.TEST, narrowing="--name= --plain-name="),
-    Runner("shellcheck", "shell", Purpose.LINT),
+    *_each("shellcheck,bash -n,sh -n", "shell", Purpose.LINT),
+    Runner("php -l", "php", Purpose.LINT),
+    Runner("node --check", "javascript", Purpose.LINT),
     Runner("pre-commit run", "", Purpose.OTHER, narrowing="--files", widening="--all-files -a"),
     Runner(
         "npm,pnpm,yarn,bun,turbo,lerna",
@@ -240,4 +243,7 @@ TASK_WORDS = (
 )
 # With these runners any task is a check, except those that follow.
 BUILD_TOOLS = ("make", "gradle", "mvn", "sbt", "xcodebuild")
-NOT_CHECKS = "clean deploy dev down migrate publish release run seed serve setup start stop up"
+NOT_CHECKS = (
+    "clean dependencies dependency deploy dev down help migrate publish release run seed serve "
+    "setup start stop tasks up"
+)
