@@ -44,6 +44,20 @@ def test_the_life_of_a_page(pages):
     assert restored["version"] == first["version"]
 
 
+def test_the_answer_names_redacted_lines(pages):
+    assert pages("write", path="a.md", body="one")["redacted"] == []
+    patched = pages("patch", path="a.md", edits=[{"op": "append", "text": "DB_PW=hunter22"}])
+    assert patched["redacted"] == [{"line": 7, "text": "DB_PW=[REDACTED]"}]
+    assert pages("write", path="b.md", body="DB_PW=hunter22")["redacted"][0]["line"] == 5
+
+
+def test_front_matter_that_is_nested_too_deeply_is_refused(pages):
+    meta = {}
+    for _ in range(150):
+        meta = {"a": meta}
+    assert "nested" in str(pages("write", 400, path="a.md", body="x", meta=meta))
+
+
 def test_bad_requests_name_their_cause(pages):
     assert "1 MiB" in pages("write", 413, path="a.md", body="x" * 2**21)["problem"]
     assert "not a page path" in pages("read", 400, path="../../../config.toml")["problem"]

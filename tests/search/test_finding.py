@@ -199,3 +199,11 @@ def test_an_explanation_adds_up_to_the_score_and_names_each_weight(library):
 def test_a_bad_query_is_refused_with_its_cause(options, cause):
     with pytest.raises(UserError, match=cause):
         Query(**options)
+
+
+def test_an_obsidian_note_is_found_by_its_alias_and_its_tags(library):
+    library.write("mq.md", "Runs in the cluster. #infra/messaging", aliases=["Rabbit broker"])
+    library.write("other.md", "Runs elsewhere.")
+    assert library.paths("rabbit broker") == ["mq.md"]
+    assert library.paths(tag="infra/messaging") == library.paths(tag="#infra") == ["mq.md"]
+    assert library.paths(tag="messaging") == []

@@ -28,6 +28,7 @@ def parse(content, path="notes/a.md"):
         CLEAN.replace("[db, 缓存]", "#db #缓存"),
         CLEAN.replace(" [db, 缓存]", "\n  - db\n  - 缓存"),
         CLEAN.replace(" [db, 缓存]", "\n- db\n- '#缓存'"),
+        CLEAN.replace("[db, 缓存]", """'["db", "缓存"]'"""),
         CLEAN.replace("title", "# a comment\nTitle").replace("tags", "TAGS"),
         CLEAN.replace("true", "Yes  # for good"),
     ],
@@ -76,6 +77,24 @@ def test_aliases_cannot_exhaust_memory():
 )
 def test_title(text, title):
     assert parse(text).title == title
+
+
+def test_tags_in_the_body_count_as_in_obsidian():
+    body = (
+        "# Heading\n\n#infra/messaging and #größe, not C#, #123, a#b, `#code` or [x](#place).\n"
+        "```c\n#include <a.h>\n```\nhttps://example.invalid/#part [[#heading]]\n"
+    )
+    assert parse(f"---\ntags: [db]\n---\n{body}").tags == ("db", "infra/messaging", "größe")
+
+
+@pytest.mark.parametrize(
+    "blank",
+    ["{{date}}", "{{date:YYYY-MM-DD HH:mm}}", "{{date}} {{time}}", '<% tp.date.now("D: M") %>'],
+)
+def test_a_templates_blank_is_text_and_survives_a_write(blank):
+    page = parse(f"---\ncreated: {blank}\ntags: [daily]\n---\ntext\n")
+    assert (page.warning, page.get("created"), page.tags) == (None, blank, ("daily",))
+    assert f"created: {blank}\n" in editing.rewritten(page, "new", {"pinned": True}).decode()
 
 
 def test_kind_comes_from_the_folder_unless_stated():

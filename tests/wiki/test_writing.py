@@ -5,9 +5,10 @@ import pytest
 
 from ai_memory.project import Project
 from ai_memory.wiki import history
-from ai_memory.wiki.editing import Edit
-from ai_memory.wiki.page import MAX_PAGE_BYTES
+from ai_memory.wiki.editing import Edit, patched
+from ai_memory.wiki.page import MAX_PAGE_BYTES, Page, RedactedLine
 from ai_memory.wiki.writing import Draft
+from ai_memory_hooks.capture.redaction import MARK
 from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
 from tests.support.agents import MADE_UP_TOKEN
 from tests.support.wiki import SHOP, save, started_wiki
@@ -148,6 +149,84 @@ def test_patches_change_only_what_they_name(wiki, sandbox):
         "---\nodd:   spacing\n---\n# Title\n\n## One\n\n1st\n\n### Deep\n\n```\n## Two\n```\n\n"
         "more\n\n## Two\n\n2nd\n\n## Three\n\nthird\n\nend\n"
     )
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("section", "rest"),
+    [
+        ("old", "Next\n---\n\nkept\n\n\n"),
+        ("old", "Next\n====\nkept"),
+        ("old", "   ## Next ##\nkept\n"),
+        ("old", "##\nkept\n"),
+        ("old", "##\xa0Next\nkept\n"),
+        ("old\n\n---\n\nold", "## Next\n"),
+        ("````\n```\n## old\n````", "## Next\n"),
+        ("~~~\nold\n---\n~~~", "## Next\n"),
+        ("    ```\n    ## old", "## Next\n"),
+        ("<!--\n## old\n```\n-->", "## Next\n"),
+        ("> ## old\n\n- old\n  ## old", "## Next\n"),
+        ("| old |\n|---|\n| old |\n---", "## Next\n"),
+    ],
+)
+def test_replacing_a_section_touches_no_other_byte(section, rest, ending):
+    def saved(text):
+        return f"\ufeff# Title\n\n\n## One\n\n{text}\n\n{rest}".replace("\n", ending).encode()
+
+    old = Page.parse(SHOP, "a.md", saved(section))
+    assert patched(old, [Edit("replace_section", "new", heading="One")]) == saved("new")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("One\n---\nold\n\nTwo\n---\nkept\n", "One\n---\n\nnew\n\nTwo\n---\nkept\n"),
+        ("## One\n<p>\nold\n</p>\n## Two\nkept\n", "## One\n\nnew\n\n## Two\nkept\n"),
+        ("a\r\nb\n## One\nold\n## Two\r\nc\n", "a\r\nb\n## One\n\nnew\n\n## Two\r\nc\n"),
+    ],
+)
+def test_a_section_is_found_however_it_is_written(before, after):
+    old = Page.parse(SHOP, "a.md", before.encode())
+    assert patched(old, [Edit("replace_section", "new", heading="One")]) == after.encode()
+
+
+@pytest.mark.parametrize("opening", ["```sh", "<!-- draft"])
+def test_a_section_with_no_clear_end_is_not_replaced(opening):
+    old = Page.parse(SHOP, "a.md", f"## One\n\n{opening}\nold\n\n## Two\n\nkept\n".encode())
+    with pytest.raises(ConflictError, match="never closed"):
+        patched(old, [Edit("replace_section", "new", heading="One")])
+
+
+def test_a_page_that_only_looks_like_secrets_is_saved_whole(wiki):
+    body = (
+        "SORT_KEY=created_at\ncredentials: 'include'\napi_key=settings.api_key\n`MAX_TOKEN=4096`\n"
+        "The file starts with -----BEGIN PRIVATE" + " KEY----- and is never committed.\n\n## Next\n"
+    )
+    page = wiki.write(SHOP, "a.md", body, author="me")
+    assert (page.body, page.redacted) == (body, ())
+    page = wiki.patch(SHOP, "a.md", [Edit("append", body)], author="me")
+    assert (page.body, page.redacted) == (f"{body}\n{body}", ())
+
+
+def test_a_write_names_the_lines_that_it_redacted(wiki):
+    body = f"was {MARK}\nuse {MADE_UP_TOKEN}\nlast"
+    page = wiki.write(SHOP, "a.md", body, author="me", meta={"password": "hunter22"})
+    assert page.redacted == (RedactedLine(3, f"password: '{MARK}'"), RedactedLine(7, f"use {MARK}"))
+    assert page.content.decode().split("\n")[6:] == [f"use {MARK}", "last", ""]
+
+
+def test_a_patch_redacts_its_own_lines_by_the_labels_around_them(wiki, sandbox):
+    mine = "token=typed4myself\n- name: DB_PASSWORD\n"
+    save(sandbox.folder, "a.md", f"{mine}  value: tbd\n")
+    page = wiki.patch(SHOP, "a.md", [Edit("replace_text", "hunter22", old="tbd")], author="me")
+    assert page.body == f"{mine}  value: {MARK}\n"
+    assert page.redacted == (RedactedLine(3, f"  value: {MARK}"),)
+
+
+def test_a_change_to_the_front_matter_leaves_a_hand_written_body(wiki, sandbox):
+    save(sandbox.folder, "a.md", "token=typed4myself\n")
+    body = wiki.read(SHOP, "a.md").body
+    assert wiki.write(SHOP, "a.md", body, author="me", meta={"pinned": True}).body == body
 
 
 def test_appending_to_a_page_that_is_all_front_matter(wiki, sandbox):

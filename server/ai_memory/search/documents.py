@@ -15,7 +15,7 @@ from ai_memory.wiki.page import Page
 from ai_memory.wiki.vault import address_of
 
 # Raise this with any change to the schema, the terms or the sections: indexes then rebuild.
-VERSION = 1
+VERSION = 2
 
 SCHEMA = (
     SchemaBuilder()
@@ -65,7 +65,7 @@ def documents(page: Page) -> Iterator[Document]:
     facts = PageFacts.of(page)
     address = address_of(page.project, page.path)
     name = page.path.rpartition("/")[2][:-3]
-    labels = _labels([facts.title, page.summary, *page.tags, *page.entities], name)
+    labels = _labels([facts.title, page.summary, *page.aliases, *page.tags, *page.entities], name)
     files = term_text(_valid(" ".join(facts.source_files)))
     moment, checksum = facts.moment.timestamp(), zlib.crc32(address.encode())
     for number, text in enumerate(sections(page.body)):
@@ -120,7 +120,9 @@ def _facets(facts: PageFacts, *, first: bool) -> Iterator[str]:
     if facts.agent:
         yield facet("agent", facts.agent)
     for tag in facts.tags:
-        yield facet("tag", tag)
+        # As in Obsidian, `infra` also finds `infra/messaging`.
+        for nested in accumulate(tag.split("/")[:32], "{}/{}".format):
+            yield facet("tag", nested)
     for path in facts.source_files:
         # A file is found by its last steps, or by any folder above it.
         steps = path.replace("\\", "/").split("/")[-32:]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from ai_memory.project import Project
+from ai_memory.wiki import lists
 from ai_memory.wiki.page import Page
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -87,6 +88,8 @@ def _moment(stated: object) -> datetime | None:
 
 
 def _source_files(stated: object) -> list[str]:
+    if isinstance(stated, str):
+        return lists.items_of(stated)
     items = stated if isinstance(stated, list) else [stated]
     paths = (item.get("path") if isinstance(item, dict) else item for item in items)
     return [path for path in paths if isinstance(path, str)]

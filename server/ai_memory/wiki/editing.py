@@ -1,5 +1,6 @@
 """The new text of a page after a write, a patch or a regeneration. Touches no file."""
 
+import codecs
 import hashlib
 import io
 import re
@@ -7,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ai_memory.wiki import front_matter, markdown
+from ai_memory.wiki import front_matter, headings, templates
 from ai_memory.wiki.page import NOT_UTF8, Page, decode
 from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
 
@@ -43,11 +44,14 @@ def patched(old: Page, edits: Sequence[Edit]) -> bytes:
             f"{old.path} is not saved as UTF-8, so a patch would damage it.",
             remedy="Save it as UTF-8 in an editor first.",
         )
-    body = old.body
+    head = decode(old.content).removesuffix(old.body)
+    if head and not head.endswith("\n"):
+        head += "\n"
+    body, content = old.body, old.content
     for edit in edits:
         body = _apply(edit, body)
-    head = decode(old.content).removesuffix(old.body)
-    return _saved_like(old, head + ("\n" if head and not head.endswith("\n") else "") + body)
+        content = _with_same_lines_kept(content, _saved_like(old, head + body))
+    return content
 
 
 def generated(meta: Mapping[str, object], body: str) -> bytes:
@@ -77,8 +81,25 @@ def _joined(yaml: str, body: str) -> str:
 
 
 def _saved_like(old: Page, text: str) -> bytes:
-    """Keep Windows line endings, or one changed word would show as a change to every line."""
-    return _encode(text.replace("\n", "\r\n") if b"\r\n" in old.content else text)
+    """Keep the usual line ending, or one changed word would show as a change to every line."""
+    for ending in ("\r\n", "\r"):
+        if old.content.count(ending.encode()) > old.content.count(b"\n") / 2:
+            return _encode(text.replace("\n", ending))
+    return _encode(text)
+
+
+def _with_same_lines_kept(old: bytes, new: bytes) -> bytes:
+    """Around the change, the file keeps its bytes: a byte-order mark, or mixed line endings."""
+    mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
+    old_lines = old.removeprefix(mark).splitlines(keepends=True)
+    new_lines = new.splitlines(keepends=True)
+    shorter = min(len(old_lines), len(new_lines))
+    for numbers in (range(shorter), range(-1, -shorter - 1, -1)):  # From the top, then the bottom.
+        for number in numbers:
+            if decode(old_lines[number]) != decode(new_lines[number]):
+                break
+            new_lines[number] = old_lines[number]
+    return mark + b"".join(new_lines)
 
 
 def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
@@ -96,7 +117,7 @@ def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
     yaml.width = front_matter.MAX_LENGTH
     yaml.indent(mapping=2, sequence=4, offset=2)
     try:
-        document: Any = yaml.load(parts.yaml) if parts.meta else {}
+        document: Any = yaml.load(templates.hidden(parts.yaml)) if parts.meta else {}
     except (YAMLError, ValueError) as error:
         raise UserError(
             f"The page's front matter cannot be updated: {' '.join(str(error).split())[:200]}.",
@@ -116,7 +137,7 @@ def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
             f"The front matter is over the limit of {front_matter.MAX_LENGTH:,} characters.",
             remedy="Move the long values into the body.",
         )
-    return output.getvalue()
+    return templates.shown(output.getvalue())
 
 
 def _apply(edit: Edit, body: str) -> str:
@@ -136,23 +157,30 @@ def _apply(edit: Edit, body: str) -> str:
         return _blocks(body, text)
     if edit.op == "add_section":
         return _blocks(body, heading if heading.startswith("#") else f"## {heading}", text)
-    start, end = _section(body, heading.lstrip("# "))
-    return _blocks(body[: end if edit.op == "append" else start], text, body[end:])
+    start, end = _section(body, heading)
+    if opening := headings.unclosed_block_over_headings(body[start:end]):
+        raise ConflictError(
+            f"The section {heading!r} has no clear end, because {opening[:40]!r} is never closed.",
+            remedy="Close it with replace_text first.",
+        )
+    changed = _blocks(body[: end if edit.op == "append" else start], text)
+    return f"{changed}\n{body[end:]}" if body[end:] else changed
 
 
 def _section(body: str, name: str) -> tuple[int, int]:
     """From the end of a heading to the next one of its level or above."""
-    headings = list(markdown.headings(body))
-    found = [heading for heading in headings if heading.text.casefold() == name.casefold()]
+    outline = list(headings.headings(body))
+    spellings = name.casefold(), name.lstrip("# ").casefold()
+    found = [each for each in outline if " ".join(each.text.casefold().split()) in spellings]
     if not found:
-        known = ", ".join(repr(heading.text) for heading in headings[:20]) or "none"
+        known = ", ".join(repr(heading.text) for heading in outline[:20]) or "none"
         raise NotFoundError(f"The page has no section {name!r}.", remedy=f"It has: {known}.")
     if len(found) > 1:
         raise ConflictError(
             f"The page has {len(found)} sections named {name!r}.", remedy="Use replace_text."
         )
     level, _, _, start = found[0]
-    later = (each.start for each in headings if each.start > start and each.level <= level)
+    later = (each.start for each in outline if each.start > start and each.level <= level)
     return start, next(later, len(body))
 
 

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ai_memory.json_object import Json
+from ai_memory.wiki import templates
 
 MAX_LENGTH = 32_000
 # Aliases let a few lines stand for billions of values.
@@ -137,7 +138,8 @@ def _read_any(yaml: str) -> Json:
         if isinstance(node, SequenceNode):
             return [convert(item) for item in node.value]
         if not isinstance(node, MappingNode):
-            return _whole(node.value) if node.style else _typed(node.value)
+            text = templates.shown(node.value)
+            return _whole(text) if node.style else _typed(text)
         mapping = {}
         for key, value in node.value:
             line = key.start_mark.line + 2
@@ -145,11 +147,11 @@ def _read_any(yaml: str) -> Json:
                 raise _InvalidError(f"has a key that is not text on line {line}")
             if key.value in mapping:
                 raise _InvalidError(f"repeats the key `{key.value}` on line {line}")
-            mapping[_whole(key.value)] = convert(value)
+            mapping[_whole(templates.shown(key.value))] = convert(value)
         return mapping
 
     try:
-        root = YAML(typ="safe", pure=True).compose(yaml)
+        root = YAML(typ="safe", pure=True).compose(templates.hidden(yaml))
         meta = {} if root is None else convert(root)
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)

@@ -1,39 +1,24 @@
 """The few things that pages need from Markdown, found without building a syntax tree."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
+
+from ai_memory.wiki.headings import headings as headings
 
 WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|([^\[\]\n]{0,300}))?\]\]")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]{0,200}\")?\)")
-_FENCE_OR_HEADING = re.compile(r"^(?:[ \t]*(`{3,}|~{3,})(.*)|(#{1,6})[ \t]+(.*))", re.M)
+_TAG = re.compile(r"#(?<!\S#)(\w[\w/-]{0,99})")
 FENCED = r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)"  # A block of code, under `re.M`.
 _CODE = re.compile(rf"{FENCED}|`[^`\n]*`", re.M)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
-class Heading(NamedTuple):
-    level: int
-    text: str
-    start: int
-    end: int
-
-
-def headings(body: str) -> Iterator[Heading]:
-    """In order, leaving out the comments in fenced code that look like headings."""
-    open_fence = ""
-    for match in _FENCE_OR_HEADING.finditer(body):
-        fence, after_fence, hashes, text = match.groups()
-        if open_fence:
-            if fence and fence.startswith(open_fence) and not after_fence.strip():
-                open_fence = ""
-        elif fence:
-            open_fence = "" if "`" in after_fence else fence
-        else:
-            words, _, last = text.strip().rpartition(" ")
-            text = text if last.strip("#") else words
-            yield Heading(len(hashes), text.strip(), match.start(), match.end())
+def tags(text: str) -> list[str]:
+    """Obsidian's `#tags`, which may nest as `#infra/messaging`. `#123` is none."""
+    if "#" not in text or not _TAG.search(text):
+        return []
+    found = _TAG.findall(_CODE.sub("_", text))
+    return [tag.rstrip("/") for tag in found if tag.strip("0123456789/-")]
 
 
 def link_targets(text: str) -> tuple[str, ...]:

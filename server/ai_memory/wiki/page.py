@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from ai_memory.json_object import Json
 from ai_memory.project import Project
-from ai_memory.wiki import front_matter, markdown
+from ai_memory.wiki import front_matter, headings, lists, markdown
 from ai_memory_hooks.errors import TooLargeError
 
 MAX_PAGE_BYTES = 1024 * 1024
@@ -32,6 +32,12 @@ _KIND_OF_FOLDER = {
 
 
 @dataclass(frozen=True)
+class RedactedLine:
+    line: int  # In the saved file, from 1.
+    text: str  # As it was saved.
+
+
+@dataclass(frozen=True)
 class Page:
     project: Project
     path: str  # Relative to the project's folder, with forward slashes.
@@ -40,6 +46,8 @@ class Page:
     content: bytes  # The whole file.
     mtime_ns: int = 0
     warning: str | None = None
+    # Only on the page that a write or a patch returns.
+    redacted: tuple[RedactedLine, ...] = field(default=(), compare=False)
 
     @classmethod
     def parse(cls, project: Project, path: str, content: bytes, mtime_ns: int = 0) -> "Page":
@@ -68,8 +76,7 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        first_headings = (each.text for each in markdown.headings(self.body) if each.level == 1)
-        title = _line(self.get("title")) or next(first_headings, "")
+        title = _line(self.get("title")) or headings.title(self.body)
         return title[:300] or self.path.rpartition("/")[2][:-3]
 
     @property
@@ -96,7 +103,13 @@ class Page:
     @cached_property
     def tags(self) -> tuple[str, ...]:
         tags = _items(self.get("tags") or self.get("tag"), r"[,;，、\s]")
+        tags += markdown.tags(self.body)
         return tuple(dict.fromkeys(filter(None, (tag.lstrip("#") for tag in tags))))
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """Obsidian's other names for a page."""
+        return tuple(_items(self.get("aliases") or self.get("alias"), "[,，、]"))
 
     @property
     def entities(self) -> tuple[str, ...]:
@@ -144,5 +157,7 @@ def _line(value: object) -> str:
 def _items(value: object, separator: str) -> list[str]:
     if value is None:
         return []
+    if isinstance(value, str) and lists.is_bracketed(value):
+        value = lists.items_of(value)
     items = value if isinstance(value, list) else re.split(separator, str(value))
     return [line for item in items if (line := _line(item))]

@@ -11,14 +11,15 @@ from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.problem import Problem
 from ai_memory.project import Project
-from ai_memory.wiki import editing, feedback, names, writing
+from ai_memory.wiki import editing, feedback, names, redacting, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
-from ai_memory.wiki.page import Page, check_size, version_of
+from ai_memory.wiki.page import Page, RedactedLine, check_size, version_of
 from ai_memory.wiki.reader import WikiReader
 from ai_memory.wiki.vault import address_of, page_at
 from ai_memory.wiki.watcher import Watcher
 from ai_memory.wiki.writing import Draft
+from ai_memory_hooks.capture.redaction import redact
 from ai_memory_hooks.errors import ConflictError, UnavailableError, UserError
 
 log = logging.getLogger(__name__)
@@ -97,14 +98,12 @@ class Wiki(WikiReader):
         """One commit. If any draft is refused, none is written."""
         for draft in drafts:
             check_size(draft.path, len(draft.body))
-        drafts = [
-            replace(draft, body=writing.redacted(draft.body), meta=writing.redacted(draft.meta))
-            for draft in drafts
-        ]
+        redacted = [(redact(draft.body), writing.redacted(draft.meta)) for draft in drafts]
         before: dict[str, bytes | None] = {}
         after: dict[str, bytes] = {}
+        told: list[tuple[RedactedLine, ...]] = []
         with self._lock:
-            for draft in drafts:
+            for draft, (body, meta) in zip(drafts, redacted, strict=True):
                 path = self._path_to_write(draft.project, draft.path)
                 address = address_of(draft.project, path)
                 if names.folded(address) in map(names.folded, before):
@@ -114,11 +113,17 @@ class Wiki(WikiReader):
                     path, old, draft.expected_version, create_only=draft.create_only
                 )
                 page = Page.parse(draft.project, path, old or b"")
-                after[address] = editing.rewritten(page, draft.body, draft.meta)
-                check_size(path, len(after[address]))
+                if draft.body == page.body:  # Only the front matter is being changed.
+                    body = draft.body
+                content = as_given = editing.rewritten(page, draft.body, draft.meta)
+                if (body, meta) != (draft.body, draft.meta):
+                    content = editing.rewritten(page, body, meta)
+                check_size(path, len(content))
+                after[address] = content
+                told.append(redacting.changed_lines(as_given, content))
             pages = self._save(before, after, author, message)
         self._announce(after)
-        return pages
+        return [replace(page, redacted=lines) for page, lines in zip(pages, told, strict=True)]
 
     def patch(
         self,
@@ -130,18 +135,16 @@ class Wiki(WikiReader):
         expected_version: str | None = None,
     ) -> Page:
         check_size(path, sum(len(edit.text) for edit in edits))
-        edits = [
-            replace(edit, text=writing.redacted(edit.text), heading=writing.redacted(edit.heading))
-            for edit in edits
-        ]
         with self._lock:
             old = self.read(project, self.spelling(project, path))
             writing.check_version(old.path, old.content, expected_version)
-            address, content = address_of(project, old.path), editing.patched(old, edits)
+            address = address_of(project, old.path)
+            as_given = editing.patched(old, edits)
+            content = redacting.in_new_lines(old.content, as_given)
             check_size(old.path, len(content))
             (page,) = self._save({address: old.content}, {address: content}, author, "")
         self._announce([address])
-        return page
+        return replace(page, redacted=redacting.changed_lines(as_given, content))
 
     def delete(
         self, project: Project, path: str, *, author: str, expected_version: str | None = None

@@ -7,8 +7,10 @@ from typing import Any
 from ai_memory.project import Project
 from ai_memory.wiki import names
 from ai_memory.wiki.page import version_of
-from ai_memory_hooks.capture.redaction import redact
+from ai_memory_hooks.capture.redaction import redact, redact_between
 from ai_memory_hooks.errors import ConflictError, UserError
+
+_DEEPEST = 30
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,16 @@ def check_new_path(path: str) -> None:
         raise UserError("The page's path seems to hold a secret.", remedy="Choose another path.")
 
 
-def redacted(value: Any) -> Any:
+def redacted(value: Any, key: str = "", depth: int = 0) -> Any:
+    """Text, or front matter, in which a key may be the label of its value."""
+    if depth > _DEEPEST:
+        raise UserError(
+            f"The front matter is nested more than {_DEEPEST} deep.", remedy="Flatten it."
+        )
     if isinstance(value, str):
-        return redact(value)
+        return redact_between(f"{key}: ", value)
     if isinstance(value, Mapping):
-        return {redact(key): redacted(item) for key, item in value.items()}
+        return {redact(name): redacted(item, name, depth + 1) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [redacted(item) for item in value]
+        return [redacted(item, key, depth + 1) for item in value]
     return value

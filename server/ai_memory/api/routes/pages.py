@@ -68,12 +68,12 @@ def read_page(
 
 @router.post("/write")
 def write_page(engine: EngineDep, project: ProjectDep, change: PageWrite) -> Json:
-    return _described(engine.wiki, engine.wiki.write(project, **dict(change)))
+    return _written(engine.wiki, engine.wiki.write(project, **dict(change)))
 
 
 @router.post("/patch")
 def patch_page(engine: EngineDep, project: ProjectDep, change: PagePatch) -> Json:
-    return _described(engine.wiki, engine.wiki.patch(project, **dict(change)))
+    return _written(engine.wiki, engine.wiki.patch(project, **dict(change)))
 
 
 @router.post("/delete")
@@ -117,6 +117,10 @@ def recent_pages(
     engine.memory.catch_up()
     pages = engine.wiki.recent([project] if project else engine.wiki.projects(), limit, under=under)
     return {"pages": [_described(engine.wiki, page) for page in pages]}
+
+
+def _written(wiki: Wiki, page: Page) -> Json:
+    return _described(wiki, page) | {"redacted": [asdict(line) for line in page.redacted]}
 
 
 def _described(wiki: Wiki, page: Page) -> Json:
