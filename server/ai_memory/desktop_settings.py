@@ -3,6 +3,7 @@
 It is read without `SettingsTable`, because pydantic would add a sixth to the idle app's memory.
 """
 
+import os
 import tomllib
 from dataclasses import dataclass, fields
 
@@ -10,6 +11,9 @@ from ai_memory.data_folder import DataFolder
 from ai_memory_hooks.errors import UserError
 
 TABLE = "desktop"
+# As pydantic reads them for the other tables.
+_TRUE = ("true", "t", "yes", "y", "on", "1")
+_FALSE = ("false", "f", "no", "n", "off", "0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +38,10 @@ class DesktopSettings:
         try:
             table = dict(tomllib.loads(folder.config.read_text("utf-8-sig")).get(TABLE, {}))
         except FileNotFoundError:
-            return cls()
+            table = {}
         except (ValueError, TypeError) as error:
             raise UserError(f"The settings cannot be read: {error}.", remedy=remedy) from error
+        table |= _from_environment()
         given = [field for field in fields(cls) if field.name in table]
         for field in given:
             if type(table[field.name]) is not field.type:
@@ -52,3 +57,21 @@ class DesktopSettings:
             table = TABLE
 
         Desktop.save(folder, **values)
+
+
+def _from_environment() -> dict[str, str | bool]:
+    """`AI_MEMORY_DESKTOP__<KEY>` overrides a key."""
+    variables = {name.upper(): value for name, value in os.environ.items()}
+    values: dict[str, str | bool] = {}
+    for field in fields(DesktopSettings):
+        name = f"AI_MEMORY_{TABLE}__{field.name}".upper()
+        text = variables.get(name)
+        if not text:
+            continue
+        if field.type is not bool:
+            values[field.name] = text
+        elif text.lower() in _TRUE + _FALSE:
+            values[field.name] = text.lower() in _TRUE
+        else:
+            raise UserError(f"{name} is {text[:40]!r}.", remedy="Set it to true or false.")
+    return values

@@ -108,6 +108,43 @@ def test_batches_links_and_pages_for_all_projects(call):
     assert [page["path"] for page in briefing["pinned"]] == ["a.md"]
 
 
+def test_each_way_to_write_names_redacted_lines(call):
+    told = [{"line": 5, "text": "DB_PW=[REDACTED]"}]
+    assert call("write_page", path="a.md", body="DB_PW=hunter22")["redacted"] == told
+    pages = [{"path": "b.md", "body": "DB_PW=hunter22"}, {"path": "c.md", "body": "plain"}]
+    first, second = call("write_pages_batch", pages=pages)["pages"]
+    assert first["redacted"] == told and "redacted" not in second
+    edit = {"op": "replace_text", "old": "plain", "text": "DB_PW=hunter22"}
+    assert call("patch_page", path="c.md", edits=[edit])["redacted"] == told
+
+
+@pytest.mark.parametrize(
+    ("tags", "source_files"),
+    [
+        ('["x","y"]', ["a.py", "b.py"]),
+        ("['x', 'y']", "a.py, b.py"),
+        ("x, y,", '["a.py", "b.py"]'),
+        ("[x, y]", '[{"path": "a.py"}, "b.py"]'),
+    ],
+)
+def test_lists_are_read_as_meant(call, tags, source_files):
+    call("write_page", path="a.md", body="text", tags=tags, source_files=source_files, tier="")
+    meta = call("read_page", path="a.md")["meta"]
+    assert meta["tags"] == ["x", "y"]
+    assert meta["source_files"] == [{"path": "a.py"}, {"path": "b.py"}]
+
+
+def test_blanks_ages_whole_paths_and_json_in_a_string_are_read_as_meant(call, repo):
+    call("write_page", path="a.md", body="walnut", source_files=["src/app.py"])
+    call("write_page", path="b.md", body="walnut", source_files=["lib/app.py"])
+    call("patch_page", path="a.md", edits='{"op": "append", "text": "pecan"}')
+    blanks = dict.fromkeys(["since", "until", "tier", "limit", "scopes", "global", "file"], "")
+    assert len(call("query", query="pecan", **blanks)["hits"]) == 1
+    (hit,) = call("query", query="walnut", since="7d", file=str(repo / "src/app.py"))["hits"]
+    assert hit["path"] == "a.md"
+    assert "'soon' is not a day" in call("query", fails=True, query="a", since="soon")["error"]
+
+
 def test_wrong_arguments_are_named(call):
     assert "body: Field required" in call("write_page", fails=True, path="a.md")["error"]
     late = call("write_page", fails=True, path="a.md", body="", expires_at="next week")

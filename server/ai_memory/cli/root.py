@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import sys
+from itertools import islice
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,7 @@ from typer.core import TyperGroup
 
 from ai_memory.cli import commands
 from ai_memory.cli.common import Panel
+from ai_memory.cli.options import options_with_values
 from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import UserError
 
@@ -98,19 +100,30 @@ def run(arguments: list[str]) -> None:
 
 def _without_data_dir(arguments: list[str]) -> list[str]:
     """`--data-dir` may stand before or after the command, and holds for all that it starts."""
+    if not any(argument.startswith("--data-dir") for argument in arguments):
+        return arguments
+    command: Any = typer.main.get_command(app)
     kept: list[str] = []
     remaining = iter(arguments)
     for argument in remaining:
         name, has_value, value = argument.partition("=")
+        is_word = not argument.startswith("-")
         # From the agent's name on, the arguments of `run` are the agent's own.
-        is_value = kept[-1:] in (["--workstream"], ["--new"], ["--executable"], ["--env"])
-        is_agent = kept[:1] == ["run"] and not is_value and not argument.startswith("-")
-        if argument == "--" or is_agent:
+        ends_options = command.context_settings.get("allow_interspersed_args") is False
+        if argument == "--" or (is_word and ends_options):
             return [*kept, argument, *remaining]
-        if name != "--data-dir":
-            kept.append(argument)
-        elif folder := value if has_value else next(remaining, ""):
-            os.environ["AI_MEMORY_DATA_DIR"] = os.path.abspath(os.path.expanduser(folder))
-        else:
-            raise UserError("--data-dir has no value.", remedy="Give it a folder.")
+        if name == "--data-dir":
+            _use_data_dir(value if has_value else next(remaining, ""))
+            continue
+        kept.append(argument)
+        if argument in options_with_values(command):
+            kept += islice(remaining, 1)
+        elif is_word and isinstance(command, TyperGroup):
+            command = command.get_command(typer.Context(command), argument) or command
     return kept
+
+
+def _use_data_dir(folder: str) -> None:
+    if not folder or folder.startswith("--"):
+        raise UserError("--data-dir has no value.", remedy="Give it a folder.")
+    os.environ["AI_MEMORY_DATA_DIR"] = os.path.abspath(os.path.expanduser(folder))

@@ -1,7 +1,7 @@
 """Tools that find and read pages."""
 
 from dataclasses import asdict
-from datetime import date
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -10,8 +10,10 @@ from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, also, tool
 from ai_memory.json_object import Json
 from ai_memory.project import GLOBAL
+from ai_memory.search.days import day_of
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import MOST_HITS, Query
+from ai_memory.search.source_paths import as_cited
 from ai_memory.wiki import feedback, links
 from ai_memory.wiki.page import Page, Tier
 from ai_memory.wiki.store import Wiki
@@ -40,8 +42,8 @@ class Search(InProject):
     path_prefix: str | None = None
     agent: str | None = None
     file: str | None = Field(None, description="A source file that the page cites.")
-    since: date | None = Field(None, description="YYYY-MM-DD")
-    until: date | None = Field(None, validation_alias=also("until", "as_of"))
+    since: str | None = Field(None, description="YYYY-MM-DD, or an age such as 7d.")
+    until: str | None = Field(None, validation_alias=also("until", "as_of"))
     scopes: list[NamedProject] = Field([], max_length=25)
     everywhere: bool = Field(False, alias="global", description="Search all projects.")
     include_expired: bool = False
@@ -62,6 +64,11 @@ def memory_query(caller: Caller, args: Search) -> Json:
     filters = args.model_dump(
         include=Search.model_fields.keys() & Query.__dataclass_fields__.keys()
     )
+    filters["since"] = day_of(args.since, "since", datetime.now())
+    filters["until"] = day_of(args.until, "until", datetime.now())
+    if args.file:
+        own = [caller.place().worktree] if caller.own_project else []
+        filters["file"] = as_cited(args.file, [*own, *caller.engine.projects.checkouts()])
     hits = caller.search(Query(text=args.query, projects=tuple(projects), **filters))
     return {"scope": scope, "hits": [_hit(hit, rank) for rank, hit in enumerate(hits, 1)]}
 

@@ -1,12 +1,25 @@
 """What a tool is, and how a call to one is checked and answered. Needs no SDK."""
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Literal, get_type_hints
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticUseDefault
 
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.json_object import Json
@@ -33,6 +46,31 @@ class Arguments(BaseModel):
         if isinstance(given, dict):
             return {name: value for name, value in given.items() if value is not None}
         return given
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _as_meant(
+        cls, given: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        """Others send "" for no value, JSON inside a string, or one item in place of a list."""
+        try:
+            return check(given)
+        except ValidationError:
+            is_blank = isinstance(given, str) and not given.strip()
+            if is_blank and not cls.model_fields[str(info.field_name)].is_required():
+                raise PydanticUseDefault from None
+            for reading in _other_readings(given):
+                with suppress(ValidationError):
+                    return check(reading)
+            raise
+
+
+def _other_readings(given: object) -> list[object]:
+    if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(given)
+            return [parsed, [parsed]]
+    return [[given]]
 
 
 class InProject(Arguments):

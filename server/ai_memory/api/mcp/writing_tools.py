@@ -1,5 +1,6 @@
 """Tools that change pages, or say something about one."""
 
+from dataclasses import asdict
 from datetime import date, datetime
 from typing import Annotated, Literal
 
@@ -9,14 +10,14 @@ from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
 from ai_memory.json_object import Json
 from ai_memory.project import Project
-from ai_memory.wiki import feedback, history
+from ai_memory.wiki import feedback, history, lists
 from ai_memory.wiki.editing import Edit
 from ai_memory.wiki.page import Page, Tier
 from ai_memory.wiki.writing import Draft
 
 
 def _listed(value: object) -> object:
-    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+    return lists.items_of(value) if isinstance(value, str) else value
 
 
 Words = Annotated[list[str], BeforeValidator(_listed)]
@@ -40,6 +41,18 @@ class SourceFile(Arguments):
     commit: str | None = None
 
 
+def _as_source_files(value: object) -> object:
+    """Plain paths will do. A string of JSON objects is left for `Arguments` to read."""
+    if isinstance(value, str) and not value.lstrip("[ \n").startswith("{"):
+        value = lists.items_of(value)
+    if not isinstance(value, list):
+        return value
+    return [{"path": item} if isinstance(item, str) else item for item in value]
+
+
+SourceFiles = Annotated[list[SourceFile], BeforeValidator(_as_source_files)]
+
+
 class PageText(Arguments):
     path: str = Field(description="Such as decisions/use-postgres.md or gotchas/NAME.md.")
     body: str = Field(description="Markdown. Link pages as [[path]].")
@@ -56,7 +69,7 @@ class WritePage(InScope, PageText):
     entities: Words | None = None
     abstract: str | None = Field(None, max_length=1024)
     relations: Relations | None = None
-    source_files: list[SourceFile] | None = Field(None, description="Code that the page is about.")
+    source_files: SourceFiles | None = Field(None, description="Code that the page is about.")
     applies_to: Words | None = None
     enforced_by: str | None = None
     expires_at: str | None = Field(None, description="YYYY-MM-DD or RFC 3339.")
@@ -183,8 +196,12 @@ def memory_resolve_write_target(caller: Caller, args: InScope) -> Json:
 
 
 def _written(page: Page) -> Json:
-    answer = {"path": page.path, "page_id": page.version, "scope": page.project.scope}
-    return answer | ({"warning": page.warning} if page.warning else {})
+    answer: Json = {"path": page.path, "page_id": page.version, "scope": page.project.scope}
+    if page.warning:
+        answer["warning"] = page.warning
+    if page.redacted:
+        answer["redacted"] = [asdict(line) for line in page.redacted]
+    return answer
 
 
 TOOLS = (

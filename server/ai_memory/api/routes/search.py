@@ -1,13 +1,15 @@
-from datetime import date
+from datetime import datetime
 from typing import Annotated
 
 import fastapi
 from fastapi.responses import JSONResponse
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep
+from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, checked_path
 from ai_memory.json_object import Json
 from ai_memory.project import GLOBAL
+from ai_memory.search.days import day_of
 from ai_memory.search.query import Query
+from ai_memory.search.source_paths import as_cited
 from ai_memory_hooks.errors import UserError
 
 router = fastapi.APIRouter(prefix="/api")
@@ -17,6 +19,7 @@ router = fastapi.APIRouter(prefix="/api")
 def search(
     engine: EngineDep,
     project: OptionalProjectDep,
+    cwd: str | None = None,
     q: str = "",
     limit: int = 10,
     kind: str | None = None,
@@ -25,8 +28,8 @@ def search(
     agent: str | None = None,
     file: str | None = None,
     path_prefix: str | None = None,
-    since: date | None = None,
-    until: date | None = None,
+    since: str | None = None,
+    until: str | None = None,
     everywhere: Annotated[bool, fastapi.Query(alias="global")] = False,
     include_expired: bool = False,
     pin_first: bool = False,
@@ -37,6 +40,9 @@ def search(
         raise UserError(
             "No project was named.", remedy="Pass `cwd`, `workspace` and `project`, or `global`."
         )
+    if file:
+        own = [engine.projects.resolve(checked_path(cwd)).worktree] if cwd else []
+        file = as_cited(file, [*own, *engine.projects.checkouts()])
     scope = None if everywhere else project
     query = Query(
         text=q,
@@ -48,8 +54,8 @@ def search(
         agent=agent,
         file=file,
         path_prefix=path_prefix,
-        since=since,
-        until=until,
+        since=day_of(since, "since", datetime.now()),
+        until=day_of(until, "until", datetime.now()),
         include_expired=include_expired,
         pin_first=pin_first,
         explain=explain,

@@ -20,6 +20,9 @@ from ai_memory_hooks.errors import UserError
 PANEL = Panel.AGENTS
 app = typer.Typer()
 
+_DEEPEST = 50
+_TOO_DEEP = f"The arguments are nested more than {_DEEPEST} deep."
+
 
 @app.command()
 def call(
@@ -54,9 +57,20 @@ def _parse(text: str) -> Json:
         given = json.loads(text.removeprefix("\ufeff"))
     except ValueError as error:
         raise UserError(f"The arguments are not valid JSON: {error}.", remedy=remedy) from error
+    except RecursionError as error:
+        raise UserError(_TOO_DEEP, remedy=remedy) from error
+    if _is_deeper_than(_DEEPEST, given):
+        raise UserError(_TOO_DEEP, remedy=remedy)
     if not isinstance(given, dict):
         raise UserError("The arguments are not a JSON object.", remedy=remedy)
     return given
+
+
+def _is_deeper_than(levels: int, value: object) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper_than(levels - 1, item) for item in items)
 
 
 def _ask(method: str, params: Json, where: Json) -> Any:

@@ -1,9 +1,13 @@
 import os
+import string
 import sys
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from ai_memory.cli.common import (
     JsonFlag,
@@ -11,11 +15,15 @@ from ai_memory.cli.common import (
     ProjectOption,
     WorkspaceOption,
     client,
+    data_folder,
     print_json,
     say,
     scope,
 )
+from ai_memory.cli.options import options_with_values
 from ai_memory.json_object import Json
+from ai_memory.search.source_paths import as_cited
+from ai_memory_hooks.capture.policy import Policy
 
 PANEL = Panel.WIKI
 app = typer.Typer()
@@ -25,8 +33,27 @@ def _option(help: str, metavar: str) -> Any:
     return typer.Option(help=help, metavar=metavar)
 
 
-# People search for flags too, so `--no-verify` is a word like any other.
-@app.command(context_settings={"ignore_unknown_options": True})
+class _SearchCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """People search for flags too, so `--no-verify` and `-Wunused` are words like any other."""
+        own = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        with_values = options_with_values(self)
+        arguments = []
+        remaining = iter(args)
+        for argument in remaining:
+            name = argument.partition("=")[0].rstrip(string.digits)  # As in `-n5`.
+            if argument in with_values:
+                arguments += [argument, *islice(remaining, 1)]
+            elif argument == "--":
+                arguments += [argument, *remaining]
+            elif argument.startswith("-") and name not in own:
+                arguments.append(f" {argument}")  # With a space, the parser takes it for a word.
+            else:
+                arguments.append(argument)
+        return super().parse_args(ctx, arguments)
+
+
+@app.command(cls=_SearchCommand)
 def search(
     query: Annotated[list[str] | None, typer.Argument(help="A question, name or error.")] = None,
     limit: Annotated[int, typer.Option("-n", "--limit", help="How many hits.")] = 10,
@@ -36,8 +63,8 @@ def search(
     agent: Annotated[str | None, _option("Sessions of this agent.", "ID")] = None,
     file: Annotated[str | None, _option("Pages about this source file or folder.", "PATH")] = None,
     path_prefix: Annotated[str | None, _option("Such as decisions/.", "START")] = None,
-    since: Annotated[str | None, _option("The first day.", "YYYY-MM-DD")] = None,
-    until: Annotated[str | None, _option("The last day.", "YYYY-MM-DD")] = None,
+    since: Annotated[str | None, _option("The first day: 2026-03-01, 7d, 2w.", "DAY")] = None,
+    until: Annotated[str | None, _option("The last day.", "DAY")] = None,
     everywhere: Annotated[bool, typer.Option("--global", help="Search every project.")] = False,
     expired: Annotated[bool, typer.Option("--include-expired", help="Expired pages too.")] = False,
     pin_first: Annotated[bool, typer.Option("--pin-first", help="Pinned pages on top.")] = False,
@@ -49,13 +76,13 @@ def search(
     """Search sessions and pages. With no words, list the newest that pass the filters."""
     answer = client().get(
         "/api/search",
-        q=" ".join(query or ()),
+        q=" ".join(word.strip() for word in query or ()),
         limit=limit,
         kind=kind,
         tier=tier,
         tag=tag,
         agent=agent,
-        file=file,
+        file=file and _from_checkout(file),
         path_prefix=path_prefix,
         since=since,
         until=until,
@@ -74,6 +101,22 @@ def search(
         say(f"Nothing found in {searched}. --global searches every project.")
     else:
         say("Nothing found in any project.")
+
+
+def _from_checkout(file: str) -> str:
+    """Done here because only this machine can follow `..`, `~` and links."""
+    path = Path(os.path.expanduser(file))
+    if not path.is_absolute() and path.parts[:1] not in ((), ("..",)):
+        return file
+    folder = path if os.path.isdir(path) else path.parent
+    whole = str(folder.resolve() / path.relative_to(folder))
+    # A team's server does not know this checkout. A server on this machine knows the others too.
+    here = _worktree(Path.cwd())
+    return as_cited(whole, [here]) if _worktree(folder.resolve()) == here else whole
+
+
+def _worktree(folder: Path) -> str:
+    return Policy(str(folder), str(data_folder().root)).checkout.worktree
 
 
 def _project(named: Json) -> str:

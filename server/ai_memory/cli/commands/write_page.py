@@ -14,6 +14,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.wiki import lists
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Tier, check_size
 from ai_memory_hooks.errors import UserError
 
@@ -40,6 +41,8 @@ def write_page(
     as_json: JsonFlag = False,
 ) -> None:
     """Create a page or replace its text. The earlier version stays in the history."""
+    if tags is not None:
+        tags = [tag for given in tags for tag in lists.items_of(given)]
     stated = {"title": title, "kind": kind, "tags": tags, "tier": tier, "pinned": pinned}
     meta = {key: value or None for key, value in stated.items() if value is not None}
     if append and (meta or create_only):
@@ -56,6 +59,9 @@ def write_page(
         change |= {"body": text, "meta": meta, "create_only": create_only}
     page = client().post(f"/api/pages/{action}", change, **scope(workspace, project))
     saved = f"Saved {page['path']} in {page['workspace']}/{page['project']} ({page['version']})."
+    # A team's server may be of a version that does not say.
+    for redacted in page.get("redacted", ()):
+        saved += f"\nRedacted line {redacted['line']}: {redacted['text']}"
     report(as_json, page, saved)
 
 
