@@ -100,9 +100,12 @@ class Context(QObject):
 
     async def post_capture(self, change: Json) -> Json:
         try:
-            return dict(await self.api.post("/api/capture", change))
+            answer = dict(await self.api.post("/api/capture", change))
         finally:
             self.store.reload("capture")
+        if "already_recorded" in answer:
+            self.tell(f"Capture is off in {answer['path']}. {answer['already_recorded']}")
+        return answer
 
     def _open_in_wiki(self, path: Path) -> None:
         self.tasks.start(in_thread(editors.open_page, path, self.folder.wiki, self.state.settings))

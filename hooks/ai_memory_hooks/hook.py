@@ -89,8 +89,7 @@ def _handle(payload: Payload, raw: bytes, options: dict[str, str], output: _Outp
     if _is_second_copy(record, raw, options, spool):
         return None
     _store(record, spool, data_dir)
-    for marker in policy.markers:
-        marker.remember()
+    policy.remember()
     if not payload.is_from_subagent:
         _answer(payload.agent, moment, record, data_dir, output)
     return None

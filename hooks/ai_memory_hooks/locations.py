@@ -11,6 +11,10 @@ SERVER_VARIABLE = "AI_MEMORY_SERVER_URL"
 DEFAULT_ADDRESS = "127.0.0.1:49374"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 
+_VERBATIM_PREFIXES = ("\\\\?\\", "\\\\.\\", "\\??\\")
+# Cygwin's and WSL's, then Git Bash's `/c/x` and Cursor's `/c:/x`.
+_DRIVE_PREFIXES = ("\\cygdrive\\", "\\mnt\\", "\\")
+
 # What hooks and the server share in `run/`.
 ADDRESS_FILE = "server.json"
 STARTING_FLAG = "starting"
@@ -60,20 +64,41 @@ def belongs_to_rust_tool(folder: str) -> bool:
 
 def native_path(path: str) -> str:
     """One spelling for a path, whichever shell or runtime reported it."""
+    if path.startswith("file://"):
+        from urllib.parse import unquote
+
+        host, slash, rest = unquote(path.removeprefix("file://")).partition("/")
+        path = slash + rest if host in ("", "localhost") else f"//{host}/{rest}"
     return os.path.normpath(windows_spelling(path) if sys.platform == "win32" else path)
 
 
 def windows_spelling(path: str) -> str:
-    """Drop a verbatim prefix, read Git Bash's `/c/x`, and upper-case the drive letter."""
+    """Drop a verbatim prefix, read a drive however it is written, and upper-case its letter."""
     path = path.replace("/", "\\")
-    if path.startswith("\\\\?\\UNC\\"):
-        return "\\\\" + path[8:]
-    path = path.removeprefix("\\\\?\\")
-    if path[:1] == "\\" and path[1:2].isalpha() and path[2:3] in ("", "\\"):
-        path = f"{path[1]}:{path[2:] or chr(92)}"
+    if path.startswith(_VERBATIM_PREFIXES):
+        path = path[4:]
+        if path[:4].upper() == "UNC\\":
+            return "\\\\" + path[4:]
+    for prefix in _DRIVE_PREFIXES:
+        if path.startswith(prefix):
+            first, _, rest = path.removeprefix(prefix).partition("\\")
+            letter = first.removesuffix(":")
+            if len(letter) == 1 and letter.isascii() and letter.isalpha():
+                path = f"{letter}:\\{rest}"
     return path[0].upper() + path[1:] if path[1:2] == ":" else path
 
 
+def path_key(path: str) -> str:
+    """Equal for two paths that this system takes for one. For comparing, never for opening."""
+    if sys.platform not in ("win32", "darwin"):
+        return path
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFC", path)
+    return os.path.normcase(path).lower()
+
+
 def is_within(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    path, folder = path_key(path), path_key(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -3,9 +3,9 @@
 import os
 
 from ai_memory.data_folder import DataFolder
+from ai_memory.folder_choices import change_folder
 from ai_memory.json_object import Json
 from ai_memory.problem import Problem
-from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.globs import fault_in_patterns
 from ai_memory_hooks.capture.marker import Marker
@@ -32,7 +32,7 @@ def folder_state(folder: DataFolder, path: str) -> Json:
         "path": policy.folder,
         "captured": gate.outcome != DROP,
         "reason": gate.reason,
-        "ignore_paths": policy.choices.folders.get(policy.folder, {}).get("ignore_paths", []),
+        "ignore_paths": policy.own_patterns(),
         "marker_ignore_paths": [p for marker in policy.markers for p in marker.ignore_paths],
     }
 
@@ -44,18 +44,27 @@ def choose_for_folder(
     capture: bool | None = None,
     ignore_paths: list[str] | None = None,
 ) -> Json:
-    """Store a choice. One made inside a checkout holds for the repository and its worktrees."""
-    choices = CaptureChoices(str(folder.root))
-    target = real_folder(os.path.expanduser(path))
-    if target not in choices.folders:
-        if not os.path.isdir(target):
-            raise UserError(f"{path} is not a folder.", remedy="Name a repository or a folder.")
-        target = find_checkout(target).main
-    if ignore_paths is not None and (fault := fault_in_patterns(ignore_paths)):
-        raise UserError(f"Nothing was changed: {fault[1]}.", remedy="Correct the patterns.")
-    given = {"capture": capture, "ignore_paths": ignore_paths}
-    choices.set_folder(target, **{k: v for k, v in given.items() if v is not None})
+    given: Json = {}
+    if capture is not None:
+        given["capture"] = capture
+    if ignore_paths is not None:
+        given["ignore_paths"] = _checked(ignore_paths)
+    target = change_folder(str(folder.root), path, lambda chosen: chosen.update(given))
     return folder_state(folder, target)
+
+
+def change_patterns(folder: DataFolder, path: str, patterns: list[str], *, remove: bool) -> Json:
+    def edit(chosen: Json) -> None:
+        others = [old for old in chosen.get("ignore_paths", []) if old not in patterns]
+        chosen["ignore_paths"] = others if remove else _checked(others + patterns)
+
+    return folder_state(folder, change_folder(str(folder.root), path, edit))
+
+
+def _checked(patterns: list[str]) -> list[str]:
+    if fault := fault_in_patterns(patterns):
+        raise UserError(f"Nothing was changed: {fault[1]}.", remedy="Correct the patterns.")
+    return patterns
 
 
 def spool_state(folder: DataFolder) -> dict[str, int]:

@@ -167,7 +167,12 @@ def test_a_broken_marker_fails_closed_and_its_line_is_named(
     assert capture_problems(sandbox.folder, str(repo)) == []
 
 
-@pytest.mark.parametrize(("name", "text"), [("capture-mode", "allow"), ("capture.json", "{")])
+@pytest.mark.parametrize(("name", "text"), [
+    ("capture-mode", "allow"), ("capture.json", "{"), ("capture.json", ""),
+    ("capture.json", '{"paused": "yes"}'), ("capture.json", '{"Folders": {}}'),
+    ("capture.json", '{"folders": {"/a": {"capture": "false"}}}'),
+    ("capture.json", '{"folders": {"/a": false}}'),
+])
 def test_broken_preferences_fail_closed(sandbox, repo, name, text):
     sandbox.folder.prepare()
     (sandbox.folder.root / name).write_text(text)
@@ -204,6 +209,14 @@ def test_a_double_star_spans_any_folders_and_never_leaves_its_base(base, between
         (r"\\?\C:\work", r"C:\work"),
         (r"\\?\UNC\host\share", r"\\host\share"),
         ("/d/work", r"D:\work"),
+        ("/c:/Users/a", r"C:\Users\a"),
+        ("/c:", "C:\\"),
+        ("/cygdrive/d/work", r"D:\work"),
+        ("/mnt/d/work", r"D:\work"),
+        ("//?/c:/work", r"C:\work"),
+        (r"\\.\c:\work", r"C:\work"),
+        (r"\\?\unc\host\share", r"\\host\share"),
+        ("/code/work", r"\code\work"),
     ],
 )
 def test_windows_paths_have_one_spelling(reported, spelling):

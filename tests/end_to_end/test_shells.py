@@ -5,12 +5,15 @@ import shutil
 import struct
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from ai_memory.data_folder import DataFolder
 from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.install import connect, launcher
 from ai_memory_hooks.install.choices import Choices, Form
 from ai_memory_hooks.install.trial import try_hooks
@@ -80,11 +83,15 @@ def test_a_removed_installation_never_blocks_the_prompt(sandbox, awkward, missin
     assert all(try_hooks(find_agent("codex"), sandbox.folder.root))
 
 
+def provide_shell(form, folder, monkeypatch):
+    if form is Form.WINDOWS:
+        put(folder / "powershell.exe", f'#!/bin/sh\nexec "{need("pwsh")}" "$@"\n').chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder), prepend=":")
+
+
 @pytest.mark.parametrize("form", [Form.POSIX, Form.WINDOWS_BASH, Form.WINDOWS])
 def test_a_script_carries_a_handoff_through_the_server(sandbox, awkward, monkeypatch, form):
-    if form is Form.WINDOWS:
-        put(awkward / "powershell.exe", f'#!/bin/sh\nexec "{need("pwsh")}" "$@"\n').chmod(0o755)
-        monkeypatch.setenv("PATH", str(awkward), prepend=":")
+    provide_shell(form, awkward, monkeypatch)
     repo = sandbox.repo(remote="https://me:hunter2pw@example.invalid/acme/shop.git")
     install(sandbox, "droid", choices=Choices(form=form))
 
@@ -104,6 +111,56 @@ def test_a_script_carries_a_handoff_through_the_server(sandbox, awkward, monkeyp
     assert PROMPT in context["additionalContext"]
     assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
     assert b"hunter2pw" not in sandbox.stored_bytes()
+
+
+@pytest.fixture
+def other_server():
+    """Its address, and the body of each request that reaches it."""
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"{}")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}", bodies
+        server.shutdown()
+
+
+@pytest.mark.parametrize("form", [Form.POSIX, Form.WINDOWS])
+def test_a_script_sends_only_what_this_machine_allows(
+    sandbox, repo, awkward, monkeypatch, other_server, form
+):
+    provide_shell(form, awkward, monkeypatch)
+    monkeypatch.setenv("AI_MEMORY_AUTH_TOKEN", "made-up")
+    url, bodies = other_server
+    install(sandbox, "droid", choices=Choices(form=form, server_url=url))
+    closed = sandbox.repo("closed")
+
+    def fire(cwd, event="UserPromptSubmit", **fields):
+        done = run("bash", command_for(sandbox, "droid", event), {"cwd": str(cwd), **fields})
+        assert (done.returncode, done.stdout) == (0, "{}\n")
+        return done.stderr
+
+    choices = CaptureChoices(str(sandbox.folder.root))
+    choices.set_folder(str(closed), capture=False)
+    choices.set_folder(str(repo), ignore_paths=[".env"])
+    assert fire(repo, prompt=PROMPT) == fire(closed, prompt="off") == ""
+    for command in ("cat .env", "cat $FILE"):
+        fire(repo, "PostToolUse", tool_name="Bash", tool_input={"command": command})
+    choices.pause()
+    fire(repo, prompt="paused")
+    choices.resume()
+
+    (awkward / "python").unlink()
+    assert "could not be checked" in fire(closed, prompt="unchecked")
+    (sandbox.folder.root / "capture.json").unlink()
+    fire(repo, prompt="no rules")
+    assert [body.get("prompt") for body in bodies] == [PROMPT, "no rules"]
 
 
 def test_the_shell_scripts_pass_shellcheck(sandbox):

@@ -213,7 +213,7 @@ def test_switching_forms_replaces_the_hooks_and_drops_the_script(sandbox, settin
     for form in Form:
         plan = install(sandbox, "claude", choices=Choices(form=form))
         assert len(stop_hooks(settings)) == 2
-        assert any("cannot enforce capture policy" in note for note in plan.notes) == form.is_script
+        assert any("whole to the server" in note for note in plan.notes) == form.is_script
         assert len(list(sandbox.folder.root.glob("hooks/*"))) == form.is_script
     install(sandbox, "claude", choices=Choices(form=Form.POSIX_NATIVE))
     assert not list(sandbox.folder.root.glob("hooks/*"))

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -105,6 +106,26 @@ def test_the_servers_own_policy_holds(sandbox, engine, repo, post):
     CaptureChoices(str(sandbox.folder.root)).set_folder(str(repo), capture=False)
     assert post("user-prompt", {"prompt": "Private"}).status_code == 202
     assert engine.memory.sessions() == []
+
+
+def test_an_event_from_during_a_pause_is_not_stored_after_it(sandbox, engine, post):
+    choices = CaptureChoices(str(sandbox.folder.root))
+    choices.pause()
+    during = datetime.now(UTC).isoformat()
+    choices.resume()
+    post("user-prompt", {"prompt": "Private", "occurred_at": during})
+    assert engine.memory.sessions() == []
+
+
+def test_an_off_holds_for_a_client_that_sees_the_repository_elsewhere(sandbox, api, engine, post):
+    shop = sandbox.repo("client", remote="https://example.invalid/acme/shop.git")
+    Player(engine, shop).work().end()
+    engine.memory.catch_up()
+    answer = api.post("/api/capture", json={"path": str(shop), "capture": False}).json()
+    assert "purge project" in answer["already_recorded"]
+    body = {"cwd": "/in-a-container/shop", "prompt": "Private"}
+    post("user-prompt", body, identity="example.invalid/acme/shop")
+    assert b"Private" not in sandbox.stored_bytes()
 
 
 def test_a_client_cannot_have_the_server_read_a_transcript(sandbox, post):

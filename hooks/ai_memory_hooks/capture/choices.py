@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
     from typing import Any
 
+    from ai_memory_hooks.capture.chosen_folders import ChosenFolders
+
 ALLOWLIST = "allowlist"
 DENYLIST = "denylist"
 MODES = (ALLOWLIST, DENYLIST)
 _MODE_FILE, _FILE = CHOICE_FILES = ("capture-mode", "capture.json")
-_FOLDER_KEYS = {"capture": bool, "ignore_paths": list, "repositories": list}
+_FOLDER_KEYS = {"capture": bool, "ignore_paths": list, "repositories": dict}
 
 
 class CaptureChoices:
@@ -32,6 +34,14 @@ class CaptureChoices:
     @property
     def paused_until(self) -> float | None:
         return self._pause if self.paused and self._pause is not True else None
+
+    @property
+    def lookup(self) -> "ChosenFolders":
+        if self._lookup is None:
+            from ai_memory_hooks.capture.chosen_folders import ChosenFolders
+
+            self._lookup = ChosenFolders(self.folders)
+        return self._lookup
 
     def is_paused_at(self, at: float) -> bool:
         return self._pause is True or self._pause > at
@@ -54,6 +64,7 @@ class CaptureChoices:
             _add_to_history(self._data_dir)
             self._adopt(_read_state(self._data_dir))
             edit()
+            self._lookup = None
             text = json.dumps({"paused": self._pause, "folders": self.folders}, indent=2)
             small_files.write(os.path.join(self._data_dir, _FILE), text + "\n", durable=True)
             _add_to_history(self._data_dir, time.time())
@@ -61,9 +72,11 @@ class CaptureChoices:
     def _adopt(self, state: "dict[str, Any]") -> None:
         self.mode: str = state["mode"]
         # Per folder: `capture` (true or false) and `ignore_paths`. Each holds for all below it.
+        # `repositories` has the birthmark of each repository that was there, by its path.
         self.folders: dict[str, dict[str, Any]] = state["folders"]
         # True until resumed, or the time at which the pause ends.
         self._pause: bool | float = state["paused"]
+        self._lookup: ChosenFolders | None = None
 
 
 def set_mode(data_dir: str, mode: str) -> None:
@@ -113,6 +126,8 @@ def _read_state(data_dir: str) -> "dict[str, Any]":
         text = small_files.read(path)
         stored = {} if text is None else quick_json.loads(text)
         pause, folders = stored.get("paused", False), stored.get("folders", {})
+        if unknown := stored.keys() - {"paused", "folders"}:
+            raise ValueError(f'it has an unknown key, "{min(unknown)}"')
         _check(pause, folders)
     except (OSError, ValueError) as error:
         raise UserError(
@@ -148,3 +163,5 @@ def _check(pause: object, folders: object) -> None:
         for key, value in chosen.items():
             if type(value) is not _FOLDER_KEYS.get(key):
                 raise ValueError(f'the entry for {folder} has an unknown or mistyped "{key}"')
+        if not all(isinstance(pattern, str) for pattern in chosen.get("ignore_paths", ())):
+            raise ValueError(f"the patterns for {folder} must be strings")

@@ -1,7 +1,6 @@
 """`ignore_paths` patterns: `*`, `?` and `**`, matched against a whole path."""
 
 import os
-import sys
 
 from ai_memory_hooks import locations
 
@@ -31,8 +30,9 @@ def fault_in_patterns(patterns: object) -> tuple[str, str] | None:
 def matches(pattern: str, base: str, path: str) -> bool:
     """Whether an absolute path, or a folder that holds it, fits a pattern that starts at `base`."""
     if pattern.startswith(("~/", "~\\")):
-        base, pattern = locations.home(), pattern[2:]
-    elif os.path.isabs(pattern):
+        homes = {locations.home(), os.path.realpath(locations.home())}
+        return any(matches(f"./{pattern[2:]}", home, path) for home in homes)
+    if os.path.isabs(pattern):
         base = ""
     start, parts = _parts(base), _parts(path)
     if parts[: len(start)] != start:
@@ -41,8 +41,7 @@ def matches(pattern: str, base: str, path: str) -> bool:
 
 
 def _parts(path: str) -> list[str]:
-    if sys.platform != "linux":
-        path = path.lower()
+    path = locations.path_key(path)
     return [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
 
 

@@ -3,7 +3,7 @@
 import os
 
 from ai_memory_hooks import locations, quick_json, small_files
-from ai_memory_hooks.capture.checkout import Checkout, lineage
+from ai_memory_hooks.capture.checkout import Checkout, lineage, real_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +72,8 @@ class Marker:
 def find_markers(folder: str, checkout: Checkout, data_dir: str) -> list[Marker]:
     """The markers above a folder, nearest first: up to home, or outside it, to the checkout."""
     home = locations.home()
+    if not locations.is_within(folder, home):
+        home = real_folder(home)  # `folder` has its links resolved, and home may be behind one.
     top = home if locations.is_within(folder, home) else checkout.worktree
     folders = [parent for parent in lineage(folder) if locations.is_within(parent, top)]
     if checkout.main != checkout.worktree:

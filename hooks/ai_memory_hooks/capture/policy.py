@@ -3,9 +3,15 @@
 import os
 
 from ai_memory_hooks import locations
-from ai_memory_hooks.capture.checkout import find_checkout, lineage, real_folder
+from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, choices_over_time
 from ai_memory_hooks.capture.marker import Marker, find_markers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ai_memory_hooks.capture.marker_consent import Consent
 
 KEEP = "keep"
 METADATA_ONLY = "metadata-only"
@@ -23,11 +29,14 @@ class Policy:
 
     def __init__(self, folder: str, data_dir: str, choices: CaptureChoices | None = None) -> None:
         self.folder = real_folder(folder)
+        self._spelled = folder
         self.data_dir = data_dir
         self.choices = choices or CaptureChoices(data_dir)
         self.checkout = find_checkout(self.folder)
         self.markers = find_markers(self.folder, self.checkout, data_dir)
         self._past: list[tuple[float, float, Policy]] = []
+        self._applying: list[tuple[str, dict[str, Any]]] | None = None
+        self._consent: Consent | None = None
 
     @property
     def naming_marker(self) -> Marker | None:
@@ -50,7 +59,7 @@ class Policy:
 
     def folder_gate(self) -> Decision:
         """The decision for this folder, whether or not capture is paused."""
-        chosen_for, chosen = next(iter(self._chosen("capture")), (None, None))
+        chosen_for, chosen = self._switch()
         if chosen is False:
             return Decision(DROP, f"You turned capture off for {chosen_for}.")
         if (broken := self.broken_marker) and not broken.values:
@@ -60,12 +69,19 @@ class Policy:
         if self.choices.mode != ALLOWLIST:
             return Decision(KEEP, "In denylist mode every folder is captured unless turned off.")
         if self.markers:
-            return Decision(KEEP, f"In allowlist mode, {self.markers[0].path} opts this folder in.")
+            return self._gate_by_marker()
         return Decision(DROP, "In allowlist mode only folders turned on or with a marker are kept.")
 
     @property
     def is_turned_off(self) -> bool:
-        return next(iter(self._chosen("capture")), (None, None))[1] is False
+        return self._switch()[1] is False
+
+    def remember(self) -> None:
+        """Save what it took long to find out. Only for a folder that is being recorded."""
+        for marker in self.markers:
+            marker.remember()
+        if self._consent:
+            self._consent.remember()
 
     def was_refused_at(self, at: float) -> bool:
         """Whether the user had paused, or turned this folder off. Not yet allowed is neither."""
@@ -92,18 +108,22 @@ class Policy:
     def patterns(self) -> list[tuple[str, str]]:
         """Each `ignore_paths` pattern with the folder it starts from. All that apply add up."""
         sources = [(found.folder, found.ignore_paths) for found in self.markers]
-        sources += [
-            (base, own) for base, own in self._chosen("ignore_paths") if isinstance(own, list)
-        ]
+        sources += [(base, chosen.get("ignore_paths", [])) for base, chosen in self._chosen()]
         if self.checkout.main != self.checkout.worktree:
             sources += [
                 (self.checkout.worktree, own) for base, own in sources if base == self.checkout.main
             ]
         return [(pattern, base) for base, patterns in sources for pattern in patterns]
 
+    def own_patterns(self) -> list[str]:
+        """Those that the user chose for this very folder."""
+        here = [chosen for base, chosen in self._chosen() if base == self.folder]
+        return [pattern for chosen in here for pattern in chosen.get("ignore_paths", [])]
+
     def ignores(self, path: str) -> bool:
         """Whether a file is kept out of memory, by this folder's rules or its own checkout's."""
-        path = locations.native_path(os.path.join(self.folder, os.path.expanduser(path)))
+        path = locations.native_path(os.path.expanduser(path))
+        path = os.path.normpath(os.path.join(self.folder, path))
         real_path = real_folder(path)
         patterns = self.patterns()
         folder = real_path if os.path.isdir(real_path) else os.path.dirname(real_path)
@@ -131,18 +151,39 @@ class Policy:
             past = []
             for start, end, choices in choices_over_time(self.data_dir):
                 then = copy(self)
-                then.choices = choices
+                then.choices, then._applying = choices, None
                 past.append((start, end, then))
             self._past = past
         return self._past
 
-    def _chosen(self, key: str) -> list[tuple[str, object]]:
-        """The user's values for a key, nearest folder first. A worktree follows its repository."""
+    def _chosen(self) -> "list[tuple[str, dict[str, Any]]]":
+        """The user's choices that hold here, nearest first, each with the folder it starts from."""
         if not self.choices.folders:
             return []
-        chosen = {os.path.normcase(path): own for path, own in self.choices.folders.items()}
-        own_lineage = lineage(self.folder)
-        inside = [path for path in own_lineage if locations.is_within(path, self.checkout.worktree)]
-        folders = dict.fromkeys([*inside, *lineage(self.checkout.main), *own_lineage])
-        values = ((path, chosen.get(os.path.normcase(path), {}).get(key)) for path in folders)
-        return [(path, value) for path, value in values if value is not None]
+        if self._applying is None:
+            self._applying = self.choices.lookup.applying_to(self.folder, self.checkout)
+            spelled = os.path.abspath(locations.native_path(self._spelled))
+            if spelled != self.folder:
+                self._applying += self.choices.lookup.turned_off_above(spelled)
+        return self._applying
+
+    def _switch(self) -> tuple[str, bool | None]:
+        """The nearest on or off, and the folder that the user named for it."""
+        for folder, chosen in self._chosen():
+            if "capture" in chosen:
+                return chosen.get("made_for", folder), chosen["capture"]
+        return "", None
+
+    def _gate_by_marker(self) -> Decision:
+        from ai_memory_hooks.capture.marker_consent import Consent
+
+        for marker in self.markers:
+            consent = Consent(marker, self.checkout, self.data_dir)
+            if consent.is_given:
+                self._consent = consent
+                return Decision(KEEP, f"In allowlist mode, {marker.path} opts this folder in.")
+        return Decision(
+            DROP,
+            f"In allowlist mode, {self.markers[0].path} does not opt this folder in, since it came "
+            "with the repository. To agree, run `ai-memory capture on` here.",
+        )

@@ -13,9 +13,8 @@ def about_hooks(path: Path, launcher: Launcher) -> Iterator[str]:
     form = launcher.choices.form
     if form.is_script:
         yield (
-            f"The `{form}` form cannot enforce capture policy: its script sends every event whole "
-            "to the server, whatever `.ai-memory.toml`, `capture off` or allowlist mode say on "
-            "this machine. The server redacts secrets. Events are lost while it is down."
+            f"The `{form}` form sends each event that your capture choices allow whole to the "
+            "server, which redacts it. Events are lost while the server is down."
         )
     elif re.search(r"[/\\](archive-v\d+|\.cache[/\\]pipx|pipx[/\\]\.?cache)[/\\]", sys.executable):
         yield (

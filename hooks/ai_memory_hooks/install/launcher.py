@@ -91,6 +91,11 @@ class Launcher:
             *(["--no-capture-prompts"] if is_silenced else []),
         ]
 
+    def policy_check(self) -> list[str]:
+        """What a script runs, with `--event` added, to learn whether it may send an event."""
+        start = self._start("hook", "hook", windowless=False)
+        return [*start, "--data-dir", str(self.data_dir), "--check-capture"]
+
     def hook_line(self, moment: str, windows_shell: str) -> str:
         shell = windows_shell if self.choices.form.is_windows else "sh"
         return shells.command_line(self.hook(moment, windowless=False), shell)

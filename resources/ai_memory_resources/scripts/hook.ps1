@@ -1,6 +1,6 @@
 # Written by ai-memory setup, which overwrites it.
 # Posts one event, read from stdin, and prints the reply that the server made for this agent.
-# It needs only PowerShell, so it applies no capture policy and keeps nothing while the server is down.
+# It keeps nothing while the server is down.
 param([string]$Moment)
 
 $ErrorActionPreference = 'Stop'
@@ -23,8 +23,40 @@ function Get-Remote {
     }
 }
 
-# Bytes in and bytes out: text would pass through the console's code page.
-function Send-Event {
+function Test-HasRules {
+    $files = @("$data/capture.json", "$data/capture-mode")
+    for ($folder = [IO.DirectoryInfo] $PWD.ProviderPath; $folder; $folder = $folder.Parent) {
+        $files += [IO.Path]::Combine($folder.FullName, '.ai-memory.toml')
+    }
+    [bool] ($files | Where-Object { [IO.File]::Exists($_) })
+}
+
+function Get-PolicyAnswer($payload) {
+    $start = New-Object Diagnostics.ProcessStartInfo
+    $start.FileName = __PROGRAM__
+    $start.Arguments = __ARGUMENTS__ + " --event $Moment"
+    $start.UseShellExecute = $false
+    $start.CreateNoWindow = $true
+    $start.RedirectStandardInput = $start.RedirectStandardOutput = $start.RedirectStandardError = $true
+    $check = [Diagnostics.Process]::Start($start)
+    $check.StandardInput.BaseStream.Write($payload, 0, $payload.Length)
+    $check.StandardInput.Close()
+    $check.StandardOutput.ReadToEnd()
+}
+
+# Only ai-memory can apply the rules. Where it does not run, any rule keeps every event here.
+function Get-Decision($payload) {
+    try { $answer = Get-PolicyAnswer $payload } catch { $answer = '' }
+    switch -Wildcard ($answer) {
+        '{"decision":"keep"*' { 'send' }
+        # A server elsewhere would not know to leave out the details.
+        '{"decision":"metadata-only"*' { if ($server) { 'drop' } else { 'send' } }
+        '{"decision":"drop"*' { 'drop' }
+        default { if (Test-HasRules) { 'unknown' } else { 'send' } }
+    }
+}
+
+function Send-Event($payload) {
     if ($server) {
         $token = $env:AI_MEMORY_AUTH_TOKEN
         if (-not $token) { $token = [IO.File]::ReadAllText("$data/hooks/auth-token").Trim() }
@@ -39,17 +71,33 @@ function Send-Event {
     $request.ContentType = 'application/json'
     $request.Timeout = $request.ReadWriteTimeout = 1000 * (Get-PatienceSeconds)
     $request.Headers['Authorization'] = "Bearer $token"
-    $request.Headers['X-AI-Memory-Remote'] = [Uri]::EscapeUriString("$(Get-Remote)")
+    if (-not $selfTest) {
+        $request.Headers['X-AI-Memory-Remote'] = [Uri]::EscapeUriString("$(Get-Remote)")
+    }
     $body = $request.GetRequestStream()
-    [Console]::OpenStandardInput().CopyTo($body)
+    $body.Write($payload, 0, $payload.Length)
     $body.Close()
     (New-Object IO.StreamReader $request.GetResponse().GetResponseStream()).ReadToEnd()
 }
 
+# Bytes in and bytes out: text would pass through the console's code page.
+$received = New-Object IO.MemoryStream
+[Console]::OpenStandardInput().CopyTo($received)
+$payload = $received.ToArray()
+
+$decision = Get-Decision $payload
+if ($env:AI_MEMORY_SELF_TEST -and $decision -ne 'unknown') {
+    $decision, $payload = 'send', [Text.Encoding]::UTF8.GetBytes('{}')
+} elseif ($env:AI_MEMORY_SESSION_ORIGIN -eq 'automation' -or $env:AI_MEMORY_CAPTURE_OWNER) {
+    $decision = 'drop'
+}
+
 $reply = $emptyReply
-if ($env:AI_MEMORY_SESSION_ORIGIN -ne 'automation' -and -not $env:AI_MEMORY_CAPTURE_OWNER) {
+if ($decision -eq 'unknown') {
+    [Console]::Error.WriteLine('ai-memory: this event was not sent, since the capture rules could not be checked.')
+} elseif ($decision -eq 'send') {
     try {
-        $reply = Send-Event
+        $reply = Send-Event $payload
     } catch {
         [Console]::Error.WriteLine('ai-memory: this event was not recorded. Check that the server is running.')
     }

@@ -18,6 +18,7 @@ from ai_memory_hooks.capture.record import decide, make_record
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id
 from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.locations import native_path
 
 Query = Mapping[str, str]
 
@@ -73,6 +74,7 @@ def folder_of(cwd: str) -> str:
     """The client may run on another system than the server."""
     if "\0" in cwd or len(cwd) > _LONGEST_PATH:
         raise InvalidEventError("cwd is not a path.", remedy="Give the session's folder.")
+    cwd = cwd and native_path(cwd)
     spelled = cwd.replace("\\", "/") or "scratch"
     return cwd if os.path.isabs(cwd) else os.path.abspath(f"/{spelled}")
 
@@ -91,16 +93,31 @@ def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record |
     policy = Policy(folder, str(engine.folder.root))
     if (decision := decide(payload, moment, policy)).outcome == DROP:
         return None
+    now = engine.clock()
+    at = _when(body.get("occurred_at"), now)
+    # A client may have kept the event since a time when capture was paused or off.
+    if at < now and policy.was_refused_at(at):
+        return None
+    project = named_project(engine, query, folder)
+    if project and not os.path.isdir(folder) and _is_turned_off(engine, project):
+        return None
     # With no id, all that one agent does in one folder on one day is one session.
-    day = datetime.fromtimestamp(engine.clock(), UTC).date()
+    day = datetime.fromtimestamp(now, UTC).date()
     known = {
         "id": event_id,
-        "at": _when(body.get("occurred_at"), engine.clock()),
+        "at": at,
         "session": clean(query.get("session_id", "")[:200] or f"{day}-{policy.checkout.worktree}"),
-        "project": named_project(engine, query, folder),
+        "project": project,
         "no_handoff": not is_on(query, "auto_handoff", default=True),
     }
     return Record.model_validate(known | make_record(payload, moment, policy, decision))
+
+
+def _is_turned_off(engine: Engine, project: Project) -> bool:
+    """For a client that knows a repository under a path of its own, as in a container."""
+    checkouts = [main for main, its in engine.projects.checkouts().items() if its == project]
+    policies = [Policy(main, str(engine.folder.root)) for main in checkouts]
+    return bool(policies) and all(policy.is_turned_off for policy in policies)
 
 
 def _flattened(body: Json, agent: Agent) -> Json:

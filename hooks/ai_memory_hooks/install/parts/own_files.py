@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,7 +114,14 @@ def fallback_scripts(launcher: Launcher) -> list[Part]:
         "empty": agent.reply.empty,
     }
     name = f"scripts/hook{launcher.script.suffix}"
-    source = render(name, **{key: quote(value) for key, value in values.items()})
+    quoted = {key: quote(value) for key, value in values.items()}
+    check = launcher.policy_check()
+    if choices.form is Form.WINDOWS:
+        quoted["program"] = quote(check[0])
+        quoted["arguments"] = quote(subprocess.list2cmdline(check[1:]))
+    else:
+        quoted["check"] = shells.command_line(check, "sh")
+    source = render(name, **quoted)
     others = [part for part in unused if part.path != launcher.script]
     return [OwnFile(launcher.script, source, executable=True), *others]
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from ai_memory.already_recorded import already_recorded
 from ai_memory.api.dependencies import EngineDep, checked_path, routed_server
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
 from ai_memory.handoffs.settings import HandoffSettings
@@ -47,6 +48,9 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
     if change.path:
         given = change.model_dump(include={"capture", "ignore_paths"})
         here = choose_for_folder(engine.folder, checked_path(change.path), **given)
+        if change.capture is False:
+            past = already_recorded(engine.folder, engine.projects, here["path"])
+            here["already_recorded"] = past
     return capture_state(engine.folder) | here
 
 

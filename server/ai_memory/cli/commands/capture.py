@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
+from ai_memory.capture_report import capture_state, change_patterns, choose_for_folder, folder_state
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, prepared_folder, report
 from ai_memory.json_object import Json
-from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, set_mode
+from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.PRIVACY
 app = typer.Typer()
@@ -34,7 +34,7 @@ def mode(
         set_mode(str(prepared_folder().root), name)
     state = capture_state(data_folder())
     meaning = (
-        "only repositories that you turn on, or that hold .ai-memory.toml, are recorded"
+        "only repositories that you turn on, or where you wrote a .ai-memory.toml, are recorded"
         if state["mode"] == ALLOWLIST
         else "every repository is recorded unless you turn it off"
     )
@@ -50,7 +50,17 @@ def on(folder: Folder = ".", as_json: JsonFlag = False) -> None:
 @app.command()
 def off(folder: Folder = ".", as_json: JsonFlag = False) -> None:
     """Stop recording work in a repository, whatever its marker says."""
-    _show(as_json, choose_for_folder(prepared_folder(), folder, capture=False))
+    # These bring pydantic, which the other commands do without.
+    from ai_memory.already_recorded import already_recorded
+    from ai_memory.projects import Projects
+
+    data = prepared_folder()
+    here = choose_for_folder(data, folder, capture=False)
+    try:
+        past = already_recorded(data, Projects(data), here["path"])
+    except UserError as error:
+        past = f"What was recorded before is kept. {error}"
+    _show(as_json, here | {"already_recorded": past})
 
 
 @app.command()
@@ -60,9 +70,7 @@ def ignore(
     as_json: JsonFlag = False,
 ) -> None:
     """Keep paths of this repository out of memory, without writing to the repository."""
-    folder, main = prepared_folder(), find_checkout(real_folder(".")).main
-    kept = [old for old in folder_state(folder, main)["ignore_paths"] if old not in patterns]
-    _show(as_json, choose_for_folder(folder, main, ignore_paths=kept + patterns * (not remove)))
+    _show(as_json, change_patterns(prepared_folder(), ".", patterns, remove=remove))
 
 
 @app.command()
@@ -92,5 +100,8 @@ def _show(as_json: bool, here: Json) -> None:
     ]
     if ignored := [*here["ignore_paths"], *here["marker_ignore_paths"]]:
         lines.append(f"Ignored: {', '.join(ignored)}")
-    lines += ["All capture is paused."] * state["paused"]
+    if "already_recorded" in here:
+        lines.append(here["already_recorded"])
+    if state["paused"]:
+        lines.append("All capture is paused.")
     report(as_json, state, "\n".join(lines))

@@ -25,7 +25,7 @@ _WHAT_IS_RECORDED = {
     DENYLIST: "Every repository that these agents work in is recorded, on this machine only. To "
     "record just those that you turn on, use `ai-memory capture mode allowlist`.",
     ALLOWLIST: "In allowlist mode, nothing is recorded in a repository until you run "
-    "`ai-memory capture on` there, or it has an `.ai-memory.toml`.",
+    "`ai-memory capture on` there, or write an `.ai-memory.toml` in it.",
 }
 
 
