@@ -1,5 +1,6 @@
 """The hook. Whatever goes wrong, it prints what its agent expects and exits 0."""
 
+import gc
 import os
 import sys
 
@@ -41,6 +42,7 @@ def main(argv: list[str]) -> int:
         # Never the error itself: it may quote the payload.
         _write(2, WARNING)
     output.finish()
+    gc.freeze()  # Else Python's exit searches every object for cycles, a tenth of a hook's time.
     return 0
 
 

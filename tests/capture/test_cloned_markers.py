@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 
 import pytest
 
@@ -110,8 +109,7 @@ def test_a_marker_from_an_archive_needs_a_yes_and_one_outside_git_does_not(
 ):
     commit(repo)
     sandbox.git(repo, "archive", "-o", sandbox.root / "shop.tar", "HEAD")
-    with tarfile.open(sandbox.root / "shop.tar") as archive:
-        archive.extractall(sandbox.root / "unpacked", filter="data")
+    shutil.unpack_archive(sandbox.root / "shop.tar", sandbox.root / "unpacked")
     assert not is_recorded(sandbox.root / "unpacked")
     assert is_recorded(put(sandbox.root / "plain" / NAME, "").parent)
 

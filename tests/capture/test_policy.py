@@ -167,12 +167,18 @@ def test_a_broken_marker_fails_closed_and_its_line_is_named(
     assert capture_problems(sandbox.folder, str(repo)) == []
 
 
-@pytest.mark.parametrize(("name", "text"), [
-    ("capture-mode", "allow"), ("capture.json", "{"), ("capture.json", ""),
-    ("capture.json", '{"paused": "yes"}'), ("capture.json", '{"Folders": {}}'),
-    ("capture.json", '{"folders": {"/a": {"capture": "false"}}}'),
-    ("capture.json", '{"folders": {"/a": false}}'),
-])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("capture-mode", "allow"),
+        ("capture.json", "{"),
+        ("capture.json", ""),
+        ("capture.json", '{"paused": "yes"}'),
+        ("capture.json", '{"Folders": {}}'),
+        ("capture.json", '{"folders": {"/a": {"capture": "false"}}}'),
+        ("capture.json", '{"folders": {"/a": false}}'),
+    ],
+)
 def test_broken_preferences_fail_closed(sandbox, repo, name, text):
     sandbox.folder.prepare()
     (sandbox.folder.root / name).write_text(text)

@@ -25,6 +25,7 @@ class CaptureChoices:
     def __init__(self, data_dir: str, state: "dict[str, Any] | None" = None) -> None:
         """The present choices, or with `state`, those of another time."""
         self._data_dir = data_dir
+        self._lookup: ChosenFolders | None = None
         self._adopt(state or _read_state(data_dir))
 
     @property
@@ -76,7 +77,7 @@ class CaptureChoices:
         self.folders: dict[str, dict[str, Any]] = state["folders"]
         # True until resumed, or the time at which the pause ends.
         self._pause: bool | float = state["paused"]
-        self._lookup: ChosenFolders | None = None
+        self._lookup = None
 
 
 def set_mode(data_dir: str, mode: str) -> None:

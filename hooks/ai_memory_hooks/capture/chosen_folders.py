@@ -25,7 +25,7 @@ class ChosenFolders:
             self._by_key.setdefault(locations.path_key(folder), []).append(folder)
             if not restricts(chosen):
                 continue
-            if identity := _identity(folder):
+            if identity := _identity(os.path.expanduser(folder)):
                 self._by_identity.setdefault(identity, []).append(folder)
             for repository, mark in chosen.get("repositories", {}).items():
                 self._by_birthmark.setdefault(mark, []).append((folder, repository))
