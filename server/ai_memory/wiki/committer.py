@@ -1,7 +1,7 @@
 """Turns changes into commits, in the background, and loses none of them to a crash.
 
 A version that is to be acknowledged is first put in a queue on disk, together with the content
-it replaces. Other changes (outside edits, generated pages) are read from the disk at commit time.
+it replaces. Generated pages wait in memory. Outside edits are read from the disk at commit time.
 """
 
 import base64
@@ -29,6 +29,7 @@ _RETRY_SECONDS = 3.0
 _BATCHES_BETWEEN_PACKING = 200
 
 Files = Mapping[str, bytes | None]
+_Generated = dict[str, tuple[str, bytes | None]]  # The author and the content, by address.
 
 
 class Committer:
@@ -39,7 +40,8 @@ class Committer:
         self._writing = writing
         self._queue = repository.state_folder / "queue"
         self._last_number = max((int(file.stem) for file in self._queue.glob("[0-9]*")), default=0)
-        self._authors: dict[str, str] = {}
+        self._touched: set[str] = set()
+        self._generated: _Generated = {}
         self._enqueued_meanwhile: set[str] = set()
         self._committing = threading.RLock()
         self._packing = threading.Lock()
@@ -64,16 +66,19 @@ class Committer:
 
     def enqueue(self, before: Files, after: Files, *, author: str, message: str) -> None:
         with self._writing:
-            commits = [
-                _record(self._authors.get(address, OUTSIDE), "", {address: content})
-                for address, content in before.items()
-            ]
+            commits = []
+            for address, content in before.items():
+                if address in self._generated:
+                    generator, generated = self._generated[address]
+                    commits.append(_record(generator, "", {address: generated}))
+                commits.append(_record(OUTSIDE, "", {address: content}))
             commits.append(_record(author, message, after))
             self._last_number += 1
             file = self._queue / f"{self._last_number:012}.json"
             write_atomically(file, json.dumps(commits).encode())
             for address in after:
-                self._authors.pop(address, None)
+                self._touched.discard(address)
+                self._generated.pop(address, None)
             self._enqueued_meanwhile.update(after)
         self._job.run_within(_DELAY_SECONDS)
 
@@ -84,28 +89,32 @@ class Committer:
     def touch(self, address: str, author: str, *, unhurried: bool = False) -> None:
         """Commit whatever is at this address when the time comes."""
         with self._writing:
-            self._authors[address] = author
+            self._touched.add(address)
+            if author != OUTSIDE:
+                # If someone edits it before its commit, history still shows which words are theirs.
+                with suppress(OSError):
+                    self._generated[address] = author, self._vault.content(address)
         self._job.run_within(_UNHURRIED_SECONDS if unhurried else _DELAY_SECONDS)
 
     def flush(self) -> None:
         """Commit all that waits. If git cannot, `problem` says why, and it is tried again."""
         with self._committing:
             with self._writing:
-                queued, authors = self._queued(), self._authors
-                self._authors, self._enqueued_meanwhile = {}, set()
-            if not queued and not authors:
+                queued, touched, generated = self._queued(), self._touched, self._generated
+                self._touched, self._generated, self._enqueued_meanwhile = set(), {}, set()
+            if not queued and not touched:
                 return
             try:
                 if self._owes_a_scan:
-                    missed = filter(names.is_markdown, self._repository.uncommitted())
-                    authors = dict.fromkeys(missed, OUTSIDE) | authors
+                    touched.update(filter(names.is_markdown, self._repository.uncommitted()))
                     self._owes_a_scan = False
-                self._commit(queued, authors)
+                self._commit(queued, generated, touched)
             except (UserError, OSError) as error:
                 self.problem = _as_problem(error)
                 with self._writing:
-                    for address in authors.keys() - self._enqueued_meanwhile:
-                        self._authors.setdefault(address, authors[address])
+                    self._touched |= touched - self._enqueued_meanwhile
+                    for address in generated.keys() - self._enqueued_meanwhile:
+                        self._generated.setdefault(address, generated[address])
                 self._job.run_within(_RETRY_SECONDS)
             else:
                 self.problem = None
@@ -135,19 +144,21 @@ class Committer:
                 self.problem, self._owes_a_scan = _as_problem(error), True
                 return []
 
-    def _commit(self, queued: list[Path], authors: dict[str, str]) -> None:
+    def _commit(self, queued: list[Path], generated: _Generated, touched: set[str]) -> None:
         def note_landing(commit: str) -> None:
             if queued:
                 write_atomically(queued[-1].with_suffix(".landing"), commit.encode())
 
         self._drop_landed()
         addresses = {address for commit in _load(queued) for address, _ in commit.files}
-        addresses.update(authors)
-        blobs = self._repository.commit(self._commits(queued, authors), addresses, note_landing)
+        addresses.update(touched)
+        commits = self._commits(queued, generated, touched)
+        blobs = self._repository.commit(commits, addresses, note_landing)
         for file in [*queued, *self._queue.glob("*.landing")]:
             file.unlink(missing_ok=True)
         # Should staging fail, the next round has these to stage, though nothing to commit.
-        authors.update(dict.fromkeys(addresses, OUTSIDE))
+        touched.update(addresses)
+        generated.clear()
         self._repository.stage(blobs, addresses)
 
     def _drop_landed(self) -> None:
@@ -158,11 +169,16 @@ class Committer:
                     if file.stem <= note.stem:
                         file.unlink()
 
-    def _commits(self, queued: list[Path], authors: dict[str, str]) -> Iterator[Commit]:
+    def _commits(
+        self, queued: list[Path], generated: _Generated, touched: set[str]
+    ) -> Iterator[Commit]:
         yield from _load(queued)
-        for author in dict.fromkeys(authors.values()):
-            addresses = (address for address in authors if authors[address] == author)
-            yield Commit(author, "", time.time(), self._from_disk(addresses))
+        by_author: dict[str, dict[str, bytes | None]] = {}
+        for address, (author, content) in generated.items():
+            by_author.setdefault(author, {})[address] = content
+        for author, files in by_author.items():
+            yield Commit(author, "", time.time(), files.items())
+        yield Commit(OUTSIDE, "", time.time(), self._from_disk(sorted(touched)))
 
     def _from_disk(self, addresses: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         for address in addresses:
@@ -170,8 +186,8 @@ class Committer:
                 content = self._vault.content(address)
             except PermissionError:
                 continue
-            # Otherwise this may be a newer version, which is queued under its own author.
-            if address not in self._enqueued_meanwhile:
+            # Otherwise this may be a newer version, which waits under its own author.
+            if address not in self._enqueued_meanwhile and address not in self._generated:
                 yield address, content
 
     def _is_untouched(self, address: str, content: bytes | None, *, since: int) -> bool:
