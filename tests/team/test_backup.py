@@ -1,14 +1,21 @@
 import io
+import shutil
 import tarfile
 import threading
+from contextlib import nullcontext
 
 import pytest
 
-from ai_memory.backup import restore
+from ai_memory.backup import back_up, restore
 from ai_memory.client import Client
 from ai_memory.data_folder import DataFolder
+from ai_memory.engine import Engine
+from ai_memory.file_tree import files_under
+from ai_memory.files import TEMPORARY_PREFIX
 from ai_memory_hooks.errors import UserError
 from tests.support.agents import HookPlayer
+from tests.support.homes import put
+from tests.upkeep.shop import Shop
 
 PLAN = {"project": "shop", "path": "notes/plan.md"}
 
@@ -81,3 +88,69 @@ def test_a_wrong_archive_restores_nothing(sandbox, name, content, cause):
     with pytest.raises(UserError, match=cause):
         restore(archive, DataFolder(sandbox.root / "new"))
     assert list((sandbox.root / "new").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "linked", ["wiki", "journal", "wiki/default/shop", "wiki/default/shop/a.md"]
+)
+def test_what_is_behind_a_link_is_backed_up_and_restored(sandbox, linked):
+    with Engine(sandbox.folder) as engine:
+        shop = Shop(sandbox, engine)
+        shop.write("a.md", "Socks come in pairs.")
+        shop.say("Explain socks")
+    link = sandbox.folder.root / linked
+    link.symlink_to(link.rename(sandbox.root / "on-another-disk"))
+    before = memory_in(sandbox.folder)
+
+    done = back_up(sandbox.folder, sandbox.root / "a.tar.gz", nullcontext)
+    restore(sandbox.root / "a.tar.gz", fresh := DataFolder(sandbox.root / "fresh"))
+
+    assert (done.pages, done.sessions, done.left_out) == (2, 1, [])
+    assert memory_in(fresh) == before
+    assert sandbox.git(fresh.wiki, "log") == sandbox.git(sandbox.folder.wiki, "log")
+
+
+def test_links_in_a_circle_to_nothing_or_to_a_secret_are_named(sandbox):
+    sandbox.folder.prepare()
+    token = put(sandbox.folder.root / "token", "a-token")
+    targets = {"circle": sandbox.folder.wiki, "nothing": sandbox.root / "gone", "token.md": token}
+    for name, target in targets.items():
+        (sandbox.folder.wiki / name).symlink_to(target)
+    done = back_up(sandbox.folder, sandbox.root / "a.tar.gz", nullcontext)
+    assert done.left_out == [str(sandbox.folder.wiki / name) for name in targets]
+
+
+def test_a_wiki_on_a_disk_that_is_away_is_no_empty_backup(sandbox):
+    sandbox.folder.prepare()
+    sandbox.folder.wiki.rmdir()
+    sandbox.folder.wiki.symlink_to(sandbox.root / "unplugged")
+    with pytest.raises(UserError, match="leads to no folder"):
+        back_up(sandbox.folder, sandbox.root / "a.tar.gz", nullcontext)
+
+
+def test_an_archive_that_differs_from_the_wiki_replaces_no_backup(sandbox, monkeypatch):
+    sandbox.folder.prepare()
+    put(sandbox.folder.wiki / "default/shop/a.md", "Socks come in pairs.")
+    earlier = put(sandbox.root / "a.tar.gz", "An earlier backup.")
+    monkeypatch.setattr(shutil, "copy2", lambda source, target: target.write_text("Cut"))
+    with pytest.raises(UserError, match=r"did not match .*a\.md"):
+        back_up(sandbox.folder, earlier, nullcontext)
+    assert earlier.read_text() == "An earlier backup."
+
+
+def test_a_restore_goes_through_a_link_and_clears_up_after_a_killed_one(sandbox):
+    sandbox.folder.prepare()
+    put(sandbox.folder.wiki / "default/shop/a.md", "Socks come in pairs.")
+    back_up(sandbox.folder, sandbox.root / "a.tar.gz", nullcontext)
+    fresh = DataFolder(sandbox.root / "fresh")
+    left = put(fresh.root / f"{TEMPORARY_PREFIX}killed/wiki/a.md", "Half.")
+    (sandbox.root / "vault").mkdir()
+    fresh.wiki.symlink_to(sandbox.root / "vault")
+    restore(sandbox.root / "a.tar.gz", fresh)
+    assert (sandbox.root / "vault/default/shop/a.md").read_text() == "Socks come in pairs."
+    assert not left.exists()
+
+
+def memory_in(folder):
+    files = (file for part in (folder.wiki, folder.journal) for file in files_under(part))
+    return {file.relative_to(folder.root): file.read_bytes() for file in files}

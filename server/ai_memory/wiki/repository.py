@@ -1,11 +1,13 @@
 """The wiki's git repository, run without the user's identity, hooks or configuration."""
 
 import contextlib
+import io
 import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from ai_memory.files import write_atomically
@@ -27,6 +29,7 @@ _SETTINGS = (
 _UNFINISHED = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _LOCK_PATIENCE_SECONDS = 1.0
 _MAX_PATH_ARGUMENTS = 100
+_BLOBS_AT_ONCE = 200
 
 
 class Repository:
@@ -48,6 +51,10 @@ class Repository:
         found = self.run("rev-parse", "--quiet", "--verify", "HEAD", succeeds=(0, 1))
         return found.decode().strip()
 
+    def has_history(self) -> bool:
+        """Unlike the rest, this makes no repository where there is none."""
+        return (self.git_dir / "HEAD").exists() and bool(self.head())
+
     def has_landed(self, commit: str) -> bool:
         # Status 128: there is no HEAD yet, or the commit never reached the disk.
         base = self.run("merge-base", commit, "HEAD", succeeds=(0, 1, 128))
@@ -61,6 +68,19 @@ class Repository:
         listed = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
         return [os.fsdecode(entry[3:]) for entry in listed.split(b"\0") if entry]
 
+    def remotes(self) -> list[str]:
+        return self.run("remote").decode(errors="replace").split()
+
+    def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each blob with its content, in order. One that git does not have is empty."""
+        waiting = iter(blobs)
+        while batch := list(islice(waiting, _BLOBS_AT_ONCE)):
+            names = (f"{blob}\n".encode() for blob in batch)
+            output = io.BytesIO(self.run("cat-file", "--batch", stdin=names))
+            for blob in batch:
+                size = output.readline().split()[-1]
+                yield blob, output.read(int(size) + 1)[:-1] if size.isdigit() else b""
+
     def commit(
         self,
         commits: Iterable[Commit],
@@ -73,7 +93,7 @@ class Repository:
         slows with the wiki's size. `fast-import` does neither. `before_landing` is given the last
         commit just before the branch moves to it.
         """
-        self._wait_for_others()
+        self.check_idle()
         head = self.head()
         blobs = self._blobs(head, addresses)
         stream = import_stream(commits, head, blobs)
@@ -101,7 +121,8 @@ class Repository:
         entries = (entry.partition("\t") for entry in listed.split("\0"))
         return {address: facts[-40:] for facts, _, address in entries if address in addresses}
 
-    def _wait_for_others(self) -> None:
+    def check_idle(self) -> None:
+        """Raises if someone else is in the middle of changing the repository."""
         for marker, operation in _UNFINISHED.items():
             if (self.git_dir / marker).exists():
                 raise UnavailableError(

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -22,4 +23,4 @@ def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> Json:
         with engine.memory.held(), engine.wiki.held():
             yield
 
-    return {"file": to, "files": back_up(engine.folder, Path(checked_path(to)), frozen)}
+    return {"file": to, **asdict(back_up(engine.folder, Path(checked_path(to)), frozen))}

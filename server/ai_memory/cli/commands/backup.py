@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory.text import count
 
 PANEL = Panel.UPKEEP
 app = typer.Typer()
@@ -17,4 +18,8 @@ def backup(
 ) -> None:
     """Archive pages, history, sessions, handoffs and users. The server can go on running."""
     answer = client().request("POST", "/api/backup", {"to": os.path.abspath(to)}, timeout=None)
-    report(as_json, answer, f"Wrote {answer['files']:,} files to {answer['file']}.")
+    held = f"{count(answer['pages'], 'page')} and {count(answer['sessions'], 'session')}"
+    lines = [f"Wrote {answer['files']:,} files to {answer['file']}, and checked its {held}."]
+    for link in answer["left_out"]:
+        lines.append(f"Left out: {link}, a link to nothing that can be backed up.")
+    report(as_json, answer, "\n".join(lines))
