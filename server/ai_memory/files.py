@@ -9,12 +9,14 @@ from pathlib import Path
 from ai_memory_hooks.small_files import owner_only
 
 TEMPORARY_PREFIX = ".ai-memory-tmp."
+# Tells the files that this process is writing from those that a killed one left.
+_OWN_PREFIX = TEMPORARY_PREFIX + os.urandom(4).hex()
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` with an owner-only file: whole or not at all, and on disk on return."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    temporary = path.with_name(TEMPORARY_PREFIX + os.urandom(6).hex())
+    temporary = path.with_name(_OWN_PREFIX + os.urandom(4).hex())
     try:
         with open(temporary, "xb", opener=owner_only) as file:
             file.write(content)
@@ -24,6 +26,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def is_half_written_by_another(file: Path) -> bool:
+    """Whether it is the temporary file of another process, alive or not."""
+    return file.name.startswith(TEMPORARY_PREFIX) and not file.name.startswith(_OWN_PREFIX)
 
 
 def sync_folder(folder: Path) -> None:

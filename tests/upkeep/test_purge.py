@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -16,20 +17,6 @@ from tests.support.agents import PYTEST_FAILURE
 from tests.support.homes import put
 from tests.upkeep.shop import Shop
 from tests.upkeep.traces import SECRET, places_holding
-
-
-@pytest.fixture
-def purge(shop, api):
-    def purge(**subject):
-        plan = api.post("/api/purge", params=shop.scope, json=subject).json()
-        confirmed = subject | {"confirmation": plan["confirmation"]}
-        done = api.post("/api/purge", params=shop.scope, json=confirmed)
-        assert done.json()["purged"], done.text
-        assert shop.sandbox.git(shop.engine.folder.wiki, "status", "--porcelain") == ""
-        shop.sandbox.git(shop.engine.folder.wiki, "fsck", "--strict")
-        return plan
-
-    return purge
 
 
 def leak(shop):
@@ -116,12 +103,14 @@ def test_an_undone_page_made_from_it_goes_too(shop, sandbox, engine, purge):
     assert places_holding(sandbox) == set()
 
 
-def test_what_a_killed_server_left_half_written_goes_too(shop, sandbox, purge):
+@pytest.mark.parametrize("written_at", [0, 4e9], ids=["earlier", "the clock was set back"])
+def test_what_a_killed_server_left_half_written_goes_too(shop, sandbox, purge, written_at):
     page = shop.write(f"{SECRET}/a.md", SECRET)
     shop.engine.wiki.flush()
     beside = shop.engine.wiki.file(shop.project, page.path).parent
-    for folder in (beside, shop.engine.wiki.repository.state_folder / "queue"):
-        os.utime(put(folder / f"{TEMPORARY_PREFIX}0", SECRET), (0, 0))
+    queue = shop.engine.wiki.repository.state_folder / "queue"
+    for folder in (beside, queue, sandbox.folder.journal, sandbox.folder.root):
+        os.utime(put(folder / f"{TEMPORARY_PREFIX}0", SECRET), (written_at, written_at))
     being_written = put(sandbox.folder.root / f"{TEMPORARY_PREFIX}1", "Settings")
     purge(path=page.path)
     assert places_holding(sandbox) == set()
@@ -166,3 +155,30 @@ def test_a_purge_cut_short_is_finished_at_the_next_start(sandbox, monkeypatch):
     with Engine(sandbox.folder):
         pass
     assert places_holding(sandbox) == set()
+
+
+def test_a_purge_that_format_1_left_unfinished_is_finished(sandbox):
+    with Engine(sandbox.folder) as engine:
+        shop = Shop(sandbox, engine)
+        shop.write("a.md", SECRET)
+        shop.write("b.md", "Stays.")
+    plan = {"project": {"workspace": "default", "name": "shop"}, "pages": ["default/shop/a.md"]}
+    put(sandbox.folder.root / "upkeep/purging.json", json.dumps(plan))
+    with Engine(sandbox.folder):
+        pass
+    assert places_holding(sandbox) == set()
+    assert (sandbox.folder.wiki / "default/shop/b.md").exists()
+
+
+def test_stashes_lose_only_the_purged_page(shop, sandbox, engine, purge):
+    wiki = engine.folder.wiki
+    for path in ("a.md", "b.md"):
+        shop.write(path, f"The first text of {path}.")
+    with engine.wiki.held():
+        for path, text in (("b.md", "An old draft."), ("a.md", SECRET), ("b.md", "A new draft.")):
+            put(wiki / "default/shop" / path, text)
+            sandbox.git(wiki, "stash", "-q")
+    purge(path="a.md")
+    assert places_holding(sandbox) == set()
+    drafts = [sandbox.git(wiki, "show", f"stash@{{{n}}}:default/shop/b.md") for n in (0, 2)]
+    assert drafts == ["A new draft.", "An old draft."]

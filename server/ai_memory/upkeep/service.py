@@ -91,8 +91,7 @@ class Upkeep:
         if failure := self._follower.failure:
             remedy = "Check the data folder's free space and permissions."
             found.append(Problem(f"Pages cannot be checked: {failure}.", remedy))
-        if self.purging.is_unfinished:
-            found.append(Problem("A purge did not finish.", "Run `ai-memory purge` again."))
+        found += self.purging.problems()
         return list(dict.fromkeys(found))
 
     def is_briefable(self, page: Page) -> bool:

@@ -10,9 +10,11 @@ from ai_memory.json_object import Json
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
-from ai_memory.upkeep.purge.plan import Planner, PurgePlan
+from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge.plan import PurgePlan
+from ai_memory.upkeep.purge.planner import Planner
 from ai_memory.upkeep.review.answers import Action
-from ai_memory_hooks.errors import UserError
+from ai_memory_hooks.errors import NotFoundError, UserError
 
 router = APIRouter(prefix="/api", tags=["upkeep"])
 
@@ -113,14 +115,31 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
             return planner.for_session(engine.memory.session(body.session, project))
         if not project:
             raise UserError("No project was named.", remedy="Pass `workspace` and `project`.")
-        return planner.for_page(project, body.path) if body.path else planner.for_project(project)
+        servers = elsewhere.team_servers(engine.folder, engine.projects, project)
+        try:
+            plan = (
+                planner.for_page(project, body.path) if body.path else planner.for_project(project)
+            )
+        except NotFoundError as error:
+            if not servers:
+                raise
+            raise NotFoundError(
+                f"Nothing was purged on this machine: {servers[0].place} keeps {project}.",
+                remedy=servers[0].remedy,
+            ) from error
+        plan.out_of_reach += servers
+        return plan
 
     plan = engine.upkeep.purging.purge(choose, body.confirmation)
     return {
         **plan.project.scope,
         "sessions": [{"key": key, "title": titles.get(key, "")} for key in plan.sessions],
         "pages": plan.pages,
-        "remotes": engine.upkeep.purging.copies(),
+        "copies": sorted(plan.unversioned.keys() - set(plan.pages)),
+        "typed_notes": len(plan.kept),
+        "kept_in": list(dict.fromkeys(plan.kept_in)),
+        "remotes": engine.wiki.repository.remotes(),
+        "out_of_reach": [asdict(copy) for copy in plan.out_of_reach],
         "confirmation": plan.confirmation,
         "purged": body.confirmation is not None,
     }

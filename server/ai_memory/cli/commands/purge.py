@@ -24,6 +24,10 @@ app = typer.Typer(
 Yes = Annotated[bool, typer.Option("--yes", "--confirm", help="Do not ask.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")]
 _MOST_LISTED = 20
+_NOT_SEARCHED = (
+    "The data folder and the wiki's history were searched for the text. Backups and the agents' "
+    "own transcripts were not. Revoke any secret that leaked."
+)
 
 
 @app.command()
@@ -83,15 +87,26 @@ def _purge(
             raise UserError("Nothing was purged.", remedy="That was not confirmed.")
     confirmed = subject | {"confirmation": plan["confirmation"]}
     plan = server.request("POST", "/api/purge", confirmed, params=where, timeout=None)
-    remotes = "".join(f"the wiki's remote {name}, " for name in plan["remotes"])
-    caveat = f"Out of reach: {remotes}backups, and the agents' own transcripts."
-    return report(as_json, plan, f"Purged {listing}\n\n{caveat} Revoke any secret that leaked.")
+    return report(as_json, plan, f"Purged {_listing(plan)}\n\n{_NOT_SEARCHED}")
 
 
 def _listing(plan: Json) -> str:
-    sessions = [f"session {each['key']}: {each['title']}" for each in plan["sessions"]]
     lines = [f"from {plan['workspace']}/{plan['project']}:"]
-    for items in (sessions, [f"page {address}" for address in plan["pages"]]):
-        lines += [f"  {item}" for item in items[:_MOST_LISTED]]
-        lines += [f"  and {len(items) - _MOST_LISTED} more"] * (len(items) > _MOST_LISTED)
+    lines += _listed([f"session {each['key']}: {each['title']}" for each in plan["sessions"]])
+    lines += _listed([f"page {address}" for address in plan["pages"]])
+    lines += _listed([f"copy {address}" for address in plan["copies"]])
+    if plan["typed_notes"]:
+        lines.append(f"What was typed on {plan['typed_notes']} of these pages is kept.")
+        lines += _listed([f"in {address}" for address in plan["kept_in"]])
+    if plan["out_of_reach"]:
+        lines.append("Not removed from:")
+        # All of them: once the text is gone, it cannot be looked for again.
+        lines += [f"  {each['place']}\n    {each['remedy']}" for each in plan["out_of_reach"]]
     return "\n".join(lines)
+
+
+def _listed(items: list[str]) -> list[str]:
+    lines = [f"  {item}" for item in items[:_MOST_LISTED]]
+    if len(items) > _MOST_LISTED:
+        lines.append(f"  and {len(items) - _MOST_LISTED} more")
+    return lines

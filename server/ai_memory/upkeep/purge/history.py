@@ -1,23 +1,37 @@
-"""Rewrites the wiki's history without some files, and destroys the objects that held them."""
+"""Rewrites the wiki's history without some versions, and destroys the objects that held them."""
 
-import codecs
-import io
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 
+from ai_memory.upkeep.purge.export import ExportedCommit, export
 from ai_memory.wiki.repository import Repository
 
 _NEUTRAL_MESSAGE = b"Update pages, of which some were later purged\n"
 # Each of these can keep an old commit alive, or name its files.
 _REMAINS = ("ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "COMMIT_EDITMSG", "index")
+_STASHES = "refs/ai-memory/stashes"
 
 
-def rewrite(repository: Repository, is_purged: Callable[[str], bool]) -> None:
-    """Every branch and tag is rewritten. It is harmless to run again after a crash."""
-    options = ("--all", "--no-data", "--signed-tags=strip", "--reencode=yes")
-    stream = repository.run("fast-export", *options)
-    repository.run("fast-import", "--quiet", "--force", stdin=_filtered(stream, is_purged))
+def keep_stashes(repository: Repository) -> None:
+    """Older stashes are only in the reflog, which must go. With a ref, each is rewritten too."""
+    if _kept_stashes(repository):  # By a purge that was cut short.
+        return
+    newest_first = repository.run("log", "-g", "--format=%H", "refs/stash", "--", succeeds=(0, 128))
+    commands = [
+        f"create {_STASHES}/{number:06} {commit}\n".encode()
+        for number, commit in enumerate(reversed(newest_first.decode().split()))
+    ]
+    repository.run("update-ref", "--stdin", stdin=commands)
+
+
+def rewrite(repository: Repository, purged: Collection[tuple[str, str]]) -> None:
+    """Take changes, each a commit and an address, out of every branch, tag and stash.
+
+    It is harmless to run again after a crash, since a rewritten commit has another id.
+    """
+    stream = _without(export(repository), purged)
+    repository.run("fast-import", "--quiet", "--force", stdin=stream)
     for name in _REMAINS:
         (repository.git_dir / name).unlink(missing_ok=True)
     for name in ("logs", "lost-found"):
@@ -25,31 +39,43 @@ def rewrite(repository: Repository, is_purged: Callable[[str], bool]) -> None:
     for leftover in ("fast_import_crash_*", "objects/pack/*.keep", "objects/pack/tmp_*"):
         for file in repository.git_dir.glob(leftover):
             file.unlink()
+    _restore_stashes(repository)
     if repository.head():
         repository.run("read-tree", "HEAD")
     repository.run("gc", "--quiet", "--prune=now")
 
 
-def _filtered(stream: bytes, is_purged: Callable[[str], bool]) -> Iterator[bytes]:
-    """A message names files, so it goes too where its commit touched a purged one."""
-    lines = io.BytesIO(stream)
-    while line := lines.readline():
-        if not line.startswith(b"data "):
-            yield line
+def _without(
+    items: list[ExportedCommit | bytes], purged: Collection[tuple[str, str]]
+) -> Iterator[bytes]:
+    for item in items:
+        if isinstance(item, bytes):
+            yield item
             continue
-        message, kept, is_touched = lines.read(int(line[5:])), [], False
-        while (line := lines.readline()).startswith((b"from ", b"merge ", b"M ", b"D ")):
-            if line[:2] in (b"M ", b"D ") and is_purged(_address_in(line)):
-                is_touched = True
+        commit, message = item.id, item.message
+        removals, others = [], []
+        for change in item.changes:
+            if (commit, change.address) in purged:
+                # Left out, it would uncover the page that was at this address before.
+                removals.append(change.as_removal())
+                message = _NEUTRAL_MESSAGE  # A message names files.
             else:
-                kept.append(line)
-        message = _NEUTRAL_MESSAGE if is_touched else message
+                others.append(change.line)
+        yield from item.header
         yield b"data %d\n%b" % (len(message), message)
-        yield from (*kept, line)
+        yield from (*item.parent_lines, *removals, *others, b"\n")
 
 
-def _address_in(line: bytes) -> str:
-    name = line.rstrip(b"\n").split(b" ", 3 if line.startswith(b"M") else 1)[-1]
-    if name.startswith(b'"'):  # Git quotes as C does, a byte at a time.
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return os.fsdecode(name)
+def _kept_stashes(repository: Repository) -> list[str]:
+    """Oldest first."""
+    return repository.run("for-each-ref", "--format=%(refname)", _STASHES).decode().split()
+
+
+def _restore_stashes(repository: Repository) -> None:
+    if not (refs := _kept_stashes(repository)):
+        return
+    repository.run("update-ref", "-d", "refs/stash")
+    for ref in refs:
+        subject = os.fsdecode(repository.run("log", "-1", "--format=%s", ref, "--")).strip()
+        repository.run("update-ref", "--create-reflog", "-m", subject or ref, "refs/stash", ref)
+    repository.run("update-ref", "--stdin", stdin=[f"delete {ref}\n".encode() for ref in refs])

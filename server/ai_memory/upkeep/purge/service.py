@@ -6,19 +6,22 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import partial
 
 from pydantic import TypeAdapter
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import write_atomically
 from ai_memory.memory.service import Memory
+from ai_memory.problem import Problem
 from ai_memory.project import GLOBAL
 from ai_memory.upkeep.marks import session_mark
 from ai_memory.upkeep.profile.preference import Evidence
 from ai_memory.upkeep.profile.service import Profile
-from ai_memory.upkeep.purge import history
-from ai_memory.upkeep.purge.plan import Planner, PurgePlan
+from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge.leftovers import leftovers
+from ai_memory.upkeep.purge.pages import remove_pages, save_words
+from ai_memory.upkeep.purge.plan import Copy, PurgePlan
+from ai_memory.upkeep.purge.planner import Planner
 from ai_memory.upkeep.purge.traces import remove_half_written, remove_traces
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of
@@ -26,6 +29,7 @@ from ai_memory_hooks import small_files
 from ai_memory_hooks.errors import ConflictError
 
 _PLAN = TypeAdapter(PurgePlan)
+_WATCHER_PATIENCE_SECONDS = 1.0
 
 
 class Purging:
@@ -45,10 +49,12 @@ class Purging:
         self._started_at = time.time()
         self._lock = threading.Lock()
         self._listeners: list[Callable[[PurgePlan], None]] = []
+        self._untold: list[Copy] = []  # Left by a purge whose caller was gone when it ended.
 
-    @property
-    def is_unfinished(self) -> bool:
-        return self._plan_file.exists() and not self._lock.locked()
+    def problems(self) -> list[Problem]:
+        if self._plan_file.exists() and not self._lock.locked():
+            return [Problem("A purge did not finish.", "Run `ai-memory purge` again.")]
+        return [Problem(f"Purged text may be left in {c.place}.", c.remedy) for c in self._untold]
 
     def on_purge(self, listener: Callable[[PurgePlan], None]) -> None:
         """For whatever else keeps text. After a crash, it hears of the same plan again."""
@@ -65,7 +71,10 @@ class Purging:
             if self._wiki.repository.is_detached():
                 problem = f"{self._folder.wiki} is on no git branch, so it cannot be rewritten."
                 raise ConflictError(problem, remedy="Run `git switch` there.")
-            plan = choose(Planner(self._wiki, self._memory))
+            self._commit_outside_edits()
+            plan = choose(Planner(self._folder, self._wiki, self._memory))
+            known = elsewhere.of_the_data_folder(self._folder, self._wiki.repository)
+            plan.out_of_reach = list(dict.fromkeys([*plan.out_of_reach, *known]))
             if confirmation is None:
                 return plan
             if confirmation != plan.confirmation:
@@ -81,11 +90,17 @@ class Purging:
         with self._lock:
             if self._plan_file.exists():
                 with self._quiet():
-                    self._carry_out(_PLAN.validate_json(self._plan_file.read_bytes()))
+                    plan = _PLAN.validate_json(self._plan_file.read_bytes())
+                    self._carry_out(plan)
+                    self._untold = plan.out_of_reach
 
-    def copies(self) -> list[str]:
-        """The wiki's git remotes, which a purge cannot reach."""
-        return self._wiki.repository.run("remote").decode(errors="replace").split()
+    def _commit_outside_edits(self) -> None:
+        """A plan is made from the history, which must not lack a note typed a moment ago."""
+        deadline = time.monotonic() + _WATCHER_PATIENCE_SECONDS
+        while self._wiki.repository.uncommitted() and time.monotonic() < deadline:
+            time.sleep(0.05)
+            self._wiki.flush()
+        self._wiki.repository.check_idle()
 
     def _carry_out(self, plan: PurgePlan) -> None:
         keys = set(plan.sessions)
@@ -93,20 +108,29 @@ class Purging:
         write_atomically(
             self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
         )
-        remove_half_written(self._folder, self._started_at)
+        remove_half_written(self._folder, plan, self._started_at)
         self._memory.erase([each for each in self._memory.sessions() if each.key in keys])
-        with self._memory.disinherited(plan.heirs):
-            rewrite = partial(history.rewrite, self._wiki.repository, plan.covers)
-            self._wiki.expunge(plan.pages, rewrite)
+        if not plan.are_pages_gone:
+            with self._memory.disinherited(plan.heirs):
+                remove_pages(self._folder, self._wiki, plan)
+            # What follows writes pages, which a second round must not take for the old ones.
+            plan.are_pages_gone = True
+            write_atomically(self._plan_file, _PLAN.dump_json(plan))
         self._purge_profile(plan)
         self._memory.catch_up()
+        plan.kept_in = [save_words(self._wiki, self._memory, words) for words in plan.kept]
         self._wiki.flush()
         for project in plan.folders:  # Attachments and an edited home page too.
-            with contextlib.suppress(FileNotFoundError):
-                shutil.rmtree(self._folder.wiki / address_of(project))
+            path = self._folder.wiki / address_of(project)
+            # What is behind a link was never ours. The search names it if it holds the text.
+            if not path.is_symlink():
+                with contextlib.suppress(FileNotFoundError):
+                    shutil.rmtree(path)
         for listener in self._listeners:
             listener(plan)
         remove_traces(self._folder, plan)
+        found = leftovers(self._folder, self._wiki.repository, plan.phrases)
+        plan.out_of_reach = [*found, *plan.out_of_reach]
         self._plan_file.unlink()
 
     def _purge_profile(self, plan: PurgePlan) -> None:

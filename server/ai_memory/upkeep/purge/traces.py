@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ai_memory.data_folder import DataFolder
-from ai_memory.files import TEMPORARY_PREFIX, write_atomically
+from ai_memory.file_tree import files_under
+from ai_memory.files import TEMPORARY_PREFIX, is_half_written_by_another, write_atomically
+from ai_memory.upkeep.purge.phrases import Phrases
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.wiki import feedback
 from ai_memory.wiki.repository import Repository
@@ -21,12 +23,11 @@ def remove_traces(folder: DataFolder, plan: PurgePlan) -> None:
     for key in plan.sessions:
         for kind in (NOTICES, UNGREETED):
             (folder.run / kind / key).unlink(missing_ok=True)
-    names = [address.rpartition("/")[2].encode(errors="replace") for address in plan.pages]
-    _remove_holding(folder.run.glob(f"{NOTICES}/*"), names)
+    _remove_holding(folder.run.glob(f"{NOTICES}/*"), _page_names(plan))
     _remove_feedback(folder, plan)
     _blank_audit(folder.audit, plan)
     state = Repository(folder.wiki).state_folder
-    for file in (*state.glob("queue/*.damaged"), *folder.index.glob(f"{TEMPORARY_PREFIX}*")):
+    for file in state.glob("queue/*.damaged"):
         file.unlink(missing_ok=True)
     for log in folder.log.parent.glob("*"):
         if log.is_file():  # Emptied, since it is open.
@@ -35,12 +36,29 @@ def remove_traces(folder: DataFolder, plan: PurgePlan) -> None:
         shutil.rmtree(folder.run / PARSED_MARKERS, ignore_errors=True)
 
 
-def remove_half_written(folder: DataFolder, server_started_at: float) -> None:
-    """What killed servers left, which may hold any text. Newer files are being written."""
-    for file in folder.root.rglob(f"{TEMPORARY_PREFIX}*"):
+def remove_half_written(folder: DataFolder, plan: PurgePlan, server_started_at: float) -> None:
+    """What a killed server or a killed `restore` left, which may hold any text."""
+    for unpacked in folder.root.glob(f"{TEMPORARY_PREFIX}*"):
+        if unpacked.is_dir():  # No restore runs while a server holds the lock.
+            shutil.rmtree(unpacked)
+    phrases = Phrases(plan.phrases)
+    only_the_servers = (folder.wiki, folder.journal, folder.index, folder.root / "upkeep")
+    for file in files_under(folder.root):
+        if not is_half_written_by_another(file):
+            continue
         with contextlib.suppress(FileNotFoundError):
-            if file.is_file() and file.stat().st_mtime < server_started_at:
+            # Elsewhere, a command may be saving settings at this moment.
+            if (
+                any(map(file.is_relative_to, only_the_servers))
+                or file.stat().st_mtime < server_started_at
+                or phrases.found_in(content := file.read_bytes())
+                or any(name in content for name in _page_names(plan))
+            ):
                 file.unlink()
+
+
+def _page_names(plan: PurgePlan) -> list[bytes]:
+    return [address.rpartition("/")[2].encode(errors="replace") for address in plan.pages]
 
 
 def _remove_holding(files: Iterable[Path], texts: list[bytes]) -> None:

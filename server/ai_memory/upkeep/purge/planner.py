@@ -1,0 +1,194 @@
+"""Works out everything that holds the text of a session, a page or a project."""
+
+from collections.abc import Collection, Iterable
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.memory.service import Memory
+from ai_memory.project import GLOBAL, Project
+from ai_memory.sessions import events
+from ai_memory.sessions.session import Session
+from ai_memory.upkeep.marks import project_mark, session_mark
+from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge.derived import DerivedPages
+from ai_memory.upkeep.purge.life import Life
+from ai_memory.upkeep.purge.lineage import Lineage
+from ai_memory.upkeep.purge.phrases import Phrases, phrases_of_page, phrases_of_session
+from ai_memory.upkeep.purge.plan import KeptWords, PurgePlan
+from ai_memory.upkeep.purge.spare_copies import SpareCopies
+from ai_memory.upkeep.purge.typed_words import typed_words
+from ai_memory.wiki.page import blob_id
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import address_of, page_at
+from ai_memory_hooks.errors import ConflictError, NotFoundError
+
+# Their words are their session's, among many of ours.
+_MADE_FROM_SESSIONS = ("/sessions/", "/handoffs/", "/lessons/")
+
+
+class Planner:
+    """Make one for each plan, once the wiki is flushed."""
+
+    def __init__(self, folder: DataFolder, wiki: Wiki, memory: Memory) -> None:
+        self._folder, self._wiki, self._memory = folder, wiki, memory
+        self._lineage = Lineage(wiki.repository)
+        self._derived = DerivedPages(wiki.repository, self._lineage, memory)
+
+    def for_session(self, session: Session, named: Collection[Life] = ()) -> PurgePlan:
+        """`named` is the page by which the session was named. What is typed on it goes too."""
+        _, *heirs = self._with_heirs(session)
+        plan = self._plan(session.project, [session])
+        plan.heirs = [heir.key for heir in heirs]
+        pages = dict.fromkeys(self._derived.of_session(session), "")
+        for heir in heirs:
+            pages |= dict.fromkeys(self._derived.of_session(heir), heir.key)
+        marks = {session_mark(each.key) for each in (session, *heirs)}
+        return self._with_pages(plan, named, pages, marks)
+
+    def for_page(self, project: Project, path: str) -> PurgePlan:
+        """A session's page is its journal in other words, and so stands for the session."""
+        path = self._wiki.spelling(project, path)
+        address = address_of(project, path)
+        plan = self._plan(project, [])
+        page = self._wiki.find(project, path)
+        if page and address not in self._lineage.current:  # Git has been told to ignore it.
+            plan.pages, plan.unversioned = [address], {address: blob_id(page.content)}
+            plan.phrases = sorted(phrases_of_page(page.content))
+            return self._with_pages(plan, self._last_at(address)[-1:], {}, ())
+        life = self._life_named(project, path)
+        lives = self._lineage.with_earlier_forms([life])
+        if session := self._session_shown_by(lives):
+            return self.for_session(session, lives)
+        if set(self._last_at(address)).difference(lives):
+            plan.out_of_reach.append(elsewhere.earlier_namesake(address))
+        return self._with_pages(plan, lives, {}, ())
+
+    def for_project(self, project: Project) -> PurgePlan:
+        sessions = self._memory.sessions(project)
+        plan = self._plan(project, sessions)
+        plan.folders = sorted({project, *(session.page_project for session in sessions)})
+        lives = [life for life in self._lineage.lives if plan.covers(life.address)]
+        if not sessions and not lives and not self._wiki.paths(project):
+            raise NotFoundError(f"There is no project {project}.", remedy="Check its name.")
+        pages = {life: "" for each in sessions for life in self._derived.of_session(each)}
+        marks = {project_mark(project), *map(session_mark, plan.sessions)}
+        return self._with_pages(plan, lives, pages, marks)
+
+    def _plan(self, project: Project, sessions: list[Session]) -> PurgePlan:
+        sessions = sorted(sessions, key=lambda session: session.key)
+        phrases = (phrases_of_session(self._memory.history(each)) for each in sessions)
+        return PurgePlan(
+            project,
+            sessions=[each.key for each in sessions],
+            session_ids=[each.session_id for each in sessions],
+            phrases=list(set().union(*phrases)),
+            out_of_reach=elsewhere.of_sessions(sessions),
+        )
+
+    def _life_named(self, project: Project, path: str) -> Life:
+        """The page at this path, else the last one deleted there, else one that was renamed."""
+        address = address_of(project, path)
+        if life := self._lineage.current.get(address):
+            return life
+        if deleted := self._last_at(address):
+            return deleted[-1]
+        renamed = [life for life in self._lineage.lives if address in life.names]
+        if not renamed:
+            raise NotFoundError(
+                f"{project} never had a page {path[:200]}.", remedy="Check the path."
+            )
+        if len(renamed) > 1:
+            names = ", ".join(life.address for life in renamed[:10])
+            raise ConflictError(
+                f"{len(renamed)} pages were once called {path[:200]}, so nothing was purged.",
+                remedy=f"Name one by its last path: {names}.",
+            )
+        return renamed[0]
+
+    def _last_at(self, address: str) -> list[Life]:
+        lives = [life for life in self._lineage.lives if life.address == address]
+        return sorted(lives, key=lambda life: life.versions[-1].order)
+
+    def _session_shown_by(self, lives: list[Life]) -> Session | None:
+        places = [place for life in lives for place in map(page_at, life.names) if place]
+        if not any(path.startswith(("sessions/", "handoffs/")) for _, path in places):
+            return None
+        projects = {project for project, _ in places}
+        projects |= {place[0] for life in lives if (place := page_at(life.address))}
+        for session in self._memory.sessions():
+            pages = self._derived.of_session(session) if session.page_project in projects else []
+            if set(pages).intersection(lives):
+                return session
+        return None
+
+    def _with_heirs(self, first: Session) -> list[Session]:
+        """A session that took up the work has a copy of its prompts and errors."""
+        heirs: dict[str, list[Session]] = {}
+        for session in self._memory.sessions(first.project):
+            for event in self._memory.history(session):
+                if isinstance(event, events.Inherited):
+                    heirs.setdefault(event.handoff, []).append(session)
+        found = [first]
+        for session in found:
+            for event in self._memory.history(session):
+                if isinstance(event, events.HandoffOpened):
+                    found += [heir for heir in heirs.get(event.handoff, ()) if heir not in found]
+        return found
+
+    def _with_pages(
+        self,
+        plan: PurgePlan,
+        named: Iterable[Life],
+        generated: dict[Life, str],
+        marks: Collection[str],
+    ) -> PurgePlan:
+        """`generated` has sessions' pages, each with its session's key if that session stays."""
+        named = self._lineage.with_earlier_forms(named)
+        lives = self._with_offspring(plan, [*named, *generated], marks)
+        copies = SpareCopies(self._wiki.repository, lives)
+        conflicts = copies.among(self._lineage.lives)
+        lives.update(conflicts)
+        plan.first_versions = sorted(life.versions[0].id for life in lives)
+        taken = {address for address, life in self._lineage.current.items() if life not in lives}
+        names = {name for life in lives for name in life.names}
+        plan.pages = sorted({*plan.pages, *names} - taken)
+        plan.unversioned |= copies.outside_git(self._folder.wiki)
+        plan.phrases = sorted({*plan.phrases, *self._phrases_of(named)})
+        phrases = Phrases(plan.phrases)
+        for life in sorted(lives.difference(named, conflicts), key=lambda life: life.address):
+            if self._lineage.is_current(life):
+                self._keep_typed_words(plan, life, generated.get(life, ""), phrases)
+        return plan
+
+    def _with_offspring(
+        self, plan: PurgePlan, lives: list[Life], marks: Collection[str]
+    ) -> set[Life]:
+        found: set[Life] = set()
+        while new := [
+            each for each in self._lineage.with_earlier_forms(lives) if each not in found
+        ]:
+            found.update(new)
+            lives = []
+            for life, versions in self._derived.made_from(new, marks).items():
+                if self._derived.is_made_anew(life, versions):
+                    plan.single_versions += [version.id for version in versions]
+                else:
+                    lives.append(life)
+        return found
+
+    def _phrases_of(self, lives: list[Life]) -> set[str]:
+        blobs = {
+            version.blob
+            for life in lives
+            for version in life.versions
+            if not any(folder in version.address for folder in _MADE_FROM_SESSIONS)
+        }
+        contents = self._wiki.repository.contents(blobs)
+        return set().union(*(phrases_of_page(content) for _, content in contents))
+
+    def _keep_typed_words(self, plan: PurgePlan, life: Life, heir: str, phrases: Phrases) -> None:
+        forms = reversed(self._lineage.with_earlier_forms([life]))
+        blobs = [version.blob for form in forms for version in form.versions]
+        versions = [content for _, content in self._wiki.repository.contents(blobs)]
+        if text := typed_words(versions, phrases):
+            place = page_at(life.address)
+            plan.kept.append(KeptWords(place[0] if place else GLOBAL, text, heir))

@@ -1,0 +1,70 @@
+"""The copies that sync tools and editors make of a page: conflicts, trash and backup files."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ai_memory.file_tree import files_under
+from ai_memory.upkeep.purge.life import Life
+from ai_memory.wiki import names
+from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id, decode
+from ai_memory.wiki.repository import Repository
+
+# As Dropbox, Syncthing, Nextcloud and Obsidian Sync spell it.
+_CONFLICT = re.compile(r"(?i)sync-conflict-|\(.*conflict.*\)|[_-]conflict-\d")
+_END_OF_STEM = re.compile(r"[ .~#_(-]|$")
+
+
+class SpareCopies:
+    """A copy is named after its page, and has no line that the page never had."""
+
+    def __init__(self, repository: Repository, originals: Collection[Life]) -> None:
+        self._repository, self._originals = repository, originals
+        self._by_stem: dict[str, list[Life]] = defaultdict(list)
+        for life in originals:
+            for address in life.names:
+                self._by_stem[posixpath.splitext(posixpath.basename(address))[0]].append(life)
+
+    def among(self, lives: Iterable[Life]) -> list[Life]:
+        """Conflict copies look like pages, and so have a history."""
+        found = []
+        for life in lives:
+            name = posixpath.basename(life.address)
+            if not _CONFLICT.search(name) or life in self._originals:
+                continue
+            namesakes = self._namesakes(name)
+            if namesakes and self._lines_of([life]) <= self._lines_of(namesakes):
+                found.append(life)
+        return found
+
+    def outside_git(self, wiki: Path) -> dict[str, str]:
+        """The blob of each hidden or non-Markdown copy, by address."""
+        found = {}
+        for file in files_under(wiki, leaving_out=lambda folder: folder.name == ".git"):
+            address = file.relative_to(wiki).as_posix()
+            if names.is_markdown(address) or not (namesakes := self._namesakes(file.name)):
+                continue
+            try:
+                if file.is_symlink() or file.stat().st_size > MAX_PAGE_BYTES:
+                    continue
+                content = file.read_bytes()
+            except OSError:  # The search at the end names it.
+                continue
+            if content.strip() and _lines(content) <= self._lines_of(namesakes):
+                found[address] = blob_id(content)
+        return found
+
+    def _namesakes(self, name: str) -> list[Life]:
+        name = name.lstrip(".#")
+        stems = (name[: end.start()] for end in _END_OF_STEM.finditer(name))
+        return [life for stem in stems for life in self._by_stem.get(stem, ())]
+
+    def _lines_of(self, lives: list[Life]) -> set[str]:
+        blobs = {version.blob for life in lives for version in life.versions}
+        return set().union(*(_lines(content) for _, content in self._repository.contents(blobs)))
+
+
+def _lines(content: bytes) -> set[str]:
+    return {line.strip() for line in decode(content).splitlines()} - {""}
