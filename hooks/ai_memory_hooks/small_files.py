@@ -1,6 +1,10 @@
 """Reading and replacing the small files that hooks share with the server."""
 
 import os
+import sys
+import time
+
+_TRIES_ON_WINDOWS = 40
 
 
 def read(path: str) -> str | None:
@@ -22,10 +26,20 @@ def write(path: str, text: str, *, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(partial, path)
+        replace_when_free(partial, path)
     except OSError:
         remove(partial)
         raise
+
+
+def replace_when_free(source: str, target: str) -> None:
+    """Windows refuses while anyone has the file open, as hooks and virus scanners often do."""
+    for _ in range(_TRIES_ON_WINDOWS if sys.platform == "win32" else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(0.05)
+    return os.replace(source, target)
 
 
 def owner_only(path: str, flags: int) -> int:

@@ -151,6 +151,7 @@ def test_a_marker_reads_as_people_save_it(sandbox, repo, content):
         ('[capture]\nignore_paths = [\n"ok",\n"../up"]\n', "keep", "metadata-only", 4),
         ('[capture]\nignore_path = ["a"]\n', "keep", "metadata-only", 2),
         ('ignore_paths = ["a"]\n', "keep", "metadata-only", 1),
+        ('[captrue]\nignore_paths = ["a"]\n', "keep", "metadata-only", 2),
     ],
 )
 def test_a_broken_marker_fails_closed_and_its_line_is_named(
@@ -192,6 +193,12 @@ def test_check_capture_explains_and_stores_nothing(sandbox, repo):
     done = run_hook(sandbox, "claude-code", "post-tool-use", payload, "--check-capture")
     assert json.loads(done.stdout) == {"decision": "drop", "reason": "It names an ignored path."}
     assert not sandbox.folder.root.exists()
+
+
+def test_a_leading_slash_means_the_markers_folder_or_the_disks_root():
+    assert matches("/secrets/**", "/shop", "/shop/secrets/key")
+    assert matches("/etc/keys", "/shop", "/etc/keys/a")
+    assert not matches("/secrets/**", "/shop", "/shop/web/secrets/key")
 
 
 names = st.lists(

@@ -130,7 +130,7 @@ def test_one_part_is_shown_then_written_to_the_named_file_with_no_token(sandbox,
 def test_a_script_for_another_server_keeps_its_token_apart(sandbox, monkeypatch):
     monkeypatch.setenv("AI_MEMORY_HOOK_PLATFORM", "Unix")
     flags = ("--server-url", "https://memory.example.invalid", "--auth-token", "hunter2pw")
-    assert "cannot enforce capture policy" in run("install-hooks", "--apply", *flags)
+    assert "whole to the server" in run("install-hooks", "--apply", *flags)
     holders = [
         name for name, content in snapshot(sandbox.root).items() if b"hunter2pw" in (content or b"")
     ]

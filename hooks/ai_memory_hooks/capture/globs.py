@@ -32,8 +32,9 @@ def matches(pattern: str, base: str, path: str) -> bool:
     if pattern.startswith(("~/", "~\\")):
         homes = {locations.home(), os.path.realpath(locations.home())}
         return any(matches(f"./{pattern[2:]}", home, path) for home in homes)
-    if os.path.isabs(pattern):
-        base = ""
+    # It may be a whole path, or be anchored at its folder as in `.gitignore`.
+    if os.path.isabs(pattern) and base and matches(pattern, "", path):
+        return True
     start, parts = _parts(base), _parts(path)
     if parts[: len(start)] != start:
         return False

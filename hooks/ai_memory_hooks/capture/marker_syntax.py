@@ -19,7 +19,8 @@ def parse_marker(text: str) -> tuple[dict[str, Any], str | None]:
     for key in ("workspace", "project", "identity", "server"):
         if not isinstance(values.get(key, ""), str):
             return {}, f"{key} must be a string{_place(text, key)}"
-    if "ignore_paths" in values:
+    other_tables = [t for name, t in values.items() if name != "capture" and isinstance(t, dict)]
+    if any("ignore_paths" in table for table in (values, *other_tables)):
         return values, f"ignore_paths belongs under [capture]{_place(text, 'ignore_paths')}"
     capture = values.get("capture", {})
     if not isinstance(capture, dict):

@@ -1,14 +1,12 @@
 """Replace a file that belongs to the user."""
 
-import contextlib
 import os
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-_TRIES = 40
+from ai_memory_hooks.small_files import replace_when_free
 
 
 def replace_file(path: Path, content: bytes, *, executable: bool = False) -> None:
@@ -30,15 +28,6 @@ def replace_file(path: Path, content: bytes, *, executable: bool = False) -> Non
                 os.chown(name, target.stat().st_uid, target.stat().st_gid)
         elif executable:
             os.chmod(name, 0o700)
-        _replace_when_free(name, target)
+        replace_when_free(name, str(target))
     finally:
         Path(name).unlink(missing_ok=True)
-
-
-def _replace_when_free(source: str, target: Path) -> None:
-    """Windows refuses while anyone has the file open, as agents and virus scanners often do."""
-    for _ in range(_TRIES if sys.platform == "win32" else 0):
-        with contextlib.suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.05)
-    return os.replace(source, target)
