@@ -85,9 +85,7 @@ class Notebook:
         self.at |= moved
 
     def step(self):
-        action = self.random.choice(
-            ["create", "create", "rename", "rename", "add", "rewrite", "delete"]
-        )
+        action = self.random.choice(ACTIONS)
         if action == "create" or not self.at:
             self.create()
             return

@@ -1,9 +1,12 @@
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from ai_memory.engine import Engine
+from tests.support.homes import put
 from tests.upkeep.shop import Shop, source
 
 NOTE = "Tokens are signed in `auth/jwt.py`."
@@ -106,3 +109,67 @@ def test_flags_come_back_after_the_index_is_lost(sandbox, damage):
             "which has been deleted",
             "which has changed a lot since",
         ]
+
+
+@pytest.mark.parametrize("change", ["deleted", "changed a lot"])
+def test_a_flag_for_an_uncommitted_file_outlasts_the_index(sandbox, change):
+    with Engine(sandbox.folder) as engine:
+        shop = Shop(sandbox, engine)
+        file = put(shop.repo / "auth/jwt.py", source("sign"))
+        shop.write("notes/tokens.md", f"{NOTE} Keys will be in `auth/keys.py`.")
+        file.unlink() if change == "deleted" else file.write_text(source("other"))
+        later = put(shop.repo / "auth/keys.py", source("key"))
+        before = engine.upkeep.lint(shop.project)
+    shutil.rmtree(sandbox.folder.index)
+    with Engine(sandbox.folder) as engine:
+        assert engine.upkeep.lint(shop.project) == before
+        later.unlink()  # It was not there when the page was written.
+        assert engine.upkeep.lint(shop.project) == before
+    assert [change in finding.message for finding in before] == [True]
+
+
+def test_sightings_that_only_an_older_index_has_are_kept(sandbox):
+    with Engine(sandbox.folder) as engine:
+        shop = Shop(sandbox, engine)
+        file = put(shop.repo / "auth/jwt.py", source("sign"))
+        shop.write("notes/tokens.md", NOTE)
+    file.unlink()
+    shutil.rmtree(sandbox.folder.root / "upkeep/sightings")
+    with closing(sqlite3.connect(next(sandbox.folder.index.glob("upkeep/*.db")))) as database:
+        database.execute("PRAGMA user_version = 0")
+    for _ in ("with the older index", "without it"):
+        with Engine(sandbox.folder) as shop.engine:
+            assert shop.lint() == [("stale", "notes/tokens.md")]
+        shutil.rmtree(sandbox.folder.index)
+
+
+@pytest.mark.parametrize("on_main", [{}, {"auth/jwt.py": source("old")}], ids=["new", "rewritten"])
+def test_a_file_on_another_branch_is_not_stale_until_it_came_and_went(shop, on_main):
+    shop.commit({"README.md": "A shop.", **on_main})
+    shop.git("switch", "-qc", "feat")
+    shop.commit({"auth/jwt.py": source("sign")})
+    page = shop.write("notes/tokens.md", NOTE)
+    shop.git("switch", "-q", "main")
+    assert flags(shop) == ["cites auth/jwt.py as it is on branch feat"]
+    assert shop.engine.upkeep.flags(page) == flags(shop)
+    assert shop.lint() == []
+
+    shop.git("merge", "-q", "--squash", "feat")
+    shop.commit()
+    assert flags(shop) == []
+    if on_main:
+        shop.commit({"auth/jwt.py": source("newer")})
+    else:
+        shop.git("rm", "-q", "auth/jwt.py")
+    assert flags(shop)[0].startswith("is stale")
+
+
+@pytest.mark.parametrize("change", ["deleted", "changed a lot"])
+def test_an_old_branch_that_still_has_the_file_excuses_nothing(noted, change):
+    noted.git("switch", "-qc", "old")
+    noted.commit({"auth/jwt.py": source("sign", 21)})
+    noted.git("switch", "-q", "main")
+    file = noted.repo / "auth/jwt.py"
+    file.unlink() if change == "deleted" else file.write_text(source("other"))
+    assert change in flags(noted)[0]
+    assert change in noted.engine.upkeep.flags(noted.read("notes/tokens.md"))[0]

@@ -99,6 +99,7 @@ class Extracts:
 
     def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         with self._database() as database:
+            self._hand_over_sightings(database)
             names = database.execute("SELECT DISTINCT project FROM pages").fetchall()
             projects = {name: Project(*name.split("/")) for (name,) in names}
             rows = database.execute("SELECT project, path, mtime, size FROM pages")
@@ -114,7 +115,7 @@ class Extracts:
         claims = claims_in(page.title, says) if says else []
         row = (str(page.project), page.mtime_ns, len(page.content), basis, likeness.sketch(hashes))
         with self._database() as database:
-            number = self._clear(page.project, page.path, keep_sightings=not outline.is_record)
+            number = self._clear(page.project, page.path)
             values = (number, *row, *outline[1:])
             insert = f"REPLACE INTO pages VALUES ({', '.join('?' * len(values))})"
             number = database.execute(insert, values).lastrowid
@@ -126,16 +127,15 @@ class Extracts:
             database.executemany("INSERT INTO bands VALUES (?, ?)", bands)
             links = [(number, target) for target in page.links if says and target.isprintable()]
             database.executemany("INSERT INTO links VALUES (?, ?)", links)
-            query = "SELECT file FROM sightings WHERE page = ? AND basis = ?"
-            known = [file for (file,) in database.execute(query, (number, basis))]
-        sightings = self._staleness.sight(page, known, is_record=outline.is_record)
+        sightings = self._staleness.sight(page, basis, is_record=outline.is_record)
         with self._database() as database:
             rows = [(number, basis, *sighting) for sighting in sightings]
             database.executemany("REPLACE INTO sightings VALUES (?, ?, ?, ?)", rows)
 
     def remove(self, key: PageKey) -> None:
+        self._staleness.forget(*key)
         with self._database() as database:
-            number = self._clear(*key, keep_sightings=False)
+            number = self._clear(*key)
             database.execute("DELETE FROM pages WHERE id = ?", (number,))
 
     def commit(self) -> None:
@@ -163,11 +163,11 @@ class Extracts:
                 self._connection.close()
             self._connection = None
 
-    def _clear(self, project: Project, path: str, *, keep_sightings: bool) -> int | None:
+    def _clear(self, project: Project, path: str) -> int | None:
         """Remove what was extracted from a page, and return its number if it has one."""
         with self._database() as database:
             for (number,) in self._rows("SELECT id FROM pages", project, path):
-                for table in ["claims", "bands", "links"] + ["sightings"] * (not keep_sightings):
+                for table in ("claims", "bands", "links", "sightings"):
                     database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
                 return int(number)
         return None
@@ -176,7 +176,8 @@ class Extracts:
         self, select: str, project: Project, path: str | None = None, condition: str = "1"
     ) -> list[Any]:
         query = f"{select} WHERE project = :project AND {condition}"
-        query += " AND path = :path" * (path is not None)
+        if path is not None:
+            query += " AND path = :path"
         with self._database() as database:
             return database.execute(query, {"project": str(project), "path": path}).fetchall()
 
@@ -189,3 +190,13 @@ class Extracts:
                 self._connection = sqlite3.connect(self._folder / _FILE, check_same_thread=False)
                 self._connection.executescript(_SCHEMA)
             yield self._connection
+
+    def _hand_over_sightings(self, database: sqlite3.Connection) -> None:
+        """Once, for an index from the time when sightings were kept nowhere else."""
+        if database.execute("PRAGMA user_version").fetchone() != (0,):
+            return
+        query = f"SELECT project, path, pages.basis, file, sample FROM {_SIGHTINGS} ORDER BY page"
+        for (name, path, basis), rows in groupby(database.execute(query), itemgetter(0, 1, 2)):
+            sightings = [Sighting(*row[3:]) for row in rows]
+            self._staleness.keep(Project(*name.split("/")), path, basis, sightings)
+        database.execute("PRAGMA user_version = 1")

@@ -35,9 +35,13 @@ class Reliability:
             factors["superseded"] = _SUPERSEDED
             flags.append(f"is {page.superseded}")
         sightings = self.extracts.sightings(page.project, page.path).get(page.path, [])
-        if drifts := self.findings.drifts(page, sightings, use_git=use_git):
+        drifts = self.findings.drifts(page, sightings, use_git=use_git)
+        if stale := [drift for drift in drifts if not drift.branch]:
             factors["stale"] = _STALE_RECORD if page.is_record else _STALE
-            flags += (f"is stale: it {drift}" for drift in drifts[:_MOST_OF_A_KIND])
+            flags += (f"is stale: it {drift}" for drift in stale[:_MOST_OF_A_KIND])
+        if elsewhere := [drift for drift in drifts if drift.branch]:
+            factors["on another branch"] = 1
+            flags += map(str, elsewhere[:_MOST_OF_A_KIND])
         if warmth.doubts:
             factors["doubted"] = _DOUBTED
             flags.append(doubted(warmth.doubts[-1]))

@@ -30,6 +30,7 @@ from ai_memory.upkeep.reliability import Reliability
 from ai_memory.upkeep.review.answers import Action, drafts_for
 from ai_memory.upkeep.review.findings import Finding, Findings
 from ai_memory.upkeep.staleness.service import Sighting, Staleness
+from ai_memory.upkeep.staleness.sightings import SightingStore
 from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
@@ -54,7 +55,7 @@ class Upkeep:
     ) -> None:
         self._wiki, self._search, self._memory = wiki, search, memory
         self._broadcast, self._clock = broadcast, clock
-        staleness = Staleness(projects)
+        staleness = Staleness(projects, SightingStore(folder.root / "upkeep" / "sightings"))
         self._aging = aging = Aging(folder, clock)
         self._extracts = extracts = Extracts(folder.index / "upkeep", staleness)
         self._follower = Follower(wiki, extracts, lambda: None)

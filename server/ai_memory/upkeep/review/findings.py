@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ai_memory.project import Project
+from ai_memory.project import GLOBAL, Project
 from ai_memory.upkeep import likeness
 from ai_memory.upkeep.aging.service import Aging
 from ai_memory.upkeep.extracts import Extracts, Said
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import Outline
+from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
 from ai_memory.upkeep.staleness.service import Drift, Sighting, Staleness
 from ai_memory.wiki.feedback import Remark
 from ai_memory.wiki.links import Resolver
@@ -68,7 +69,7 @@ class Findings:
         ]
 
     def drifts(self, page: Outline, sightings: list[Sighting], *, use_git: bool) -> list[Drift]:
-        drifts = self._staleness.drifts(page.project, sightings, use_git=use_git)
+        drifts = self._staleness.drifts(page.project, page.path, sightings, use_git=use_git)
         return [drift for drift in drifts if _drift_id(page, drift) not in page.dismissed]
 
     def rivals(self, page: Outline) -> Iterator[Said]:
@@ -77,7 +78,11 @@ class Findings:
             said = self._extracts.said_of(subject, self._clock())
             own = [each.value for each in said if each.path == page.path]
             if own and _contradiction_id(said) not in page.dismissed:
-                yield from [each for each in said if each.value != own[0]][:1]
+                against = [each for each in said if each.value != own[0]]
+                if page.project == GLOBAL and not page.path.startswith(PROFILE_FOLDER):
+                    # A flag is quoted to all who read the page, and the profile is not theirs.
+                    against = [each for each in against if not each.path.startswith(PROFILE_FOLDER)]
+                yield from against[:1]
 
     def _contradictions(self, project: Project, pages: dict[str, Outline]) -> Iterator[Finding]:
         for subject in sorted(self._extracts.disputed(project)):
@@ -105,6 +110,8 @@ class Findings:
         for path, page in pages.items():
             sources = [Source(path, page.title)]
             for drift in self.drifts(page, sightings.get(path, []), use_git=True):
+                if drift.branch:
+                    continue
                 found = _finding(_drift_id(page, drift), "stale", project, f"It {drift}.", sources)
                 yield replace(found, recurs=drift.change == "changed")
             for doubt in self._aging.warmth(page).doubts[-1:] if (project, path) in remarks else ():

@@ -28,8 +28,12 @@ def read(file: str) -> bytes:
 @lru_cache(maxsize=2048)
 def is_much_changed(file: str, stamp: object, sample: bytes) -> bool:
     """Lines that were only added or indented leave what a page says of the rest true."""
+    return not is_left_in(read(file), sample)
+
+
+def is_left_in(content: bytes, sample: bytes) -> bool:
     then = array("I", sample)
-    return len(_hashes(read(file)).intersection(then)) < _STILL_THE_SAME * len(then)
+    return len(_hashes(content).intersection(then)) >= _STILL_THE_SAME * len(then)
 
 
 def _hashes(content: bytes) -> set[int]:

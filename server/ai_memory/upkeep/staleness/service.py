@@ -1,25 +1,27 @@
 """Sights the files that a page cites when it is written, and holds them against the disk later.
 
-Git is asked only while sighting, and for the new name of a file that has gone. So the check
+Git is asked only while sighting, and for what became of a file that differs. So the check
 itself is a `stat` a file, and is never out of date.
 """
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.upkeep.live_settings import stamp_of
+from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import REVIEWED_AT
-from ai_memory.upkeep.staleness import sample
+from ai_memory.upkeep.staleness import branches, sample
 from ai_memory.upkeep.staleness.checkout import Past
 from ai_memory.upkeep.staleness.citations import cited_files
+from ai_memory.upkeep.staleness.sightings import Seen, SeenFiles, SightingStore
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.redaction import clean
 
 _MOST_RENAMES = 10
+_MOST_EARLIER_TEXTS = 5
 
 
 class Sighting(NamedTuple):
@@ -32,8 +34,11 @@ class Drift:
     file: str
     change: Literal["gone", "changed"]
     new_name: str = ""
+    branch: str = ""  # One that has the file as the page saw it. The page is then not stale.
 
     def __str__(self) -> str:
+        if self.branch:
+            return f"cites {self.file} as it is on branch {self.branch}"
         if self.change == "changed":
             return f"cites {self.file}, which has changed a lot since"
         fate = f"renamed to {self.new_name}" if self.new_name else "deleted"
@@ -41,42 +46,84 @@ class Drift:
 
 
 class Staleness:
-    def __init__(self, projects: Projects) -> None:
-        self._projects = projects
+    def __init__(self, projects: Projects, store: SightingStore) -> None:
+        self._projects, self._store = projects, store
         self._pasts: dict[str, Past] = {}
         self._renames: dict[str, tuple[object, dict[str, str]]] = {}
 
-    def sight(self, page: Page, known: Iterable[str], *, is_record: bool) -> list[Sighting]:
-        """The cited files that were there when the page was written, but for those `known`.
+    def sight(self, page: Page, basis: str, *, is_record: bool) -> list[Sighting]:
+        """The cited files that were there when the page got the text that `basis` stands for.
 
         A record tells of changes to its files, so for it only their going counts.
         """
-        cited = cited_files(page, in_text=not is_record)
-        wanted = cited.keys() - set(known)
-        found: dict[str, Sighting] = {}
-        for root in self._roots(page.project) if wanted else ():
-            past = self._pasts.setdefault(root, Past(root))
-            for file in wanted - found.keys():
+        if not (cited := cited_files(page, in_text=not is_record)):
+            return []
+        stored = self._store.read(page.project, page.path)
+        seen = dict(stored.get(basis, {}))
+        if roots := self._roots(page.project):
+            for file in (file for file in cited if mark(file) not in seen):
                 commit = "" if is_record or page.get(REVIEWED_AT) else cited[file]
-                if sighting := _sight(past, file, commit, page.mtime_ns, is_record):
-                    found[file] = sighting
-        return list(found.values())
+                seen[mark(file)] = self._look_for(file, roots, commit, page.mtime_ns, is_record)
+        # Earlier texts' sightings are kept for an undo. Nobody undoes a session.
+        earlier = [] if is_record else [each for each in stored.items() if each[0] != basis]
+        latest = dict([*earlier[-_MOST_EARLIER_TEXTS:], (basis, seen)])
+        if seen and list(latest.items()) != list(stored.items()):
+            self._store.write(page.project, page.path, latest)
+        found = {file: seen.get(mark(file)) for file in cited}
+        return [Sighting(file, bytes.fromhex(each.sample)) for file, each in found.items() if each]
+
+    def keep(self, project: Project, path: str, basis: str, sightings: list[Sighting]) -> None:
+        """Takes over what format 1 kept only in the index."""
+        if not self._store.read(project, path):
+            seen: SeenFiles = {mark(file): Seen(then.hex()) for file, then in sightings}
+            self._store.write(project, path, {basis: seen})
+
+    def forget(self, project: Project, path: str) -> None:
+        self._store.remove(project, path)
 
     def end_sighting(self) -> None:
         self._pasts.clear()
 
-    def drifts(self, project: Project, sightings: list[Sighting], *, use_git: bool) -> list[Drift]:
+    def drifts(
+        self, project: Project, path: str, sightings: list[Sighting], *, use_git: bool
+    ) -> list[Drift]:
         """A file that is intact in any checkout has not drifted. With no checkout, none has."""
         roots = self._roots(project) if sightings else []
         found = []
         for file, then in sightings if roots else ():
             places = (os.path.join(root, file) for root in roots)
             present = [(place, stamp) for place in places if (stamp := stamp_of(place))]
-            if not present:
-                found.append(Drift(file, "gone", self._new_name(roots[0], file, use_git)))
-            elif then and all(sample.is_much_changed(*each, then) for each in present):
-                found.append(Drift(file, "changed"))
+            if present and not (then and all(sample.is_much_changed(*p, then) for p in present)):
+                continue
+            if use_git:
+                having = (branches.branch_with(r, file, then, is_gone=not present) for r in roots)
+                branch = clean(next(filter(None, having), ""))
+            else:
+                branch = clean(self._other_branch_when_sighted(project, path, file, roots))
+            if present:
+                found.append(Drift(file, "changed", branch=branch))
+            else:
+                found.append(Drift(file, "gone", self._new_name(roots[0], file, use_git), branch))
         return found
+
+    def _look_for(
+        self, file: str, roots: list[str], commit: str, written_ns: int, is_record: bool
+    ) -> Seen | None:
+        for root in roots:
+            past = self._pasts.setdefault(root, Past(root))
+            if sighting := _sight(past, file, commit, written_ns, is_record):
+                return Seen(sighting.sample.hex(), mark(branches.current_branch(root)))
+        return None
+
+    def _other_branch_when_sighted(
+        self, project: Project, path: str, file: str, roots: list[str]
+    ) -> str:
+        """Without git, it is not known whether that branch has been merged since."""
+        *_, latest = {}, *self._store.read(project, path).values()
+        if not (seen := latest.get(mark(file))):
+            return ""
+        others = (branch for root in roots for branch in branches.other_branches(root))
+        return next((branch for branch in others if mark(branch) == seen.branch), "")
 
     def _roots(self, project: Project) -> list[str]:
         checkouts = self._projects.checkouts()
