@@ -7,7 +7,7 @@ from ai_memory_hooks import small_files
 
 
 class AlreadyRead:
-    """One small file for each item, holding nothing but a digest."""
+    """One small file for each item, holding nothing but digests."""
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder.root / "bootstrap"
@@ -16,14 +16,22 @@ class AlreadyRead:
         return small_files.read(self._file(item)) is not None
 
     def is_done(self, item: str, version: str) -> bool:
-        return small_files.read(self._file(item)) == _digest(version)
+        return small_files.read(self._file(item)) == digest(version)
 
     def note(self, item: str, version: str) -> None:
-        small_files.write(self._file(item), _digest(version))
+        small_files.write(self._file(item), digest(version))
+
+    def note_lines(self, item: str, text: str) -> None:
+        """So that they can be told from those that someone adds later."""
+        small_files.write(self._file(f"{item}\0lines"), " ".join(map(digest, text.splitlines())))
+
+    def lines_of(self, item: str) -> set[str]:
+        """The digest of each."""
+        return set((small_files.read(self._file(f"{item}\0lines")) or "").split())
 
     def _file(self, item: str) -> str:
-        return str(self._folder / _digest(item))
+        return str(self._folder / digest(item))
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

@@ -24,6 +24,8 @@ class CheckoutReader:
         self.name = Path(policy.checkout.main).name
         self.is_git = policy.checkout.is_git
         self.ignores = cache(lambda path: policy.ignores(str(self.root / path)))
+        # A rules file is often a link to another, and is asked for once for each of its readers.
+        self.rules_text = cache(lambda path: self.text(path, through_link=True).strip())
         self.warnings: list[str] = []
 
     @cached_property
@@ -35,12 +37,16 @@ class CheckoutReader:
             {path for path in found if path and _FOREIGN.isdisjoint(path.split("/")[:-1])}
         )
 
-    def text(self, path: str) -> str:
-        """Redacted. Empty for a file that is missing, kept out, or a link to somewhere else."""
+    def text(self, path: str, *, through_link: bool = False) -> str:
+        """Redacted. Empty for a file that is missing, kept out, or outside the checkout."""
         file = self.root / path
-        if file.is_symlink() or not file.is_file() or not file.resolve().is_relative_to(self.root):
+        if not os.path.isfile(file) or (file.is_symlink() and not through_link):
             return ""
-        return "" if self.ignores(path) else self.read(file, path)
+        if not (target := file.resolve()).is_relative_to(self.root):
+            return ""
+        if self.ignores(path) or self.ignores(target.relative_to(self.root).as_posix()):
+            return ""
+        return self.read(file, path)
 
     def read(self, file: Path, name: str) -> str:
         try:
@@ -49,7 +55,8 @@ class CheckoutReader:
             cause = f"it is over {MAX_FILE_KIB} KiB"
         except OSError as error:
             cause = str(error.strerror)
-        self.warnings.append(f"{name} was left out: {cause}.")
+        if (warning := f"{name} was left out: {cause}.") not in self.warnings:
+            self.warnings.append(warning)
         return ""
 
     def git(self, *arguments: str) -> Iterator[str]:

@@ -2,37 +2,30 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.markup import as_markdown, split_title
 from ai_memory.bootstrap.new_page import NewPage
+from ai_memory.bootstrap.rule_files import RuleReaders, is_rules_file, only_imports
 from ai_memory.quoting import code
 from ai_memory.wiki import front_matter
-from ai_memory.wiki.names import slug
+from ai_memory.wiki.markdown import link_targets
+from ai_memory.wiki.names import is_plain, slug
 from ai_memory.wiki.relinking import relink_markdown
 from ai_memory_hooks.agents import agent_name
 
 MAX_DOCUMENTS = 300
-_MIN_WORDS = 12
 _PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst)$")
-_DECISION = re.compile(r"(?i)(^|/)(adrs?|decisions?|decision-records)/(?!readme|index|.*template)")
+_DECISION = re.compile(r"(?i)(^|/)(adrs?|decisions?|decision-records)/")
+_NOT_A_DECISION = re.compile(r"(?i)/(readme|index|(\d+[-_])?(adr[-_])?template)\.\w+$|/templates?/")
 _DOCUMENT = re.compile(r"(?i)docs?/|documentation/|(architecture|design|development|hacking)\.")
 _CONTRIBUTING = re.compile(r"(?i)(\.github/|docs/)?contributing\.")
-_NOT_WORTH_A_PAGE = re.compile(r"(?i)(^|/)(change(s|log)|history|licen[cs]e|authors|_\w+/)")
+_NOT_WORTH_A_PAGE = re.compile(
+    r"(?i)(^|/)((change(s|logs?)|history|licen[cs]es?(-\w+)?|authors)[./]|_\w+/)"
+)
 _STATUS = re.compile(r"(?im)^(?:#+ *status\s+|[-* ]*status\W+)(\w+)")
-# Each rules file, with the agents that read it by themselves and need no briefing on it.
-_RULES = {
-    r"AGENTS\.md": ["codex", "copilot-cli", "cursor", "open-code", "pi", "vscode-copilot"],
-    r"(\.claude/)?CLAUDE\.md|\.claude/rules/.*\.md": ["claude-code"],
-    r"GEMINI\.md": ["gemini-cli"],
-    r"QWEN\.md": ["qwen-code"],
-    r"\.github/copilot-instructions\.md": ["copilot-cli", "vscode-copilot"],
-    r"\.cursorrules|\.cursor/rules/.*\.mdc?": ["cursor"],
-    r"\.clinerules(/.*\.md)?": ["cline"],
-    r"\.windsurfrules|CONVENTIONS\.md": ["other"],
-}
 
 
 def document_pages(checkout: CheckoutReader) -> list[NewPage]:
@@ -43,13 +36,38 @@ def document_pages(checkout: CheckoutReader) -> list[NewPage]:
         checkout.warnings.append(
             f"{len(left_out)} documents are past the limit of {MAX_DOCUMENTS}, and were left out."
         )
-    texts = {path: as_markdown(path, checkout.text(path)) for path in wanted[:MAX_DOCUMENTS]}
+    # Of rules files with one text, the page is made from one that is no link.
+    wanted = sorted(wanted[:MAX_DOCUMENTS], key=lambda path: (checkout.root / path).is_symlink())
+    texts: dict[str, str] = {}
     kept: dict[str, str] = {}
-    for path, text in texts.items():
-        if len(text.split()) >= (2 if _readers(path) else _MIN_WORDS):
+    for path in wanted:
+        text = _markdown_of(checkout, path)
+        is_repeated = is_rules_file(path) and text in map(texts.get, filter(is_rules_file, kept))
+        if _says_something(path, places[path], text) and not is_repeated:
             is_taken = places[path] in kept.values()
             kept[path] = f"{places[path][:-3]}-{slug(path)}.md" if is_taken else places[path]
-    return [_page(path, texts[path], kept) for path in kept]
+            texts[path] = text
+    readers = RuleReaders(checkout)
+    return [_page(path, texts[path], kept, readers) for path in kept]
+
+
+def rules_page(
+    checkout: CheckoutReader,
+    readers: RuleReaders,
+    path: str,
+    place: str,
+    exists: Callable[[str], bool],
+) -> NewPage | None:
+    """One rules file's page, with no look at the rest of the checkout, and so with no git."""
+    text = _markdown_of(checkout, path)
+    if not _says_something(path, place, text):
+        return None
+    places = {}
+    for target in link_targets(text):
+        linked = _linked_from(path, target)
+        if is_plain(linked) and (page := _place_of(linked)) and exists(page):
+            places[linked] = page
+    return _page(path, text, places | {path: place}, readers)
 
 
 def note_pages(checkout: CheckoutReader, notes: dict[str, str]) -> Iterator[NewPage]:
@@ -72,7 +90,7 @@ def with_links_to_pages(text: str, source: str, page: str, places: dict[str, str
     """A link to a file that has no page would lead nowhere, so only its text is kept."""
 
     def moved(target: str) -> str:
-        linked = posixpath.normpath(posixpath.join(posixpath.dirname(source), target)).lstrip("/")
+        linked = _linked_from(source, target)
         folder = posixpath.dirname(page)
         return posixpath.relpath(places[linked], folder) if linked in places else ""
 
@@ -83,17 +101,29 @@ def _read(checkout: CheckoutReader, file: str) -> str:
     return checkout.read(Path(file), file) if Path(file).is_file() else ""
 
 
-def _readers(path: str) -> list[str]:
-    return next((agents for name, agents in _RULES.items() if re.fullmatch(name, path)), [])
+def _linked_from(source: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), target)).lstrip("/")
+
+
+def _markdown_of(checkout: CheckoutReader, path: str) -> str:
+    text = checkout.rules_text(path) if is_rules_file(path) else checkout.text(path)
+    return as_markdown(path, text)
+
+
+def _says_something(path: str, place: str, text: str) -> bool:
+    """However briefly. A decision's title alone may be the whole decision."""
+    if is_rules_file(path):
+        return not only_imports(split_title(text)[1])
+    return bool(text if place.startswith("decisions/") else split_title(text)[1])
 
 
 def _place_of(path: str) -> str | None:
     *folders, name = posixpath.splitext(path)[0].split("/")
-    if _readers(path):
+    if is_rules_file(path):
         return f"_rules/{slug(name)}.md"
     if not _PROSE.search(path) or _NOT_WORTH_A_PAGE.search(path):
         return None
-    if _DECISION.search(path):
+    if _DECISION.search(path) and not _NOT_A_DECISION.search(path):
         return f"decisions/{slug(name)}.md"
     if _CONTRIBUTING.match(path):
         return "procedures/contributing.md"
@@ -102,14 +132,15 @@ def _place_of(path: str) -> str | None:
     return None
 
 
-def _page(path: str, text: str, places: dict[str, str]) -> NewPage:
+def _page(path: str, text: str, places: dict[str, str], readers: RuleReaders) -> NewPage:
     heading, body = split_title(with_links_to_pages(text, path, places[path], places))
     name = posixpath.splitext(posixpath.basename(path))[0]
     title = heading or name.replace("-", " ").replace("_", " ").capitalize()
     meta: dict[str, object] = {}
-    if readers := _readers(path):
-        title, meta = f"Rules from {path}", {"read_by": readers}
-    elif places[path].startswith("decisions/") and (status := _STATUS.search(body)):
+    if is_rules_file(path):
+        return NewPage(
+            places[path], f"Rules from {path}", body, (path,), {"read_by": readers.of(path)}
+        )
+    if places[path].startswith("decisions/") and (status := _STATUS.search(body)):
         meta = {"status": status[1].lower()}
-    body = body if readers else f"From {code(path)}.\n\n{body}"
-    return NewPage(places[path], title, body, (path,), meta)
+    return NewPage(places[path], title, f"From {code(path)}.\n\n{body}", (path,), meta)

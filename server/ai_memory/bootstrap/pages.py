@@ -33,19 +33,34 @@ def gather(
 
 def write(engine: Engine, project: Project, page: NewPage, *, dry_run: bool, force: bool) -> str:
     """Say what became of it: new, updated, unchanged, or kept because the user has edited it."""
-    title = one_line(page.title, 200)
-    sources = {"source_files": [{"path": path} for path in page.sources]} if page.sources else {}
-    meta = redacted({"title": title, "tags": [AUTHOR], **page.meta, **sources})
-    body = redacted(f"# {escaped(title)}\n\n{page.body}")
-    read, item, version = AlreadyRead(engine.folder), f"{project}/{page.path}", f"{meta}{body}"
+    meta, body = rendered(page)
+    read, item = AlreadyRead(engine.folder), f"{project}/{page.path}"
     old = engine.wiki.find(project, page.path)
     is_deleted = not old and read.knows(item)
-    if not force and (is_deleted or read.is_done(item, version)):
+    if not force and (is_deleted or read.is_done(item, f"{meta}{body}")):
         return "unchanged"
     if old and not editing.is_as_generated(old.content):
         return "kept"
-    if not dry_run:
-        if not engine.wiki.write_generated(project, page.path, meta, body, author=AUTHOR):
-            return "kept"
-        read.note(item, version)
+    if not dry_run and not save(engine, project, page):
+        return "kept"
     return "updated" if old else "new"
+
+
+def rendered(page: NewPage) -> tuple[dict[str, object], str]:
+    """Its front matter and its body."""
+    title = one_line(page.title, 200)
+    sources = {"source_files": [{"path": path} for path in page.sources]} if page.sources else {}
+    meta = redacted({"title": title, "tags": [AUTHOR], **page.meta, **sources})
+    return meta, redacted(f"# {escaped(title)}\n\n{page.body}")
+
+
+def save(engine: Engine, project: Project, page: NewPage) -> bool:
+    """False, with nothing written, if someone has edited the page."""
+    meta, body = rendered(page)
+    if not engine.wiki.write_generated(project, page.path, meta, body, author=AUTHOR):
+        return False
+    read, item = AlreadyRead(engine.folder), f"{project}/{page.path}"
+    read.note(item, f"{meta}{body}")
+    if "read_by" in meta:
+        read.note_lines(item, body)
+    return True

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.project import GLOBAL, Project
@@ -21,6 +21,9 @@ _MIN_EXCERPT_BYTES = 200
 # In a huge project, the next start goes on looking for pins where this one stopped.
 _LOOKING_SECONDS = 1.0
 
+# Given pages and their reader's worktree, the pages as they are true there now.
+Updater = Callable[[list[Page], str], list[Page]]
+
 
 class StandingPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
@@ -29,26 +32,41 @@ class StandingPages:
         self._folder, self._wiki, self._upkeep = folder, wiki, upkeep
         self._lock = threading.Lock()
         self._stands: dict[PageKey, bool] = {}
+        self._update: Updater = lambda pages, worktree: pages
+        # Until the team's rights are known, a member is told nothing.
+        self._may_read: Callable[[str, Page], bool] = lambda user, page: not user
         wiki.on_change(self._forget)
 
-    def of(self, projects: Iterable[Project]) -> list[Page]:
+    def update_with(self, update: Updater) -> None:
+        self._update = update
+
+    def screen_with(self, may_read: Callable[[str, Page], bool]) -> None:
+        """`may_read` is given a team member's name, or nothing for the server's own user."""
+        self._may_read = may_read
+
+    def of(self, projects: Iterable[Project], worktree: str = "") -> list[Page]:
         """Without those that are cold, expired or superseded."""
         found = (page for project in dict.fromkeys(projects) for page in self._pages(project))
-        return list(filter(self._upkeep.is_briefable, found))
+        return self._update(list(filter(self._upkeep.is_briefable, found)), worktree)
 
     def brief(self, session: Session, room: int) -> str:
-        marker = Policy(session.worktree, str(self._folder.root)).naming_marker
+        # Another machine's folder means nothing on this disk, even if one has its path.
+        worktree = "" if session.machine else session.worktree
+        marker = Policy(worktree, str(self._folder.root)).naming_marker if worktree else None
         is_off = marker and not marker.switch("briefing", "inject_on_session_start", default=True)
         if is_off or session.source == "resume":
             return ""
-        pages = self.of([session.project, GLOBAL])
-        unread = [page for page in pages if not _reads_itself(session.agent, page)]
+        pages = [
+            page
+            for page in self.of([session.project, session.page_project, GLOBAL], worktree)
+            if self._may_read(session.user, page) and not _reads_itself(session.agent, page)
+        ]
         budget = _budget(marker.values.get("briefing") if marker else None)
-        return self.fit(unread, min(room, budget))
+        return self.fit(pages, min(room, budget))
 
     def fit(self, pages: list[Page], room: int) -> str:
         """Every page is named before any is quoted, and short pages are quoted whole."""
-        if not pages:
+        if not (pages := _without_repeats(pages)):
             return ""
         room -= size(_HEADING) + _LAST_LINE_BYTES
         headings = []
@@ -89,8 +107,19 @@ class StandingPages:
 
     def _heading(self, page: Page) -> str:
         doubts = "".join(f"; it {flag}" for flag in self._upkeep.flags(page))
-        scope = "global, " * (page.project == GLOBAL)
+        scope = "global, " if page.project == GLOBAL else ""
         return f"### {one_line(page.title, 120)} ({scope}{page.path}{doubts})"
+
+
+def _without_repeats(pages: list[Page]) -> list[Page]:
+    """Two files of a repository may have come to hold the same rules."""
+    by_text: dict[str, Page] = {}
+    for page in pages:
+        is_copied = page.get("read_by") is not None
+        by_text.setdefault(
+            _without_title(page) if is_copied else f"{page.project}/{page.path}", page
+        )
+    return list(by_text.values())
 
 
 def _likely_first(path: str) -> tuple[bool, bool]:

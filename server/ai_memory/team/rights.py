@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from ai_memory.broadcast import Message
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.project import PRIVATE_MARK, Project
+from ai_memory.project import GLOBAL, PRIVATE_MARK, Project
 from ai_memory.sessions.events import EVERYONE
 from ai_memory.sessions.session import Session
 from ai_memory.team.roster import Level, Roster
+from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
+from ai_memory.wiki.names import folded
 from ai_memory_hooks.errors import ForbiddenError
 
 # All that a member may call. Whatever is not here is the server's own user's alone.
@@ -54,6 +56,11 @@ class Rights:
                 remedy=f"Its server's owner can run `ai-memory access grant {self.user}`.",
             )
 
+    def sees_page(self, project: Project, path: str) -> bool:
+        """The owner's preferences quote their prompts, from closed projects too."""
+        is_owners = folded(f"{project}/{path}").startswith(f"{GLOBAL}/{PROFILE_FOLDER}")
+        return self.may_read(project) and not (self.user and is_owners)
+
     def sees_session(self, session: Session) -> bool:
         return self.user in ("", session.user) and self.may_read(session.project)
 
@@ -70,10 +77,11 @@ class Rights:
             return True
         if message["topic"] not in ("handoff", "page"):
             return False
-        is_theirs = message["topic"] == "page" or (
-            message["user"] == self.user or message["shared_with"] in (EVERYONE, self.user)
-        )
-        return is_theirs and self.may_read(Project(message["workspace"], message["project"]))
+        project = Project(message["workspace"], message["project"])
+        if message["topic"] == "page":
+            return self.sees_page(project, message["path"])
+        is_theirs = message["user"] == self.user or message["shared_with"] in (EVERYONE, self.user)
+        return is_theirs and self.may_read(project)
 
 
 def only_for_root() -> ForbiddenError:

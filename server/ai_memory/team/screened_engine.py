@@ -48,7 +48,11 @@ class ScreenedUpkeep(Screen[Upkeep]):
 
     def lint(self, project: Project) -> list[Finding]:
         self._rights.check(project, "read")
-        return self._inner.lint(project)
+        return [
+            finding
+            for finding in self._inner.lint(project)
+            if all(self._rights.sees_page(project, page.path) for page in finding.pages)
+        ]
 
     def note_read(self, page: Page, reader: str) -> None:
         self._inner.note_read(page, self._visit.user or reader)
@@ -56,7 +60,8 @@ class ScreenedUpkeep(Screen[Upkeep]):
 
 class ScreenedStanding(Screen[StandingPages]):
     def of(self, projects: Iterable[Project]) -> list[Page]:
-        return self._inner.of(self._visit.reach(projects))
+        pages = self._inner.of(self._visit.reach(projects))
+        return [page for page in pages if self._rights.sees_page(page.project, page.path)]
 
     def fit(self, pages: list[Page], room: int) -> str:
         return self._inner.fit(pages, room)

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ai_memory.project import Project
+from ai_memory.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
+from ai_memory.team.rights import only_for_root
 from ai_memory.team.visit import Screen, Visit
 from ai_memory.wiki.feedback import Signal
+from ai_memory.wiki.names import page_path
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.store import Wiki
@@ -30,25 +32,27 @@ class ScreenedWiki(Screen[Wiki]):
         return list(filter(self._rights.may_read, self._inner.projects()))
 
     def paths(self, project: Project) -> list[str]:
-        return sorted(
-            {p for each in self._visit.with_private([project]) for p in self._inner.paths(each)}
-        )
+        holders = self._visit.with_private([project])
+        paths = {path for holder in holders for path in self._inner.paths(holder)}
+        return sorted(paths - self._hidden_in(project))
 
     def count(self, project: Project | None = None) -> int:
-        return sum(
-            map(
-                self._inner.count,
-                self._visit.with_private([project] if project else self.projects()),
-            )
-        )
+        holders = self._visit.with_private([project] if project else self.projects())
+        return sum(self._inner.count(each) - len(self._hidden_in(each)) for each in holders)
 
-    def recent(self, projects: Iterable[Project], limit: int, **options: Any) -> list[Page]:
-        return self._inner.recent(self._visit.reach(projects), limit, **options)
+    def recent(
+        self, projects: Iterable[Project], limit: int, *, under: str = "", skip: int = 0
+    ) -> list[Page]:
+        holders = self._visit.reach(projects)
+        if not (hidden := sum(len(self._hidden_in(each)) for each in holders)):
+            return self._inner.recent(holders, limit, under=under, skip=skip)
+        pages = self._inner.recent(holders, skip + limit + hidden, under=under)
+        return [p for p in pages if self._rights.sees_page(p.project, p.path)][skip : skip + limit]
 
     def exists(self, project: Project, path: str) -> bool:
-        return self._rights.may_read(project) and self._inner.exists(
-            self._holder(project, path), path
-        )
+        if not self._rights.sees_page(project, page_path(path)):
+            return False
+        return self._inner.exists(self._holder(project, path), path)
 
     def spelling(self, project: Project, path: str) -> str:
         return self._inner.spelling(self._holder(project, path), path)
@@ -60,7 +64,7 @@ class ScreenedWiki(Screen[Wiki]):
         return self._inner.read(self._holder(project, path), path)
 
     def find(self, project: Project, path: str) -> Page | None:
-        if not self._rights.may_read(project):
+        if not self._rights.sees_page(project, page_path(path)):
             return None
         return self._inner.find(self._holder(project, path), path)
 
@@ -114,9 +118,14 @@ class ScreenedWiki(Screen[Wiki]):
 
     def _holder(self, project: Project, path: str) -> Project:
         """The project itself, unless only the user's private pages have this path."""
-        return next(
-            (p for p in self._visit.with_private([project]) if self._inner.exists(p, path)), project
-        )
+        holders = self._visit.with_private([project])
+        if not self._rights.sees_page(project, page_path(path)):
+            raise only_for_root()
+        return next((each for each in holders if self._inner.exists(each, path)), project)
+
+    def _hidden_in(self, project: Project) -> set[str]:
+        paths = self._inner.paths(project) if project == GLOBAL and self._visit.user else []
+        return {path for path in paths if not self._rights.sees_page(project, path)}
 
 
 class ScreenedSearch(Screen[Search]):
@@ -129,4 +138,5 @@ class ScreenedSearch(Screen[Search]):
             return self._inner.search(query)
         projects = self._visit.reach(query.projects or self._wiki.projects())
         # To the index, no project at all means every project.
-        return self._inner.search(replace(query, projects=tuple(projects))) if projects else []
+        hits = self._inner.search(replace(query, projects=tuple(projects))) if projects else []
+        return [h for h in hits if self._rights.sees_page(Project(h.workspace, h.project), h.path)]

@@ -1,9 +1,10 @@
 """Bootstrap and import. Both read files of this machine that the caller names."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, FastAPI
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import checked_path
@@ -11,6 +12,7 @@ from ai_memory.api.own_files import OwnersEngineDep, check_agent, checked_transc
 from ai_memory.bootstrap import pages
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
+from ai_memory.bootstrap.current_rules import with_current_rules
 from ai_memory.bootstrap.sessions import import_sessions
 from ai_memory.importing.importer import import_pages
 from ai_memory.importing.source import read_source
@@ -45,6 +47,11 @@ class ImportRequest(BaseModel):
     under: str = ""
     overwrite: bool = False
     dry_run: bool = False
+
+
+def install(app: FastAPI) -> None:
+    engine = app.state.engine
+    engine.standing.update_with(partial(with_current_rules, engine))
 
 
 @router.get("/bootstrap")

@@ -12,6 +12,8 @@ from ai_memory.json_object import Json
 from ai_memory.sessions.events import Header
 from ai_memory.team.audit import ROOT
 from ai_memory.team.protocol import Batch, GreetingRequest, SessionName
+from ai_memory.team.rights import Rights
+from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.spool import Spool
 
 router = APIRouter(prefix="/api/team")
@@ -26,6 +28,11 @@ async def me(request: Request) -> dict[str, str]:
 
 def install(app: FastAPI) -> None:
     app.state.ingest_turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
+
+    def may_read(user: str, page: Page) -> bool:
+        return Rights(app.state.access.roster, user).sees_page(page.project, page.path)
+
+    app.state.engine.standing.screen_with(may_read)
 
 
 async def _take_turn(request: Request) -> AsyncIterator[None]:
