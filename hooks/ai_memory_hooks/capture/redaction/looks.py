@@ -186,10 +186,11 @@ def is_stand_in(value: str) -> bool:
         return True
     if value in _YAML_TAGS or _is_a_variable(value) or _is_a_location(value):
         return True
-    lowered = value.lower()
-    if "xxxx" in lowered or not value.strip("xX*.-_#?=| "):
+    if "xxxx" in value or "XXXX" in value or not value.strip("xX*.-_#?=| "):
         return True
-    return not _PLACEHOLDER_WORDS.isdisjoint(pieces(lowered))
+    if _PLACEHOLDER_WORDS.isdisjoint(pieces(value.lower())):
+        return False
+    return not any(is_like_a_password(piece) for piece in pieces(value))
 
 
 def _is_a_variable(value: str) -> bool:
@@ -202,7 +203,7 @@ def _is_a_variable(value: str) -> bool:
     name = value[1:].partition("->")[0]
     if name.strip(ALPHANUMERIC + "_:.-$/"):
         return False
-    return name.isupper() or name.isdigit() or not has_digit(name)
+    return name.isupper() or name.isdigit() or not has_digit(name) or "_" in name
 
 
 def _is_a_location(value: str) -> bool:

@@ -12,17 +12,21 @@ NOTHING = "nothing"
 
 _NAME_CHARACTERS = ALPHANUMERIC + "_-"
 _LONGEST_NAME = 80
-# Before "key", and for a word that is short, before "pass".
+# Kinds of key that are secret.
 _SECRET_KINDS = tuple(
     "api access secret private account auth signing encryption master license licence app client"
     " recovery unseal product activation subscription admin service deploy consumer"
     " shared hmac jwt aes".split()
 )
-_PUBLIC_KINDS = tuple(
-    "public pub publishable site primary foreign sort partition cache idempotency object row"
-    " storage unique host recv gpg dedup routing lookup unexpected page next continuation"
-    " cancellation pad eos bos unk sep mask design".split()
-)
+# Kinds of key and token that are no secret.
+_PUBLIC_KINDS = {
+    "key": """
+        public pub publishable site primary foreign sort partition cache idempotency object row
+        unique host recv gpg dedup routing lookup
+        """.split(),
+    "token": "unexpected page continuation cancellation pad eos bos unk sep mask design".split(),
+}
+# Run together with "pass", as in `dbpass`, these make it a password.
 _BEFORE_PASS = tuple(
     "db user admin root smtp mail ftp sql redis wifi store key require ssh".split()
 )
@@ -37,7 +41,7 @@ _VARIANTS = set(
 )
 _DESCRIPTIONS = set(
     "id ids file path dir url uri name type hash digest fingerprint address ref arn version"
-    " algorithm header prefix pattern regex sha md chars".split()
+    " algorithm prefix pattern regex sha md chars".split()
 )
 _SWITCHES = set("use force enable disable skip allow show hide has is no max min".split())
 _ENDS_OF_OTHER_WORDS = ("pin", "pw", "psk", "sig", "salt", "mdp", "clé", "clave", "chave")
@@ -56,30 +60,32 @@ class Name:
         self.is_option = self.text.startswith("-")
         self.is_capitals = self.text.isupper()
         self._before = text[self.start : position].strip("_-.").lower()
+        # The word before the label, whether in the name or before it.
+        kinds = looks.words(text[self.start : position][-_LONGEST_NAME:])
+        if not kinds and not self.is_option:
+            kinds = [self.line_before.removesuffix(" ").rpartition(" ")[2].lower()]
+        self._kind = kinds[-1] if kinds else ""
         self._after = text[label_end : self.end]
         self._starts_a_word = _starts_a_word(text, position)
         self.is_label_alone = not self._before and not self._after
 
     def promise(self) -> str:
-        if len(self.text) > _LONGEST_NAME or self._kind().endswith(_PUBLIC_KINDS):
+        if len(self.text) > _LONGEST_NAME or self._is_public():
             return NOTHING
         if self.label in _ENDS_OF_OTHER_WORDS and not self._starts_a_word:
             return NOTHING
         if self.text.endswith(("sessionId", "SessionId", "SessionID", "sessionID")):
             return NOTHING  # A name in code. The cookie that signs someone in has one case.
         later_words = [word.rstrip("0123456789") for word in looks.pieces(self._after.lower())]
-        if not _DESCRIPTIONS.isdisjoint(later_words) or "public" in self._before:
+        if not _DESCRIPTIONS.isdisjoint(later_words):
             return NOTHING
         is_a_switch = not _SWITCHES.isdisjoint(looks.pieces(self._before))
         if is_a_switch or not _VARIANTS.issuperset(filter(None, later_words)):
             return MAYBE
         return self._promise_of_label()
 
-    def _kind(self) -> str:
-        """What stands before the label: in the name, or else as the word before it."""
-        if self._before or self.is_option:
-            return self._before
-        return self.line_before.removesuffix(" ").rpartition(" ")[2].lower()
+    def _is_public(self) -> bool:
+        return self._kind in _PUBLIC_KINDS.get(self.label.removesuffix("s"), ())
 
     def _is_a_stage(self) -> bool:
         """Such as `render_pass` and `proxy_pass`."""
@@ -98,7 +104,7 @@ class Name:
             return SECRET
         if self.text == "AUTH" and not self.sign_is_equals:  # Redis's command.
             return PASSWORD
-        if self.label in ("key", "keys") and self._kind().endswith(_SECRET_KINDS):
+        if self.label in ("key", "keys") and self._kind.endswith(_SECRET_KINDS):
             return SECRET
         return MAYBE
 

@@ -42,6 +42,7 @@ _PUBLIC_WORDS = set(
     tooluse chatcmpl trace session cs price file folder doc document sheet base64 encoded next
     """.split()
 )
+_PUBLIC_ENDINGS = ("Id", "ID", "Hash", "Cursor", "Address", "PageToken")
 
 
 def find(text: str, long_words: list[Span]) -> list[Span]:
@@ -163,4 +164,4 @@ def _is_among_encoded_lines(text: str, start: int, end: int) -> bool:
 
 
 def _says_public(word: str) -> bool:
-    return word.lower() in _PUBLIC_WORDS or word.endswith(("Id", "ID", "Hash", "Cursor", "Address"))
+    return word.lower() in _PUBLIC_WORDS or word.endswith(_PUBLIC_ENDINGS)

@@ -1,7 +1,7 @@
 """Reads the value after a name, and weighs its look against the name and the link between them."""
 
 from ai_memory_hooks.capture.redaction import looks
-from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC
+from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, DIGITS
 from ai_memory_hooks.capture.redaction.links import ASSIGNED, NEARBY, SETTING, STATED
 from ai_memory_hooks.capture.redaction.names import MAYBE, PASSWORD, Name
 from ai_memory_hooks.capture.redaction.reading import QUOTES, line_after, quoted_at, up_to, word_at
@@ -19,7 +19,7 @@ _WORDS_OF_A_MESSAGE = ("is", "be", "must", "should", "not", "too", "cannot", "in
 _SHORTEST_WORD = 4
 # Less than this before an ellipsis is only a token's prefix.
 _SHORTEST_PREVIEW = 16
-_SHORTEST_TOKEN_IN_A_SENTENCE = 10
+_SHORTEST_TOKEN_IN_A_SENTENCE = 8
 
 
 class Value:
@@ -56,11 +56,9 @@ def _bare_at(text: str, start: int) -> str:
     word = up_to(word, '"', "'", "`", "\\n", "</", "»")
     for divider in "&;,":
         word = _up_to_next_setting(word, divider)
-    return (
-        word.rstrip(".,;:\\*|")
-        if word.endswith("}") and "{" in word
-        else word.rstrip(".,;:)]}\\*|")
-    )
+    if word.endswith("}") and "{" in word:  # The brace is the value's own, as in `${NAME}`.
+        return word
+    return word.rstrip(".,;:)]}\\*|")
 
 
 def _up_to_next_setting(word: str, divider: str) -> str:
@@ -94,7 +92,8 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         if promise == PASSWORD:
             return name.label != "pin" and (link != NEARBY or _may_follow_directly(value, name))
         if link == STATED:
-            return len(text) >= _SHORTEST_TOKEN_IN_A_SENTENCE and not is_name(text)
+            is_a_variable = is_name(text) and not text[-2:].isdigit()
+            return len(text) >= _SHORTEST_TOKEN_IN_A_SENTENCE and not is_a_variable
         return link != NEARBY or (value.is_quoted and looks.is_jumbled(text))
     return _is_a_chosen_word(value, name, promise, link)
 
@@ -112,15 +111,25 @@ def _is_code(value: Value, name: Name, link: str) -> bool:
         return False
     is_plain = head.islower() or "." in head or "_" in head or not looks.is_like_a_password(head)
     if text.startswith(("(", "[", "<", "::", "?.", "!.", "->", "{", "|"), len(head)):
-        return is_plain
+        goes_on_after_a_call = text.partition(")")[2][:1].isalnum()
+        return is_plain and not goes_on_after_a_call
     if text != head or (looks.is_random(head) and not head.endswith(("Key", "Token", "Secret"))):
         return False
     if "." in head:
-        return not head[-2:].isdigit() and not (name.is_option and "_" not in head)
+        return _is_an_attribute(head, name)
     if name.text.islower() and not name.is_option and not name.line_before and "_" in head:
         return not head[-2:].isdigit()  # A keyword argument, quoted on a line of its own.
     is_an_argument = value.rest_of_line.startswith((",", ")", ";")) and link == ASSIGNED
     return link != SETTING and is_name(head) and (is_an_argument or not head[-2:].isdigit())
+
+
+def _is_an_attribute(dotted: str, name: Name) -> bool:
+    """`settings.api_key`, but not a password with a dot in it."""
+    if dotted[-2:].isdigit():
+        return False
+    if is_name(dotted):
+        return True
+    return not name.is_option and (looks.is_only_words(dotted) or dotted.islower())
 
 
 def is_name(text: str) -> bool:
@@ -144,7 +153,11 @@ def _is_a_short_key(value: Value, name: Name, link: str) -> bool:
     if name.label.startswith("cred") and link == SETTING:
         return looks.is_like_a_password(value.text)
     is_firm = link in (SETTING, ASSIGNED) and not name.is_label_alone
-    return is_firm and len(value.text) >= 10 and looks.is_jumbled(value.text)
+    if not is_firm or len(value.text) < 10 or value.text.startswith("0x"):
+        return False
+    digits = sum(character.isdigit() for character in value.text)
+    has_digits_inside = digits >= 4 and looks.has_digit(value.text.strip(DIGITS))
+    return looks.is_jumbled(value.text) or (value.text.isalnum() and has_digits_inside)
 
 
 def _is_a_pin(value: Value, name: Name, link: str) -> bool:
@@ -166,10 +179,15 @@ def _is_a_chosen_word(value: Value, name: Name, promise: str, link: str) -> bool
     text = value.text
     if len(text) < _SHORTEST_WORD or looks.is_common_word(text) or _repeats_a_label(text, name):
         return False
-    if not text.isascii() or not text[0].isalpha() or "=" in text:
+    if text.endswith("!") and text[0].isupper() and " " not in text:  # A symbol, as forms demand.
+        return promise == PASSWORD and link != NEARBY and len(text) >= 8
+    is_an_error_code = text[0].isupper() and text[1:].isdigit()
+    if not text.isascii() or not text[0].isalpha() or "=" in text or is_an_error_code:
         return False
     if link == SETTING and not name.is_option:
         return name.label != "pin" and name.text != "PASS"
+    if promise == PASSWORD and link != NEARBY and _is_a_passphrase(text):
+        return True
     if name.label in _EVERYDAY_LABELS and name.is_label_alone:
         return False
     if " " in text:
@@ -183,6 +201,11 @@ def _is_a_chosen_word(value: Value, name: Name, promise: str, link: str) -> bool
     if promise != PASSWORD or link != STATED or not text.isalpha():
         return False
     return value.is_quoted or _ends_a_statement(value, name)
+
+
+def _is_a_passphrase(text: str) -> bool:
+    """Words joined by hyphens, as password managers make them."""
+    return text.count("-") >= 2 and len(text) >= 18 and text.replace("-", "").isalpha()
 
 
 def _ends_a_statement(value: Value, name: Name) -> bool:
@@ -207,8 +230,8 @@ def _repeats_a_label(text: str, name: Name) -> bool:
         return True
     if name.is_capitals and text.islower() and name.text.lower() != text and " " not in text:
         return text == name.label or (is_name(text) and text.endswith(name.label))
-    lowered = text.lower()
-    return is_name(text) or lowered in (name.label, name.text.lower()) or text.istitle()
+    is_a_caption = text.istitle() and not (name.is_capitals or name.is_option)
+    return is_name(text) or text.lower() in (name.label, name.text.lower()) or is_a_caption
 
 
 def _is_a_phrase(text: str, name: Name, link: str) -> bool:

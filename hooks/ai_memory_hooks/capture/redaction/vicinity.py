@@ -51,6 +51,8 @@ def _names_another_thing(before: str) -> bool:
 
 
 def _looks_the_part(word: str, name: Name, promise: str) -> bool:
+    if promise == MAYBE and not name.text.lower().endswith(name.label) and name.label.isascii():
+        return False  # The label is only a part of some longer name.
     if looks.is_jumbled(word) and len(word) >= 16:
         return not is_name(word) or looks.is_random(word)
     if promise == MAYBE:
