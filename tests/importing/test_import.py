@@ -2,6 +2,7 @@ import pytest
 
 from ai_memory.project import GLOBAL, Project
 from ai_memory.wiki.links import Resolver
+from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 from tests.support.agents import MADE_UP_TOKEN
 from tests.support.homes import put, snapshot
 
@@ -133,3 +134,14 @@ def test_the_command_says_what_was_not_brought_over(sandbox, rust):
     assert "default/acme-api: 2 new." in report
     assert "Secrets were redacted in gotchas/cors.md." in report
     assert "Not brought over:\n* db/memory.sqlite: sessions" in report
+
+
+def test_allowlist_mode_comes_along_unless_a_mode_was_chosen_here(sandbox, bring, rust):
+    def mode():
+        return CaptureChoices(str(sandbox.folder.root)).mode
+
+    put(rust / "capture-mode", "allowlist\n")
+    assert (bring(rust, dry_run=True).json()["allowlist"], mode()) == (True, "denylist")
+    assert (bring(rust).json()["allowlist"], mode()) == (True, "allowlist")
+    set_mode(str(sandbox.folder.root), "denylist")
+    assert ("capture-mode" in reasons(bring(rust)), mode()) == (True, "denylist")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ai_memory.engine import Engine
+from ai_memory.importing.capture_mode import carry_allowlist
 from ai_memory.importing.layout import Layout
 from ai_memory.importing.source import Shelf, Source
 from ai_memory.json_object import Json
@@ -18,6 +19,7 @@ def import_pages(
 ) -> Json:
     if under:
         under = names.page_path(f"{under.strip('/')}/x").removesuffix("/x.md")
+    allowlist = carry_allowlist(engine.folder, source, dry_run=dry_run)
     layout, pages = Layout(source, under), []
     for shelf in source.shelves:
         for file in shelf.files:
@@ -34,6 +36,7 @@ def import_pages(
     return {
         "format": "rust" if source.is_rust else "markdown",
         "dry_run": dry_run,
+        "allowlist": allowlist,
         "pages": pages,
         "left_out": source.left_out,
     }

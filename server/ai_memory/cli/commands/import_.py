@@ -55,6 +55,8 @@ def _describe(result: Json) -> str:
     for change, label in (("relinked", "Links were fixed"), ("redacted", "Secrets were redacted")):
         if paths := [page["path"] for page in result["pages"] if page[change]]:
             lines.append(f"{label} in {_some(paths)}.")
+    if result["allowlist"]:
+        lines.append("Allowlist mode comes along: `ai-memory capture on` records a repository.")
     by_reason = defaultdict(list)
     for each in result["left_out"]:
         by_reason[each["reason"]].append(each["path"])
