@@ -69,8 +69,17 @@ class DerivedPages:
         workspace = life.address.partition("/")[0]
         if workspace.startswith(PRIVATE_MARK) and workspace != session.page_project.workspace:
             return False  # Two members may use one session id.
-        ((_, content),) = self._repository.contents([life.versions[0].blob])
-        return str(front_matter.split(decode(content)).meta.get(key)) == value
+        return self._first_ids[life.versions[0].blob].get(key) == value
+
+    @cached_property
+    def _first_ids(self) -> dict[str, dict[str, str]]:
+        """By blob, the ids in the front matter of each record's first version."""
+        blobs = {life.versions[0].blob for lives in self._records.values() for life in lives}
+        found = {}
+        for blob, content in self._repository.contents(blobs):
+            meta = front_matter.split(decode(content)).meta
+            found[blob] = {key: str(meta.get(key)) for key in ("session_id", "handoff_id")}
+        return found
 
     @cached_property
     def _records(self) -> dict[str, list[Life]]:
