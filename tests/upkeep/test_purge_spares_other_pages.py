@@ -9,6 +9,7 @@ from ai_memory.project import Project
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
 from ai_memory.wiki import history
+from ai_memory.wiki.committer import OUTSIDE
 from tests.support.homes import put
 from tests.support.sandbox import wait_for
 from tests.upkeep.traces import SECRET, places_holding
@@ -27,7 +28,7 @@ def save(engine):
         for path, text in files.items():
             address = path if path.startswith("default/") else f"{project}/{path}"
             contents[address] = None if text is None else text.encode()
-        engine.wiki.put_many(contents, author="user", message="")
+        engine.wiki.put_many(contents, author=OUTSIDE, message="")
 
     return save
 

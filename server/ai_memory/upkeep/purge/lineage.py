@@ -15,6 +15,9 @@ from ai_memory.upkeep.purge.resemblance import Texts
 from ai_memory.wiki.committer import OUTSIDE
 from ai_memory.wiki.repository import Repository
 
+# The authors of the commits that move a whole project.
+_PROJECT_MOVERS = ("project rename", "project merge")
+
 
 class Lineage:
     """Make one for each job: it does not see later commits."""
@@ -91,6 +94,8 @@ class Lineage:
 
     def _follow_project(self, old: str, new: str, commit: ExportedCommit, tree: Tree) -> None:
         """When a project is renamed or merged, its deleted pages go along."""
+        if commit.author not in (*_PROJECT_MOVERS, OUTSIDE):
+            return
         changed = {change.address for change in commit.changes}
         others = {_folder(address) for address in tree if address not in changed}
         # Someone who drags a project's only page into another project has not merged them.

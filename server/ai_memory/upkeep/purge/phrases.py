@@ -21,13 +21,16 @@ _SEPARATORS = string.punctuation.encode() + bytes(range(32))
 _TO_WORDS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 # Fields of events and keys of front matter that we fill in, alike for many sessions and pages.
 _BOOKKEEPING = {
-    *("id", "kind", "process", "source", "reason", "outcome", "status", "tool", "transcript"),
-    *("paths", "files", "folder", "type", "tier", "tags", "source_files", "read_by", "agent"),
+    *("id", "kind", "process", "outcome", "status", "tool", "commit", "branch", "checkout"),
+    *("paths", "files", "folder", "checkouts"),
+    *("type", "tier", "tags", "source_files", "read_by", "agent"),
     *("checksum", "derived_from", "dismissed", "date", "created", "reviewed_at", "generated_by"),
 }
 # These say nothing of the session's own: they tell where it ran, or quote another.
 _NOT_ITS_OWN = (
     events.Header,
+    events.Started,
+    events.Ended,
     events.Moved,
     events.GitState,
     events.Inherited,

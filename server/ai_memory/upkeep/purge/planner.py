@@ -1,5 +1,6 @@
 """Works out everything that holds the text of a session, a page or a project."""
 
+import math
 from collections.abc import Collection, Iterable
 
 from ai_memory.data_folder import DataFolder
@@ -35,14 +36,8 @@ class Planner:
 
     def for_session(self, session: Session, named: Collection[Life] = ()) -> PurgePlan:
         """`named` is the page by which the session was named. What is typed on it goes too."""
-        _, *heirs = self._with_heirs(session)
         plan = self._plan(session.project, [session])
-        plan.heirs = [heir.key for heir in heirs]
-        pages = dict.fromkeys(self._derived.of_session(session), "")
-        for heir in heirs:
-            pages |= dict.fromkeys(self._derived.of_session(heir), heir.key)
-        marks = {session_mark(each.key) for each in (session, *heirs)}
-        return self._with_pages(plan, named, pages, marks)
+        return self._with_sessions_pages(plan, [session], named, marks=set())
 
     def for_page(self, project: Project, path: str) -> PurgePlan:
         """A session's page is its journal in other words, and so stands for the session."""
@@ -69,9 +64,7 @@ class Planner:
         lives = [life for life in self._lineage.lives if plan.covers(life.address)]
         if not sessions and not lives and not self._wiki.paths(project):
             raise NotFoundError(f"There is no project {project}.", remedy="Check its name.")
-        pages = {life: "" for each in sessions for life in self._derived.of_session(each)}
-        marks = {project_mark(project), *map(session_mark, plan.sessions)}
-        return self._with_pages(plan, lives, pages, marks)
+        return self._with_sessions_pages(plan, sessions, lives, marks={project_mark(project)})
 
     def _plan(self, project: Project, sessions: list[Session]) -> PurgePlan:
         sessions = sorted(sessions, key=lambda session: session.key)
@@ -120,19 +113,34 @@ class Planner:
                 return session
         return None
 
-    def _with_heirs(self, first: Session) -> list[Session]:
-        """A session that took up the work has a copy of its prompts and errors."""
-        heirs: dict[str, list[Session]] = {}
-        for session in self._memory.sessions(first.project):
-            for event in self._memory.history(session):
+    def _heirs_of(self, sessions: list[Session]) -> list[Session]:
+        """A session that took up the work, in whichever project, has a copy of some of it."""
+        projects = {session.project for session in sessions}
+        start = min((session.started_at for session in sessions), default=math.inf)
+        takers: dict[str, list[Session]] = {}
+        for other in self._memory.sessions():
+            may_be_heir = other.project in projects or other.last_at >= start
+            for event in self._memory.history(other) if may_be_heir else ():
                 if isinstance(event, events.Inherited):
-                    heirs.setdefault(event.handoff, []).append(session)
-        found = [first]
+                    takers.setdefault(event.handoff, []).append(other)
+        found, keys = list(sessions), {session.key for session in sessions}
         for session in found:
             for event in self._memory.history(session):
                 if isinstance(event, events.HandoffOpened):
-                    found += [heir for heir in heirs.get(event.handoff, ()) if heir not in found]
-        return found
+                    new = [each for each in takers.get(event.handoff, ()) if each.key not in keys]
+                    keys.update(each.key for each in new)
+                    found += new
+        return found[len(sessions) :]
+
+    def _with_sessions_pages(
+        self, plan: PurgePlan, sessions: list[Session], named: Iterable[Life], *, marks: set[str]
+    ) -> PurgePlan:
+        heirs = self._heirs_of(sessions)
+        plan.heirs = [heir.key for heir in heirs]
+        pages = {life: "" for session in sessions for life in self._derived.of_session(session)}
+        pages |= {life: heir.key for heir in heirs for life in self._derived.of_session(heir)}
+        marks = marks | {session_mark(each.key) for each in (*sessions, *heirs)}
+        return self._with_pages(plan, named, pages, marks)
 
     def _with_pages(
         self,
