@@ -1,6 +1,7 @@
 """A purge follows one page through its names, and leaves every other page whole."""
 
 import random
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -8,8 +9,11 @@ import pytest
 from ai_memory.project import Project
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
+from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.wiki import history
-from ai_memory.wiki.committer import OUTSIDE
+from ai_memory.wiki.committer import OUTSIDE, Committer
+from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.vault import Vault
 from tests.support.homes import put
 from tests.support.sandbox import wait_for
 from tests.upkeep.traces import SECRET, places_holding
@@ -258,3 +262,17 @@ def test_a_renamed_project_takes_its_deleted_pages_along(shop, sandbox, engine, 
     purge(whole_project=True)
     assert places_holding(sandbox) == set()
     assert engine.wiki.paths(Project("default", "draft")) == ["a.md"]
+
+
+@pytest.mark.parametrize("reported", ["a.md", "b.md"])
+def test_a_rename_is_one_commit_though_only_half_of_it_was_reported(sandbox, reported):
+    root = sandbox.folder.wiki
+    committer = Committer(Vault(root), repository := Repository(root), threading.RLock())
+    file = put(root / "default/shop/a.md", "Socks.")
+    committer.touch("default/shop/a.md", OUTSIDE)
+    committer.flush()
+    file.rename(file.with_name("b.md"))
+    committer.touch(f"default/shop/{reported}", OUTSIDE)
+    committer.flush()
+    (life,) = Lineage(repository).lives
+    assert life.names == {"default/shop/a.md", "default/shop/b.md"}

@@ -105,7 +105,7 @@ class Committer:
             if not queued and not touched:
                 return
             try:
-                if self._owes_a_scan:
+                if self._owes_a_scan or self._may_be_half_a_rename(touched - generated.keys()):
                     touched.update(filter(names.is_markdown, self._repository.uncommitted()))
                     self._owes_a_scan = False
                 self._commit(queued, generated, touched)
@@ -143,6 +143,12 @@ class Committer:
             except (UserError, OSError) as error:
                 self.problem, self._owes_a_scan = _as_problem(error), True
                 return []
+
+    def _may_be_half_a_rename(self, edited: set[str]) -> bool:
+        """A rename is reported as two changes. History shows it only if they share a commit."""
+        if not all(map(self._vault.file_status, edited)):
+            return True
+        return bool(edited) and not self._repository.has_all(edited)
 
     def _commit(self, queued: list[Path], generated: _Generated, touched: set[str]) -> None:
         def note_landing(commit: str) -> None:

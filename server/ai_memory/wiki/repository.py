@@ -55,6 +55,9 @@ class Repository:
         """Unlike the rest, this makes no repository where there is none."""
         return (self.git_dir / "HEAD").exists() and bool(self.head())
 
+    def has_all(self, addresses: Collection[str]) -> bool:
+        return len(self._blobs(self.head(), addresses)) == len(addresses)
+
     def has_landed(self, commit: str) -> bool:
         # Status 128: there is no HEAD yet, or the commit never reached the disk.
         base = self.run("merge-base", commit, "HEAD", succeeds=(0, 1, 128))
