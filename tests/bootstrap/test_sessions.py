@@ -35,7 +35,7 @@ def test_every_agents_recording_tells_the_same_story(sandbox, engine, bootstrap,
         assert list(work.files) == ["calc.py", "NOTES.md"], session.agent
         assert work.reply == "Fixed add() in calc.py; the tests pass.", session.agent
         assert (work.ending, work.open_plan, work.failures.open) == ("finished", [], [])
-        assert bool(work.plan) == (session.agent != "pi"), session.agent
+        assert bool(work.plans.items) == (session.agent != "pi"), session.agent
         assert "assert -1 == 5" in engine.wiki.read(session.project, session.page).body
     assert engine.memory.handoffs.find(every_state=True) == []
     assert outcomes(bootstrap(repo)) == ["unchanged"] * 7

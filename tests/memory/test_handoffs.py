@@ -17,11 +17,6 @@ GOAL = "Fix the failing test in calc.py"
 ESSENTIALS = (GOAL, "`pytest -q`", "assert -1 == 5", "Changed: `calc.py`")
 
 
-@pytest.fixture
-def agent(engine, repo):
-    return lambda name="claude-code", **fields: Player(engine, repo, name, **fields)
-
-
 def states(engine):
     return [h.state for h in reversed(engine.memory.handoffs.find(every_state=True))]
 
@@ -280,7 +275,7 @@ def test_a_correction_is_kept_and_claims_stand_apart_from_results(agent):
     before_claims, claims = text.split("(its claims, not checked)")
     assert "no, my script was wrong" in before_claims
     assert "The cache is broken" not in before_claims
-    assert "before the latest prompt:\n> The cache is broken." in claims
+    assert "before the latest prompt:\n- The cache is broken." in claims
 
 
 def test_500_calls_and_long_chinese_prompts_fit_the_budget_most_useful_first(agent):
@@ -302,7 +297,7 @@ def test_500_calls_and_long_chinese_prompts_fit_the_budget_most_useful_first(age
         "第49步",
         "assert -1 == 5",
         "任务0",
-        "文件0-0",
+        "文件49-4",
         "more left out",
         "/sessions/",
     ]
@@ -315,12 +310,13 @@ def test_a_long_messy_session_reads_well(engine, agent):
     first.end()
     text = agent("codex").start()
     said = [long_session.GOAL, long_session.CHANGE_OF_MIND, long_session.LAST_PROMPT]
-    assert sorted(said, key=text.index) == said
+    assert sorted(said, key=text.index) == [said[2], *said[:2]]
     failing, _, rest = text.partition("## Commands that still fail")[2].partition("\n## ")
     assert lacking(failing, ["assert 7680 <= 3600", "F401", "does not clear this one"]) == []
     assert not any(noise in failing for noise in ("grep", "redis-servr", "mypy", "6379"))
     assert lacking(rest, ["Remove redis", 'Name "Delivery" is not defined', "backoff.py"]) == []
     assert "The cache is broken" not in text
+    assert "Done." not in text
 
     engine.memory.catch_up()
     session = engine.memory.session(first.key)

@@ -19,7 +19,7 @@ COMMON = {
     "interactive-ctrl-c": FIRST_CUT,
     "interactive-sighup": FIRST_DONE,
     "interactive-sigkill": FIRST_DONE,
-    "resume-and-tool-errors": [("Carry on", ["failing-commands"])],
+    "resume-and-tool-errors": [("Carried on", ["failing-commands"])],
     "sigint": CUT,
     "sigkill": CUT,
     "sigterm": CUT,
@@ -35,7 +35,7 @@ EXPECTED = {
         "direct-tools": [(GOAL, ["failing-commands", "open-plan", "uncommitted-edits"])],
         "interactive-no-daemon": FIRST_DONE,
         # Their transcripts were not recorded, and nothing else shows an exit code.
-        "resume-and-tool-errors": [("Carry on", [])],
+        "resume-and-tool-errors": [("Carried on", [])],
         "slow-shell": DONE,
         "slow-shell-polled": DONE,
     },
@@ -77,7 +77,7 @@ def test_the_same_script_gives_the_same_story_in_each_agent(sandbox, engine, age
     assert (fix.command.command, fix.command.exit_code) == ("pytest -q", 1)
     assert fix.command.errors[0] == "E       assert -1 == 5"
     assert list(fix.edits) == list(work.files) == ["calc.py", "NOTES.md"]
-    assert [(item.text, item.status) for item in work.plan] == [
+    assert [(item.text, item.status) for item in work.plans.items] == [
         ("Reproduce the failure", "completed"),
         ("Fix add()", "completed"),
     ]

@@ -5,7 +5,7 @@ import pytest
 from ai_memory.sessions.commands.invocation import written_files
 from ai_memory.sessions.commands.outcome import judge
 from ai_memory.sessions.events import Command, Edit
-from ai_memory.sessions.prompts import title_of
+from ai_memory.sessions.titles import title_of
 from ai_memory.sessions.work import Work
 from tests.support.agents import PYTEST_FAILURE
 

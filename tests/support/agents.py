@@ -62,6 +62,11 @@ def run_hook(sandbox, agent, event, payload, *args, env=None):
     )
 
 
+def section(told, heading):
+    """What a handoff has under a heading."""
+    return told.partition(f"\n## {heading}")[2].partition("\n\n")[0]
+
+
 def context_in(stdout):
     return json.loads(stdout).get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -102,6 +107,16 @@ class _Player:
 
     def plan(self, *items):
         return self.tool("TodoWrite", todos=[{"content": t, "status": s} for t, s in items])
+
+    def say(self, text):
+        """In the middle of a turn, as the plugins report it."""
+        return self.send("assistant-message", last_assistant_message=text)
+
+    def turn(self, prompt, *files, reply="Done."):
+        self.prompt(prompt)
+        for file in files:
+            self.edit(file)
+        return self.reply(reply)
 
     def reply(self, text="Done."):
         return self.send("stop", last_assistant_message=text)

@@ -1,3 +1,5 @@
+import os
+
 from ai_memory_hooks.agents.profile import Agent, Family, Moment, Reply
 from ai_memory_hooks.agents.wiring import HTTP, TYPED_STDIO, Hooks, Mcp
 
@@ -6,6 +8,11 @@ def _plan_changes(arguments: dict[str, object]) -> list[dict[str, str]]:
     from ai_memory_hooks.agents.copilot_todos import changed_todos
 
     return changed_todos(str(arguments.get("query")))
+
+
+def _transcript_of(session_id: str) -> str:
+    folder = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return os.path.join(folder, "session-state", os.path.basename(session_id), "events.jsonl")
 
 
 AGENT = Agent(
@@ -30,6 +37,7 @@ AGENT = Agent(
         moment if payload.get("errorContext", "model_call") == "model_call" else None
     ),
     from_transcript={"reply": ("assistant.message", "data.content")},
+    transcript_of=_transcript_of,
     plan_changes=_plan_changes,
     folder="$COPILOT_HOME|~/.copilot",
     program="copilot",

@@ -19,6 +19,7 @@ class Moment:
     PROMPT = "user-prompt-submit"
     TOOL = "post-tool-use"
     TOOL_FAILED = "post-tool-use-failure"
+    SAID = "assistant-message"  # In the middle of a turn.
     STOP = "stop"
     API_ERROR = "stop-failure"
     INTERRUPT = "interrupt"
@@ -36,6 +37,8 @@ class Family:
     SEARCH = "search"
     PLAN = "plan"  # Gives the whole plan.
     TASK = "task"  # Adds or changes one item of the plan.
+    QUESTION = "question"  # Asks the user, and returns the answer.
+    APPROVAL = "approval"  # Shows the user a plan, and succeeds if they approve it.
     OTHER = "other"
 
 
@@ -79,7 +82,8 @@ PLUGIN_EVENTS = {
     moment: moment
     for moment in (
         *(Moment.START, Moment.PROMPT, Moment.TOOL, Moment.TOOL_FAILED),
-        *(Moment.STOP, Moment.API_ERROR, Moment.INTERRUPT, Moment.END),
+        *(Moment.SAID, Moment.STOP, Moment.API_ERROR, Moment.INTERRUPT),
+        *(Moment.COMPACTED, Moment.END),
     )
 }
 PLUGIN_REPLY = Reply(template=None, moments=(Moment.START, Moment.PROMPT), empty="")
@@ -105,6 +109,8 @@ COMMON_FIELDS: dict[str, tuple[str, ...]] = {
     "error": ("error", "error_message", "tool_response.error"),
     "exit_code": ("exit_code", "tool_response.exit_code", "tool_response.exitCode"),
     "cancelled": ("is_interrupt", "tool_response.interrupted"),
+    # A command that outlives its time limit is moved to the background, and reported as done.
+    "background": ("tool_response.backgroundTaskId",),
     "task": ("tool_input.taskId", "tool_response.task.id"),
 }
 
@@ -119,6 +125,8 @@ COMMON_TOOLS: dict[str, str] = {
         Family.SEARCH: "grep grepsearch searchfilecontent glob ls listdirectory",
         Family.PLAN: "todowrite writetodos updateplan",
         Family.TASK: "taskcreate taskupdate",
+        Family.QUESTION: "askuserquestion askuser requestuserinput question",
+        Family.APPROVAL: "exitplanmode",
     }.items()
     for name in names.split()
 }
@@ -141,6 +149,7 @@ class Agent:
         refine: "Callable[[str, dict[str, Any]], str | None] | None" = None,
         guest: "Callable[[dict[str, Any]], str | None] | None" = None,
         from_transcript: dict[str, tuple[str, str]] | None = None,
+        transcript_of: "Callable[[str], str] | None" = None,
         plan_changes: "Callable[[dict[str, Any]], list[dict[str, str]]] | None" = None,
         variant_of: str | None = None,
         named_only: bool = False,
@@ -171,6 +180,8 @@ class Agent:
         self.guest = guest
         # Fields that payloads lack: the `type` of the transcript's record, and the path in it.
         self.from_transcript = from_transcript or {}
+        # Where payloads do not name the transcript: its path, from the session's id.
+        self.transcript_of = transcript_of
         # Reads the items that a TASK tool's arguments change, where those are not one plain item.
         self.plan_changes = plan_changes
         # Another way to install that agent. Its events are recorded under that id.

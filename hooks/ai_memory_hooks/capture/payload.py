@@ -6,21 +6,20 @@ from ai_memory_hooks import quick_json
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture import shell, trimming
-from ai_memory_hooks.capture.injected import without_injected
 from ai_memory_hooks.capture.redaction import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_OTHER_SPELLINGS = {"userprompt": Moment.PROMPT}
+_OTHER_SPELLINGS = {"userprompt": Moment.PROMPT, "postcompact": Moment.COMPACTED}
 _REFINEMENTS = {
     Moment.TOOL: (Moment.TOOL_FAILED,),
     Moment.STOP: (Moment.API_ERROR, Moment.INTERRUPT),
 }
 # Events that other installers wire up. They are fine to receive, and tell us nothing.
 _UNUSED_EVENTS = (
-    "pretooluse beforetool precompact precompress postcompact preinvocation notification "
+    "pretooluse beforetool precompact precompress preinvocation notification "
     "subagentstart subagentstop permissionrequest posttoolbatch taskcreated taskcompleted "
     "cwdchanged todocreated todocompleted"
 )
@@ -39,9 +38,8 @@ _COMMAND_KEYS = ("command", "cmd", "CommandLine", "patch", "patchText", "input")
 _TEXT_KEYS = ("stdout", "stderr", "llmContent", "textResultForLlm", "text_result_for_llm")
 _FALLBACK_TEXT_KEYS = ("output", "text", "content", "message")
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
-# Antigravity adds notes of its own after the user's words.
-_REQUEST_OPENS, _REQUEST_CLOSES = "<USER_REQUEST>", "</USER_REQUEST>"
 _MAX_ITEMS = 100
+_MAX_PATH = 4096
 
 
 class Payload:
@@ -72,6 +70,9 @@ class Payload:
     def label(self, field: str) -> str:
         return _label(self.text(field))
 
+    def identifier(self, field: str) -> str:
+        return safe_id(self.text(field))
+
     def moment(self, event: str) -> str | None:
         """What `--event` means, in our words or the agent's. None if it is of no use."""
         moments: list[str] = [value for name, value in vars(Moment).items() if name.isupper()]
@@ -87,6 +88,14 @@ class Payload:
         if self._is_copy:
             return None
         return self.agent.refine(moment, self.values) if self.agent.refine else moment
+
+    @property
+    def transcript(self) -> str:
+        # Like the folder, it is the agent's own, and of no use if a part is taken for a secret.
+        named = self.text("transcript")[:_MAX_PATH].encode(errors="replace").decode()
+        if not named and self.agent.transcript_of:
+            return self.agent.transcript_of(self.identifier("session"))
+        return named
 
     @property
     def is_from_subagent(self) -> bool:
@@ -129,17 +138,19 @@ class Payload:
             return {"source": self.label("source")}
         if moment == Moment.END:
             return {"reason": self.label("reason")}
-        if moment == Moment.PROMPT:
-            typed = self.text("prompt")
-            if typed.startswith(_REQUEST_OPENS):
-                typed = typed.removeprefix(_REQUEST_OPENS).partition(_REQUEST_CLOSES)[0]
-            return {"text": _kept(without_injected(typed), trimming.MAX_PROMPT)}
-        if moment == Moment.STOP:
-            return {"text": _kept(without_injected(self.text("reply")), trimming.MAX_REPLY)}
         if moment == Moment.API_ERROR:
             return {"text": self.label("reply") or self.label("error")}
         if moment in (Moment.TOOL, Moment.TOOL_FAILED):
-            return self.tool_metadata(moment) | self._tool_content()
+            return self.tool_metadata(moment) | self._tool_content() | self._decision(moment)
+        # Imported here, so that the tool hook, which runs most often, does without it.
+        from ai_memory_hooks.capture import words
+
+        if moment == Moment.PROMPT:
+            return words.prompt(self.text("prompt"))
+        if moment in (Moment.SAID, Moment.STOP):
+            return {"text": words.message(self.text("reply"))}
+        if moment == Moment.COMPACTED:
+            return {"text": words.summary(self.text("summary"))}
         return {}
 
     def tool_metadata(self, moment: str) -> dict[str, object]:
@@ -147,11 +158,30 @@ class Payload:
         return {
             "tool": self.label("tool"),
             "family": self.family,
-            "call": self.label("call"),
+            "call": self.identifier("call"),
             "failed": moment == Moment.TOOL_FAILED or bool(self.get("error")),
             "cancelled": self.get("cancelled") is True,
             "exit_code": code if type(code) is int else None,
         }
+
+    def _decision(self, moment: str) -> dict[str, object]:
+        """What the user decided in this call, if anything."""
+        has_failed = moment == Moment.TOOL_FAILED or bool(self.get("error"))
+        if has_failed:
+            error = self.text("error") or self.text("output")
+            # A quick look, since most failures are not refusals.
+            if "user" not in error[:40] and "denied" not in error[:50]:
+                return {}
+        elif self.family not in (Family.QUESTION, Family.APPROVAL):
+            return {}
+        from ai_memory_hooks.capture import words
+
+        if has_failed:
+            return words.refusal(error)
+        if self.family == Family.QUESTION:
+            return words.answers(self.arguments, self.get("output"), self.text("output"))
+        plan = self.arguments.get("plan") or _follow(self.get("output"), "plan")
+        return words.plan(_text_of(plan))
 
     def _tool_content(self) -> dict[str, object]:
         arguments = self.arguments
@@ -160,10 +190,11 @@ class Payload:
             if all(map(shell.is_lookup, shell.simple_commands(command))):
                 return {"command": clean(command)}
             output = "\n".join(filter(None, [self.text("output"), self.text("error")]))
+            is_sent_away = _first(arguments, "run_in_background", "is_background") is True
             return {
                 "command": clean(command),
                 "output": clean(trimming.trim_output(output)),
-                "background": _first(arguments, "run_in_background", "is_background") is True,
+                "background": is_sent_away or bool(self.get("background")),
             }
         if self.family in (Family.READ, Family.EDIT, Family.PATCH):
             return {"paths": [_label(path) for path in self.paths[:_MAX_ITEMS]]}
@@ -179,6 +210,15 @@ class Payload:
         if self.family == Family.TASK:
             return {"plan": [_plan_item(arguments) | {"id": self.label("task")}]}
         return {}
+
+
+def safe_id(text: str) -> str:
+    """Two ids that look like secrets must not both become the same mark."""
+    if (kept := _label(text)) == text:
+        return text
+    from hashlib import sha256
+
+    return f"{kept[:40]}-{sha256(text.encode(errors='replace')).hexdigest()[:12]}"
 
 
 def _plan_item(step: "dict[str, Any]") -> dict[str, str]:
@@ -216,12 +256,8 @@ def _text_of(value: object) -> str:
     return str(value) if isinstance(value, str) or type(value) is int else ""
 
 
-def _kept(text: str, limit: int) -> str:
-    return clean(trimming.trim(text, limit))
-
-
 def _label(text: str) -> str:
-    return _kept(text, trimming.MAX_LABEL) if text else ""
+    return clean(trimming.trim(text, trimming.MAX_LABEL)) if text else ""
 
 
 def _plain(name: str) -> str:

@@ -5,6 +5,8 @@ import os
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, KEEP, METADATA_ONLY, Decision, Policy
+from ai_memory_hooks.capture.progress import branch_of, reflog_file, size_of
+from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.tool_policy import decide_tool
 from ai_memory_hooks.locations import SERVER_VARIABLE
 
@@ -30,9 +32,12 @@ def decide(payload: Payload, moment: str, policy: Policy) -> Decision:
 
 
 def make_record(
-    payload: Payload, moment: str, policy: Policy, decision: Decision
+    payload: Payload, moment: str, policy: Policy, decision: Decision, *, is_live: bool = True
 ) -> dict[str, object]:
-    """What is stored of an event that was not dropped. Empty values are left out."""
+    """What is stored of an event that was not dropped. Empty values are left out.
+
+    It is live if it happened just now and on this machine, so that the files here show it.
+    """
     if decision.outcome == METADATA_ONLY:
         content = payload.tool_metadata(moment) | {"withheld": True}
     else:
@@ -40,16 +45,27 @@ def make_record(
     record = {
         "agent": payload.agent.id,
         "moment": moment,
-        "session": payload.label("session"),
+        "session": payload.identifier("session"),
         "cwd": policy.folder,
         "worktree": policy.checkout.worktree,
         "main": policy.checkout.main,
         "server": policy.server or os.environ.get(SERVER_VARIABLE, "").strip(),
-        "transcript": payload.label("transcript"),
+        "transcript": payload.transcript,
         "subagent": payload.is_from_subagent,
         **content,
     }
+    if is_live:
+        record |= _progress(str(record["transcript"]), moment, policy)
     return {key: value for key, value in record.items() if value or type(value) is int}
+
+
+def _progress(transcript: str, moment: str, policy: Policy) -> dict[str, object]:
+    found: dict[str, object] = {"transcript_size": size_of(transcript)} if transcript else {}
+    if policy.checkout.is_git:
+        found["reflog_size"] = size_of(reflog_file(policy.checkout.worktree))
+        if moment not in _TOOL_MOMENTS:
+            found["branch"] = clean(branch_of(policy.checkout.worktree))
+    return found
 
 
 def opt_out() -> str:

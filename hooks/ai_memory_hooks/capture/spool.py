@@ -24,6 +24,14 @@ def new_id() -> str:
     return f"{time.time_ns():020d}-{os.urandom(4).hex()}"
 
 
+def _id_after(names: list[str]) -> str:
+    """The server reads records in the order of their ids, even if the clock was set back."""
+    own, newest = new_id(), max(names, default="")[:20]
+    if newest > own and newest.isdigit():
+        return f"{int(newest) + 1:020d}{own[20:]}"
+    return own
+
+
 class Spool:
     def __init__(self, data_dir: str) -> None:
         self._data_dir = data_dir
@@ -39,11 +47,12 @@ class Spool:
     def add(self, record: dict[str, object]) -> int:
         """Store one record, and return how many now wait."""
         self.prepare()
-        waiting = len(os.listdir(self.folder))
+        names = os.listdir(self.folder)
+        waiting = len(names)
         if waiting >= MAX_WAITING:
             small_files.write(self.run_file(FULL_FLAG), "")
             raise SpoolFullError("the spool is full")
-        record = {"id": new_id(), "at": time.time(), **record}
+        record = {"id": _id_after(names), "at": time.time(), **record}
         path = os.path.join(self.folder, f"{record['id']}.json")
         small_files.write(path, quick_json.dumps(record))
         return waiting + 1

@@ -2,6 +2,7 @@
 class Session {
   context = "";
   lastMessage = "";
+  summaries = new Set();
   source = "resume";
   isChild = false;
   isStarted = false;
@@ -23,6 +24,14 @@ class Session {
     const greeting = isFirst && (await this.report("session-start", { source: this.source }));
     const notice = await this.report("user-prompt-submit", { prompt });
     this.context = joined(this.context, greeting, notice);
+  }
+
+  // A summary is written like any other message, and only its message's id tells it apart.
+  said(text, messageID) {
+    if (this.summaries.has(messageID)) return this.report("post-compaction", { compact_summary: text });
+    if (text === this.lastMessage) return undefined;
+    this.lastMessage = text;
+    return this.report("assistant-message", { last_assistant_message: text });
   }
 
   tool({ error, ...fields }) {
@@ -66,8 +75,12 @@ async function version1({ directory }) {
   const onEvent = {
     "session.created": (session, { info }) =>
       Object.assign(session, { source: "startup", isChild: Boolean(info.parentID) }),
+    "message.updated": (session, { info }) => {
+      if (info.role === "assistant" && info.summary === true) session.summaries.add(info.id);
+    },
     "message.part.updated": (session, { part }) => {
-      if (part.type === "text" && part.time?.end) session.lastMessage = part.text;
+      const isSaid = part.type === "text" && part.time?.end && !part.synthetic;
+      if (isSaid) return session.said(part.text, part.messageID);
       if (part.type !== "tool" || part.state.status !== "error") return undefined;
       const { input, error } = part.state;
       return session.tool({ tool: part.tool, callID: part.callID, args: input, error });
@@ -81,7 +94,8 @@ async function version1({ directory }) {
   };
   return {
     event: async ({ event: { type, properties } }) => {
-      const id = properties?.sessionID ?? properties?.part?.sessionID ?? properties?.info?.id;
+      const { sessionID, part, info } = properties ?? {};
+      const id = sessionID ?? part?.sessionID ?? info?.sessionID ?? info?.id;
       if (id && onEvent[type]) await onEvent[type](sessionOf(id), properties);
     },
     "chat.message": ({ sessionID }, { parts }) =>
@@ -124,7 +138,7 @@ async function version2(host) {
     }),
   );
   const onEvent = {
-    "session.text.ended": (session, { text }) => (session.lastMessage = text),
+    "session.text.ended": (session, { text }) => session.said(text),
     "session.execution.succeeded": (session) => session.endTurn("stop"),
     "session.execution.interrupted": (session) => session.endTurn("interrupt"),
     "session.execution.failed": (session, { error }) =>

@@ -26,6 +26,21 @@ export default function (pi) {
     return content ? { message: { customType: "ai-memory", content, display: false } } : undefined;
   });
 
+  // What is typed while pi works starts no turn, so only this event has it.
+  pi.on("input", async ({ text, source }, context) => {
+    if (context.isIdle() || source === "extension") return;
+    greeting = joined(greeting, await report("user-prompt-submit", context, { prompt: text }));
+  });
+
+  pi.on("message_end", async ({ message }, context) => {
+    const text = message.role === "assistant" && message.stopReason !== "stop" && textOf(message.content);
+    if (text) await report("assistant-message", context, { last_assistant_message: text });
+  });
+
+  pi.on("session_compact", async ({ compactionEntry }, context) => {
+    await report("post-compaction", context, { compact_summary: compactionEntry?.summary });
+  });
+
   pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, context) => {
     const call = { tool: toolName, callID: toolCallId, args: input, output: textOf(content) };
     await report(isError ? "post-tool-use-failure" : "post-tool-use", context, call);

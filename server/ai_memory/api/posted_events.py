@@ -12,7 +12,7 @@ from ai_memory.project import Project
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
-from ai_memory_hooks.capture.payload import Payload
+from ai_memory_hooks.capture.payload import Payload, safe_id
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.record import decide, make_record
 from ai_memory_hooks.capture.redaction import clean
@@ -106,7 +106,9 @@ def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record |
     known = {
         "id": event_id,
         "at": at,
-        "session": clean(query.get("session_id", "")[:200] or f"{day}-{policy.checkout.worktree}"),
+        "session": safe_id(
+            query.get("session_id", "")[:200] or f"{day}-{policy.checkout.worktree}"
+        ),
         "project": project,
         "no_handoff": not is_on(query, "auto_handoff", default=True),
     }

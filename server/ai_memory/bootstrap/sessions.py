@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.engine import Engine
 from ai_memory.json_object import Json
+from ai_memory.memory.storing import store_session
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
-from ai_memory.transcripts.replay import ID_PREFIX, replay
-from ai_memory.transcripts.storing import store_session
+from ai_memory.transcripts.admitting import ID_PREFIX
+from ai_memory.transcripts.replay import replay
 from ai_memory.transcripts.transcript import PassedOver, Transcript
 from ai_memory_hooks.capture.spool import session_key
 
@@ -61,6 +62,9 @@ def _import(
     dry_run: bool,
 ) -> str:
     records = replay(transcript, engine.folder.root, passed_over)
+    if session:
+        # The journal only grows at its end, where an earlier step would pass for the latest.
+        records = (record for record in records if record.at >= session.last_at)
     if dry_run:
         held = {event.id for event in engine.memory.history(session)} if session else set()
         new = sum(record.id not in held for record in records)

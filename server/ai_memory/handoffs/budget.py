@@ -10,31 +10,47 @@ _LEFT_OUT = "({} more left out)"
 
 @dataclass(frozen=True)
 class Item:
+    """Room goes to the lowest rank first. Ties go by section."""
+
     text: str
-    # Every item of rank 0 is placed before any of rank 1, and so on. Ties go by section.
-    rank: int = 0
+    rank: float = 0
+    # Longer wordings, each with the rank at which it takes the shorter one's place.
+    fuller: Sequence[tuple[float, str]] = ()
 
 
 @dataclass(frozen=True)
 class Section:
     heading: str
     items: Sequence[Item]
-    skipped: int = 0  # Items that were not worth offering, whatever the room.
 
 
 def fit(sections: Sequence[Section], budget: int) -> str:
-    sections = [section for section in sections if section.items]
-    room = budget - sum(size(f"## {s.heading}\n{_LEFT_OUT.format(99999)}\n\n") for s in sections)
-    places = [(n, m) for n, section in enumerate(sections) for m in range(len(section.items))]
-    kept = set()
-    for n, m in sorted(places, key=lambda place: sections[place[0]].items[place[1]].rank):
-        if (cost := size(sections[n].items[m].text) + 1) <= room:
-            room -= cost
-            kept.add((n, m))
+    offers = [
+        (rank, (number, place), text)
+        for number, section in enumerate(sections)
+        for place, item in enumerate(section.items)
+        for rank, text in ((item.rank, item.text), *item.fuller)
+    ]
+    kept: dict[tuple[int, int], str] = {}
+    opened: set[int] = set()
+    for _, spot, text in sorted(offers, key=lambda offer: offer[0]):
+        number = spot[0]
+        cost = _line_size(text) - _line_size(kept.get(spot, ""))
+        if number not in opened:
+            cost += size(f"## {sections[number].heading}\n{_LEFT_OUT.format(9999)}\n\n")
+        if 0 < cost <= budget:
+            budget -= cost
+            kept[spot] = text
+            opened.add(number)
     blocks = []
-    for n, section in enumerate(sections):
-        lines = [item.text for m, item in enumerate(section.items) if (n, m) in kept]
-        if missing := section.skipped + len(section.items) - len(lines):
+    for number in sorted(opened):
+        section = sections[number]
+        lines = [text for spot, text in sorted(kept.items()) if spot[0] == number]
+        if missing := len(section.items) - len(lines):
             lines.append(_LEFT_OUT.format(missing))
-        blocks.append("\n".join([f"## {section.heading}", *lines]))
+        blocks.append("\n".join([f"## {section.heading}", *filter(None, lines)]))
     return "\n\n".join(blocks)
+
+
+def _line_size(text: str) -> int:
+    return size(text) + 1 if text else 0

@@ -3,7 +3,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from ai_memory.project import Project
-from ai_memory.sessions.events import EVERYONE, Change, Owner
+from ai_memory.sessions.events import EVERYONE, Change, Owner, Site
 from ai_memory.wiki.names import slug
 
 
@@ -20,12 +20,15 @@ class Handoff:
     session: str  # The key of the session that left it.
     from_agent: str
     project: Project
-    worktree: str
+    worktree: str  # Where most of the work is.
     title: str
     opened_at: float
     changed_at: float
     unfinished: tuple[str, ...] = ()  # The reasons; none if the work was finished.
     branch: str = ""
+    # For work that is not all in its session's checkout: where it is, and where the session began.
+    sites: tuple[Site, ...] = ()
+    started_in: str = ""
     headless: bool = False
     by_request: bool = False
     has_page: bool = False
@@ -41,6 +44,10 @@ class Handoff:
     @property
     def is_claimable(self) -> bool:
         return self.state in (State.OPEN, State.ABANDONED)
+
+    @property
+    def projects(self) -> set[Project]:
+        return {self.project, *(site.project for site in self.sites)}
 
     def is_for(self, user: str) -> bool:
         return user == self.user or self.audience in (EVERYONE, user or EVERYONE)

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.project import Place
-from ai_memory.sessions import events
-from ai_memory.sessions.commands.invocation import invocations
-from ai_memory.sessions.events import EVERYONE, Change, Event, HandoffChanged
+from ai_memory.sessions.events import EVERYONE, Change, HandoffChanged, Site
 from ai_memory.sessions.session import Session
-from ai_memory.sessions.work import Unfinished, Work
+from ai_memory.sessions.work import Unfinished
 
 MINUTE = 60
 DAY = 24 * 60 * MINUTE
@@ -20,6 +18,7 @@ CLAIMABLE_AT_START_FOR = 7 * DAY
 KEPT_OPEN_FOR = 30 * DAY
 
 _CLOSING = (Change.TAKE_UP, Change.TAKE_BACK, Change.DISMISS, Change.EXPIRE)
+_SETTLES = {Change.COMMIT: Unfinished.UNCOMMITTED, Change.FIX: Unfinished.FAILING}
 
 
 def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
@@ -44,8 +43,8 @@ def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
             return replace(changed, state=State.ABANDONED)
         case Change.SHARE:
             return replace(handoff, audience=event.audience)
-        case Change.COMMIT if Unfinished.UNCOMMITTED in handoff.unfinished:
-            left = tuple(why for why in handoff.unfinished if why != Unfinished.UNCOMMITTED)
+        case change if _SETTLES.get(change) in handoff.unfinished:
+            left = tuple(why for why in handoff.unfinished if why != _SETTLES[change])
             return replace(handoff, unfinished=left)
         case Change.TAKE_UP if is_claimed and event.owner != handoff.owner:
             return None
@@ -81,25 +80,10 @@ def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | Non
 
 def is_beside(session: Session | Place, other: Session | Handoff) -> bool:
     """In one worktree. Paths on two machines cannot be compared, so there, in one project."""
+    if isinstance(other, Handoff) and other.sites:
+        return Site(project=session.project, worktree=session.worktree) in other.sites
     is_near = other.worktree == session.worktree or other.machine != session.machine
     return is_near and other.project == session.project
-
-
-def takes_up(work: Work, event: Event) -> bool:
-    """Whether this event of its owner carries on the work that a handoff describes."""
-    if takes_over(work, event):
-        return True
-    if isinstance(event, events.Command):
-        mine = invocations(event.command, event.folder)
-        return any(run.is_akin_to(theirs) for run in mine for theirs in work.runs)
-    # Work that was stopped before it touched anything is carried on by any edit.
-    return isinstance(event, events.Edit) and not work.files and not work.runs
-
-
-def takes_over(work: Work, event: Event) -> bool:
-    """Whether this event edits one of the work's files. Less would not take a live session's."""
-    edited = event.paths if isinstance(event, events.Edit | events.Command) else ()
-    return any(path in work.files for path in edited)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,18 +5,19 @@ import secrets
 from collections.abc import Callable
 
 from ai_memory.data_folder import DataFolder
-from ai_memory.handoffs import rules
+from ai_memory.handoffs import rules, taking_up
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.memory.checkouts import Checkouts
+from ai_memory.memory.follower import Follower
 from ai_memory.memory.ledger import Ledger
 from ai_memory.sessions import events
-from ai_memory.sessions.events import Change, Event, GitState, Owner
-from ai_memory.sessions.git_state import read_git_state
-from ai_memory.sessions.prompts import is_filler
+from ai_memory.sessions.commands.invocation import invocations
+from ai_memory.sessions.events import Change, Event, Outcome, Owner
 from ai_memory.sessions.session import Session, is_work
+from ai_memory.sessions.work import Unfinished
 from ai_memory_hooks.agents import agent_name
-from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool, new_id
-from ai_memory_hooks.errors import ConflictError, UserError
+from ai_memory_hooks.errors import ConflictError
 
 
 def owner_for(session: Session) -> Owner:
@@ -24,26 +25,29 @@ def owner_for(session: Session) -> Owner:
 
 
 class Desk:
-    def __init__(self, folder: DataFolder, ledger: Ledger, clock: Callable[[], float]) -> None:
-        self._folder, self._ledger, self._clock = folder, ledger, clock
+    def __init__(
+        self,
+        folder: DataFolder,
+        ledger: Ledger,
+        follower: Follower,
+        checkouts: Checkouts,
+        clock: Callable[[], float],
+    ) -> None:
+        self._ledger, self._clock = ledger, clock
+        self._follower, self.checkouts = follower, checkouts
         self._spool = Spool(str(folder.root))
         self._checked_at = math.inf
 
-    def read_git(self, where: Session | Handoff, edited: dict[str, None]) -> GitState | None:
-        if where.machine:
-            return None
-        try:
-            policy = Policy(where.worktree, str(self._folder.root))
-            return read_git_state(policy, edited, self._clock())
-        except UserError:  # Choices that cannot be read allow nothing.
-            return None
-
-    def note_git(self, session: Session) -> None:
-        if state := self.read_git(session, self._ledger.work(session.key).files):
-            self._ledger.append(session.key, state)
+    def bring_up_to_date(self, session: Session, *, with_words: bool = True) -> None:
+        """Journal what no hook has reported yet: the last words, commits, and the files' state."""
+        # What a transcript gains after its session has ended is of a run that no hook recorded.
+        with_words = with_words and session.is_live
+        for event in self._follower.events_since_last_hook(session, with_words=with_words):
+            self._ledger.append(session.key, event)
+        self.checkouts.note_all(session)
 
     def open(self, session: Session, *, by_request: bool = False) -> Handoff:
-        self.note_git(session)
+        self.bring_up_to_date(session)
         work = self._ledger.work(session.key)
         while (handoff_id := secrets.token_hex(4)) in self._ledger.handoffs:
             continue
@@ -53,8 +57,9 @@ class Desk:
             handoff=handoff_id,
             title=work.title,
             unfinished=work.unfinished(),
-            branch=work.git.branch if work.git else "",
+            branch=work.branch,
             by_request=by_request,
+            sites=self.checkouts.sites(session),
         )
         self._ledger.append(session.key, opened)
         return self._ledger.handoffs[handoff_id]
@@ -81,18 +86,7 @@ class Desk:
         if not self.allows(handoff, Change.TAKE_UP, owner_for(taker)):
             raise _refusal(handoff)
         work = self._ledger.work_of(handoff)
-        steps = work.note.next_steps if work.note else ()
-        prompts = [prompt for prompt in work.all_prompts if not is_filler(prompt)]
-        inherited = events.Inherited(
-            id=f"inherited-{handoff.id}",
-            at=self._clock(),
-            handoff=handoff.id,
-            from_agent=handoff.from_agent,
-            prompts=(*prompts[:1], *prompts[1:][-40:]) or (handoff.title,),
-            failures=tuple(failure.command for failure in work.failures.open),
-            plan=(*work.open_plan, *(events.PlanItem(text=step) for step in steps)),
-            files=tuple(work.uncommitted_edits()),
-        )
+        inherited = taking_up.inheritance(work, handoff, taker.worktree, self._clock())
         self._ledger.append(taker.key, inherited)
         self._ledger.journal.flush()
         if self._ledger.sessions[handoff.session].is_live:
@@ -127,28 +121,53 @@ class Desk:
 
     def react(self, session: Session, event: Event) -> None:
         """Called before an event is journalled, so that a rerun lands on the inherited failure."""
-        if not (session.shown or self._ledger.concerns(session.key)):
-            return
+        if session.shown or self._ledger.concerns(session.key):
+            self._follow_claims(session, event)
+        if isinstance(event, events.Command) and event.outcome is Outcome.PASSED:
+            self._note_pass(session, event)
+
+    def _follow_claims(self, session: Session, event: Event) -> None:
         if isinstance(event, events.Confirmed):
             held = self._ledger.unclosed.get(event.handoff)
             if held and self.allows(held, Change.DELIVER, owner_for(session)):
                 self.change(held, Change.DELIVER, owner_for(session))
         is_resume = isinstance(event, events.Started) and event.source != "compact"
-        is_back = session.is_presumed_dead and isinstance(event, events.Observation)
+        is_sign_of_life = isinstance(event, events.Observation) and not event.read_later
+        is_back = session.is_presumed_dead and is_sign_of_life
         if is_resume or is_back or is_work(event):
             self.take_back(session)
-        if not isinstance(event, events.Edit | events.Command):
-            return
+        if isinstance(event, events.Edit | events.Command):
+            self._take_up_on_evidence(session, event)
+
+    def _take_up_on_evidence(self, session: Session, event: events.Edit | events.Command) -> None:
+        own = self._ledger.work(session.key)
         for handoff in self._ledger.held_by(session.key):
-            if handoff.is_for(session.user) and rules.takes_up(
-                self._ledger.work_of(handoff), event
-            ):
+            work = self._ledger.work_of(handoff)
+            if handoff.is_for(session.user) and taking_up.takes_up(work, own, event):
                 self.take_up(handoff, session)
+        # Less than an edit to its files would not take a live session's work.
         shown = self.silent_session_shown_to(session)
-        if shown and rules.takes_over(self._ledger.work(shown.key), event):
+        if shown and taking_up.edits_its_files(self._ledger.work(shown.key), own, event.paths):
             left = self.handoff_of(shown)
             if left and left.is_claimable:
                 self.take_up(left, session)
+
+    def _note_pass(self, session: Session, command: events.Command) -> None:
+        """What passes in a checkout no longer fails there, whichever session ran it."""
+        branch = self._ledger.work(session.key).branch
+        runs = invocations(command.command, command.folder)
+        for handoff in list(self._ledger.unclosed.values()):
+            is_here = (handoff.worktree, handoff.branch) == (session.worktree, branch)
+            if not is_here or handoff.sites or Unfinished.FAILING not in handoff.unfinished:
+                continue
+            work = self._ledger.work_of(handoff)
+            covered = [f for f in work.failures.open if any(run.includes(f.run) for run in runs)]
+            if covered:
+                fixed = tuple(failure.command.id for failure in covered)
+                rechecked = events.Rechecked(id=new_id(), at=command.at, failures=fixed)
+                self._ledger.append(handoff.session, rechecked)
+            if covered and Unfinished.FAILING not in work.unfinished():
+                self.change(handoff, Change.FIX)
 
     def apply_overdue(self) -> None:
         now, ledger = self._clock(), self._ledger

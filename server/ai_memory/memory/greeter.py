@@ -1,6 +1,7 @@
 """What a starting session is told. A claim is on disk before its text leaves here."""
 
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import MAX_BYTES, Narrator
 from ai_memory.sessions import events, wording
-from ai_memory.sessions.events import Change, GitState
+from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
 from ai_memory.text import count, one_line, size
@@ -26,6 +27,11 @@ from ai_memory_hooks.errors import UserError
 log = logging.getLogger(__name__)
 
 _MAX_MENTIONS = 5
+# What a handoff may take before the briefings have had their turn.
+_CORE_BYTES = 6_500
+
+# By a session's key, the checkout that holds its work as it is now.
+Readings = dict[str, GitState | None]
 
 # Given a starting session and the UTF-8 bytes that are left, what else it should be told.
 Briefer = Callable[[Session, int], str]
@@ -53,40 +59,44 @@ class Greeter:
     def greet(self, session: Session, *, may_claim: bool, git_now: GitState | None) -> Greeting:
         """`git_now` comes with a session on another machine, whose checkout we cannot read."""
         marker = Policy(session.worktree, str(self._folder.root)).naming_marker
-        welcome = Welcome()
+        welcome: Welcome = Welcome()
+        readings: Readings = {}
         if not marker or marker.switch("handoff", "deliver_on_session_start", default=True):
             offer_only = not may_claim or self.offers(session)
-            welcome, git_now = self._welcome(session, git_now, offer_only=offer_only)
-        lines = self._mentions(session, welcome)
-        room = MAX_BYTES - size(delimit("")) - size(lines) - 4
-        parts = []
-        if claim := welcome.claim:
-            if self._desk.allows(claim, Change.CLAIM, owner_for(session)):
-                self._desk.change(claim, Change.CLAIM, owner_for(session))
-            parts.append(
-                self._narrator.handoff(
-                    claim,
-                    _if_here(session, claim, git_now),
-                    room,
-                    elsewhere=claim.machine != session.machine,
-                )
-            )
-            room -= size(parts[0])
-        if view := welcome.view:
+            welcome, readings = self._welcome(session, git_now, offer_only=offer_only)
+        claim, view = welcome.claim, welcome.view
+        if claim and self._desk.allows(claim, Change.CLAIM, owner_for(session)):
+            self._desk.change(claim, Change.CLAIM, owner_for(session))
+        if view:
             shown = events.Shown(
                 id=new_id(), at=self._clock(), session=view.key, last_work_at=view.last_work_at
             )
             self._ledger.append(session.key, shown)
-            parts.insert(
-                0, self._narrator.live_session(view, _if_here(session, view, git_now), room)
-            )
+        mentions = self._mentions(session, welcome)
+        room = MAX_BYTES - size(delimit("")) - size(mentions) - 6
+        # The least of a long session's words give way to the project's rules.
+        core = self._accounts(session, welcome, readings, min(room, _CORE_BYTES))
+        briefings = ""
+        for briefer, personal in self.briefers:
+            if not (personal and session.machine):
+                said = _joined(core, mentions, briefings)
+                briefings = _joined(briefings, _briefing(briefer, session, said))
+        accounts = self._accounts(session, welcome, readings, room - size(briefings))
         self._ledger.journal.flush()
-        text = "\n\n".join(filter(None, [*parts, lines]))
-        for briefer in (
-            each for each, personal in self.briefers if not (personal and session.machine)
-        ):
-            text = "\n\n".join(filter(None, [text, _briefing(briefer, session, text)]))
+        text = _joined(accounts, mentions, briefings)
         return Greeting(text and delimit(text), claim.id if claim else None)
+
+    def _accounts(self, session: Session, welcome: Welcome, readings: Readings, room: int) -> str:
+        claimed = viewed = ""
+        if claim := welcome.claim:
+            # Beside a live session's work it is a finished one, which needs less.
+            own_room = room // 3 if welcome.view else room
+            is_elsewhere = claim.machine != session.machine
+            git_now = readings.get(claim.session)
+            claimed = self._narrator.handoff(claim, git_now, own_room, elsewhere=is_elsewhere)
+        if view := welcome.view:
+            viewed = self._narrator.live_session(view, readings.get(view.key), room - size(claimed))
+        return _joined(viewed, claimed)
 
     def add_personal(self, session: Session, greeting: Greeting) -> Greeting:
         own = ""
@@ -105,17 +115,21 @@ class Greeter:
 
     def _welcome(
         self, session: Session, git_now: GitState | None, *, offer_only: bool
-    ) -> tuple[Welcome, GitState | None]:
+    ) -> tuple[Welcome, Readings]:
         ledger = self._ledger
-        waiting = [h for h in ledger.unclosed.values() if is_beside(session, h) and h.is_claimable]
-        others = [s for s in ledger.live.values() if is_beside(session, s) and s is not session]
-        others = [s for s in others if s.owes_handoff and s.user == session.user and not s.server]
-        has_news = waiting or others or any(is_beside(session, h) for h in ledger.unclosed.values())
-        keys = [*(h.session for h in waiting[-_MAX_MENTIONS:]), *(other.key for other in others)]
-        edited = {path: None for key in keys for path in ledger.work(key).files}
-        git_now = git_now or (self._desk.read_git(session, edited) if has_news else None)
-        for handoff in waiting[-_MAX_MENTIONS:]:
-            self._notice_commit(handoff, _if_here(session, handoff, git_now))
+        here = [h for h in ledger.unclosed.values() if is_beside(session, h)]
+        orphans = [h for h in ledger.unclosed.values() if _has_lost_its_checkout(h, session)]
+        others = [other for other in ledger.live.values() if self._works_beside(session, other)]
+        for other in others:
+            self._desk.bring_up_to_date(other)
+        waiting = [handoff for handoff in here if handoff.is_claimable][-_MAX_MENTIONS:]
+        authors = [*(ledger.sessions[handoff.session] for handoff in waiting), *others]
+        if not git_now and (here or orphans or others):
+            edited = {path for author in authors for path in ledger.work(author.key).files}
+            git_now = self._desk.checkouts.read_own(session, edited)
+        readings = {author.key: self._reading_for(session, author, git_now) for author in authors}
+        for handoff in waiting:
+            self._notice_commit(handoff, readings[handoff.session])
         arrival = Arrival(
             session=session.key,
             user=session.user,
@@ -125,19 +139,38 @@ class Greeter:
             offer_only=offer_only,
         )
         handoffs = [h for h in ledger.handoffs.values() if is_beside(session, h)]
-        at_work = [
-            other
-            for other in others
-            if ledger.work(other.key).unfinished(_if_here(session, other, git_now))
-        ]
-        return rules.welcome(arrival, handoffs, at_work, self._clock()), git_now
+        # A removed worktree's work goes to wherever its branch is checked out now.
+        handoffs += [h for h in orphans if h.branch and h.branch == arrival.branch]
+        at_work = [o for o in others if ledger.work(o.key).unfinished(readings[o.key])]
+        welcome = rules.welcome(arrival, handoffs, at_work, self._clock())
+        if (claim := welcome.claim) and claim.session not in readings and claim in here:
+            author = ledger.sessions[claim.session]
+            readings[author.key] = self._reading_for(session, author, git_now)
+        return welcome, readings
+
+    def _works_beside(self, session: Session, other: Session) -> bool:
+        if other is session or other.user != session.user or other.server or not other.owes_handoff:
+            return False
+        if other.machine or session.machine:
+            return is_beside(session, other)
+        here = Site(project=session.project, worktree=session.worktree)
+        sites = self._desk.checkouts.sites(other)
+        return here in sites if sites else is_beside(session, other)
+
+    def _reading_for(
+        self, reader: Session, author: Session, git_now: GitState | None
+    ) -> GitState | None:
+        """`git_now` is of the reader's checkout, which says nothing of work in another."""
+        if self._ledger.work(author.key).changes.main_checkout:
+            return self._desk.checkouts.read_main(author)
+        return git_now if author.worktree == reader.worktree else None
 
     def _notice_commit(self, handoff: Handoff, git_now: GitState | None) -> None:
         """Edits that the user has committed since leave nothing to hand off."""
         work = self._ledger.work_of(handoff)
         if git_now and work.git and Unfinished.UNCOMMITTED in handoff.unfinished:
             has_new_commit = git_now.branch == work.git.branch and git_now.head != work.git.head
-            if has_new_commit and not work.uncommitted_edits(git_now):
+            if has_new_commit and not work.changes.uncommitted(git_now):
                 self._desk.change(handoff, Change.COMMIT)
 
     def _held_idly(self, session: Session) -> list[Handoff]:
@@ -155,6 +188,14 @@ class Greeter:
             and session.source not in ("resume", "compact")
             and self._ledger.work(h.owner_session or "").has_answered
         ]
+
+    def _gone_elsewhere(self, session: Session, welcome: Welcome) -> list[Handoff]:
+        if session.source in ("resume", "compact"):
+            return []
+        told = {handoff.id for handoff in (welcome.claim, *welcome.mentions) if handoff}
+        began_here = (h for h in self._ledger.unclosed.values() if h.started_in == session.worktree)
+        waiting = (h for h in began_here if h.is_claimable and h.unfinished and h.id not in told)
+        return [h for h in waiting if h.project == session.project and h.is_for(session.user)]
 
     def _mentions(self, session: Session, welcome: Welcome) -> str:
         if welcome.points_back:
@@ -188,15 +229,24 @@ class Greeter:
             if h.owner
         ]
         lines += [
+            f"Handoff {h.id} began here, and its work is in {h.worktree}. If the user wants it, "
+            f"`ai-memory handoffs show {h.id}` prints it: {one_line(h.title, 120)}"
+            for h in self._gone_elsewhere(session, welcome)[-2:]
+        ]
+        lines += [
             f"A {agent_name(other.agent)} session is at work here: {one_line(other.title, 120)}"
             for other in welcome.others_at_work[:2]
         ]
         return "\n".join(lines)
 
 
-def _if_here(session: Session, other: Session | Handoff, git: GitState | None) -> GitState | None:
-    """This checkout's state says nothing of work that was done in another."""
-    return git if other.worktree == session.worktree else None
+def _has_lost_its_checkout(handoff: Handoff, reader: Session) -> bool:
+    is_related = reader.project in handoff.projects and not (handoff.machine or reader.machine)
+    return is_related and not os.path.isdir(handoff.worktree)
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _briefing(briefer: Briefer, session: Session, said: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.handoffs.taking_up import instructions_of
 from ai_memory.json_object import Json
 from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
@@ -54,7 +55,7 @@ class Handoffs:
         """Newest first."""
         with self._current():
             handoffs = self._ledger.handoffs if every_state else self._ledger.unclosed
-            found = [h for h in handoffs.values() if project in (None, h.project)]
+            found = [h for h in handoffs.values() if not project or project in h.projects]
         wanted = (handoff for handoff in found if every_state or handoff.is_claimable)
         return sorted(wanted, key=lambda handoff: handoff.opened_at, reverse=True)
 
@@ -67,19 +68,21 @@ class Handoffs:
         with self._current():
             handoff = self.get(handoff_id)
             work = self._ledger.work_of(handoff)
-            git_now = self._desk.read_git(handoff, work.files)
+            session = self._ledger.sessions[handoff.session]
+            git_now = self._desk.checkouts.read_main(session)
             text = self._narrator.handoff(handoff, git_now)
             locations = [
-                {"file": os.path.join(handoff.worktree, failure.command.folder, file), "line": line}
+                {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
                 for failure in reversed(work.failures.open)
                 for file, line in locations_in(failure.command.errors)
             ]
+            changed = dict.fromkeys([*work.task_in_hand.files[::-1], *work.changes.pending])
             return handoff_view(handoff) | {
                 "text": text,
                 "prompt": delimit(text),
-                "files": [os.path.join(handoff.worktree, file) for file in work.files],
+                "files": [os.path.join(session.worktree, file) for file in changed],
                 "locations": locations,
-                "session_page": self._ledger.sessions[handoff.session].page,
+                "session_page": session.page,
             }
 
     def change(self, handoff_id: str, change: Change, owner: Owner = USER) -> Handoff:
@@ -88,6 +91,13 @@ class Handoffs:
             handoff = self._desk.change(self.get(handoff_id), change, owner)
             self._ledger.journal.flush()
         return handoff
+
+    def keep_instructions(self, handoff: Handoff, reader: Session) -> None:
+        """A session that is told of finished work keeps what the user laid down during it."""
+        with self._current():
+            kept = instructions_of(self._ledger.work_of(handoff), handoff, self._clock())
+            if kept.instructions:
+                self._ledger.append(reader.key, kept)
 
     def share(self, handoff_id: str, audience: str) -> Handoff:
         """With a teammate, with `EVERYONE`, or with no audience to make it private again."""

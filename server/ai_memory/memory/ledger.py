@@ -14,12 +14,15 @@ from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.journal import Journal
+from ai_memory.sessions.paths import in_full, relative
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
 from ai_memory_hooks import __version__
 
 _SESSIONS_KEPT_FOLDED = 128
 _TITLE_PROMPTS = 5
+_MAY_CHANGE_TITLE = (events.Prompt, events.Note, events.Reply, events.Committed, events.Ended)
 _CACHE = TypeAdapter(tuple[str, list[Session], list[Handoff]])
 
 
@@ -168,9 +171,10 @@ class Ledger:
         session.apply(event)
         session.journal_size = journal_size
         # Later prompts seldom change the title, and working it out is slow.
-        is_early = isinstance(event, events.Prompt) and len(folded.work.prompts) <= _TITLE_PROMPTS
-        if is_early or isinstance(event, events.Inherited | events.Note) or not folded.work.prompts:
-            session.title = folded.work.title
+        is_early = len(folded.work.prompts) <= _TITLE_PROMPTS
+        may_name_it = isinstance(event, _MAY_CHANGE_TITLE) or session.title in ("", UNTITLED)
+        if (is_early and may_name_it) or isinstance(event, events.Inherited):
+            session.title = folded.work.session_title
         self._keep(session)
         if isinstance(event, events.HandoffOpened):
             self._keep_handoff(_opened(session, event))
@@ -179,7 +183,7 @@ class Ledger:
             self._keep_handoff(rules.after(handoff, event) or handoff)
         elif isinstance(event, events.Moved):
             for handoff in self.left_by(key):
-                self._keep_handoff(replace(handoff, project=event.project, worktree=event.worktree))
+                self._keep_handoff(_moved(handoff, event))
 
     def _keep(self, session: Session) -> None:
         self.sessions[session.key] = self.live[session.key] = session
@@ -201,13 +205,27 @@ class Ledger:
         return (sessions, handoffs) if version == __version__ else ([], [])
 
 
+def _moved(handoff: Handoff, to: events.Moved) -> Handoff:
+    if not handoff.sites:
+        return replace(handoff, project=to.project, worktree=to.worktree)
+    sites = []
+    for site in handoff.sites:
+        from_start = relative(site.worktree, handoff.started_in, handoff.started_in)
+        project = to.project if site.project == handoff.project else site.project
+        sites.append(events.Site(project=project, worktree=in_full(from_start, to.worktree)))
+    moved = replace(handoff, project=to.project, started_in=to.worktree)
+    return replace(moved, sites=tuple(sites), worktree=sites[0].worktree)
+
+
 def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
     return Handoff(
         id=event.handoff,
         session=session.key,
         from_agent=session.agent,
         project=session.project,
-        worktree=session.worktree,
+        worktree=event.sites[0].worktree if event.sites else session.worktree,
+        sites=event.sites,
+        started_in=session.worktree if event.sites else "",
         title=event.title,
         # When the work stopped, which may be long before a server noticed.
         opened_at=max(session.last_at, session.last_work_at),

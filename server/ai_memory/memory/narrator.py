@@ -1,14 +1,18 @@
 """Introduces work to its reader: who did it, when, how it ended and where the rest is."""
 
+import os
 from collections.abc import Callable
 from datetime import datetime
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.text import describe, describe_finished
 from ai_memory.memory.ledger import Ledger
+from ai_memory.quoting import code
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import GitState
+from ai_memory.sessions.paths import in_full
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Unfinished, Work
 from ai_memory.text import size
 from ai_memory.wiki.names import numbered, slug
 from ai_memory.wiki.store import Wiki
@@ -39,10 +43,14 @@ class Narrator:
         origin = f"{whose}{agent_name(handoff.from_agent)}, {wording.local_time(handoff.opened_at)}"
         ending = "It wrote this handoff itself." if handoff.by_request else wording.ending(work)
         if not handoff.unfinished:
-            return describe_finished(
-                work, f"Finished work by {origin} (handoff {handoff.id}).", page
-            )
+            opening = f"Finished work by {origin} (handoff {handoff.id}).{_whereabouts(work)}"
+            return describe_finished(work, opening, page, budget)
         opening = f"Unfinished work from {origin} (handoff {handoff.id}). {ending}"
+        opening += _whereabouts(work)
+        if Unfinished.DESIGN in handoff.unfinished:
+            opening += " The work was talked over, and no file has been changed for it yet."
+        if not handoff.machine and not os.path.isdir(handoff.worktree):
+            opening += " Its checkout has been removed, and with it whatever was not committed."
         if elsewhere:
             opening += " It ran on another machine, so its uncommitted edits are not here."
         return describe(work, opening, page, git_now, budget)
@@ -54,7 +62,7 @@ class Narrator:
             f"{wording.local_time(session.last_at)}. {wording.ending(work)} The work is still its "
             "own: it may be running, stuck at a usage limit or just closed. Continue it only if "
             "the user wants that; editing one of its files takes it over."
-        )
+        ) + _whereabouts(work)
         return describe(work, opening, self.page_file(session), git_now, budget)
 
     def page_file(self, session: Session) -> str:
@@ -81,3 +89,9 @@ class Narrator:
         )
         self._ledger.journal.flush()
         return path
+
+
+def _whereabouts(work: Work) -> str:
+    if not (checkout := work.changes.main_checkout):
+        return ""
+    return f" The work is in {code(in_full(checkout, work.worktree))}, and paths start there."

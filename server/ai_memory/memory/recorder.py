@@ -8,13 +8,15 @@ from pathlib import Path
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.rules import SILENCE_LIMIT
 from ai_memory.memory.desk import Desk
+from ai_memory.memory.follower import Follower
 from ai_memory.memory.ledger import Ledger
 from ai_memory.project import Place
 from ai_memory.projects import Projects
 from ai_memory.servers import Servers
 from ai_memory.sessions import events
+from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.liveness import is_running
-from ai_memory.sessions.records import Record, to_event
+from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.capture.checkout import Checkout
 from ai_memory_hooks.capture.spool import DELIVERED, new_id
@@ -32,11 +34,12 @@ class Recorder:
         folder: DataFolder,
         ledger: Ledger,
         desk: Desk,
+        follower: Follower,
         projects: Projects,
         clock: Callable[[], float],
     ) -> None:
         self._folder, self._ledger, self._desk = folder, ledger, desk
-        self._projects, self._clock = projects, clock
+        self._follower, self._projects, self._clock = follower, projects, clock
         self._touched: dict[str, Session] = dict(ledger.sessions)
         self._turn_ended: set[str] = set()
 
@@ -60,14 +63,20 @@ class Recorder:
             has_stopped = session.is_stalled or not session.is_live
             if session.owes_handoff and has_stopped and not session.server:
                 self._desk.open(session)
-            elif session.key in self._turn_ended and (
-                session.server or self._ledger.work(session.key).files
-            ):
-                self._desk.note_git(session)
+            elif session.key in self._turn_ended and self._may_have_changed_files(session):
+                self._desk.bring_up_to_date(session, with_words=has_stopped)
+            is_over = not session.is_live and not session.is_presumed_dead
+            if is_over and session.key in self._turn_ended:
+                self._follower.bookmarks.remove(session.key)
         self._touched.clear()
         self._turn_ended.clear()
         self._desk.apply_overdue()
         self._ledger.journal.flush()
+        self._follower.bookmarks.save()
+
+    def _may_have_changed_files(self, session: Session) -> bool:
+        changes = self._ledger.work(session.key).changes
+        return bool(session.server or changes.files or changes.writing_spans)
 
     def store(self, record: Record) -> bool:
         """Journal one record, and say whether it was new. `settle` must follow."""
@@ -81,15 +90,29 @@ class Recorder:
             self.journal(
                 session, events.Confirmed(id=record.id, at=record.at, handoff=record.handoff)
             )
-        else:
-            self.journal(session, to_event(self._fit_to_send(record, session), session.worktree))
+            return True
+        for event in self._follower.events_up_to(session, self._fit_to_send(record, session)):
+            if record.reflog_size is not None:
+                self._look_for_reverts(session, event)
+            if not self._ledger.holds(session.key, event.id):
+                self.journal(session, event)
         return True
+
+    def _look_for_reverts(self, session: Session, event: events.Event) -> None:
+        """A command that passes may make a lesson of the edits before it, so those must be real."""
+        if isinstance(event, events.Command) and event.outcome is events.Outcome.PASSED:
+            failures = self._ledger.work(session.key).failures.open
+            runs = invocations(event.command, event.folder)
+            fixed = (each for each in failures if any(run.includes(each.run) for run in runs))
+            if edits := {file for failure in fixed for file in failure.edits}:
+                self._desk.checkouts.note_reverts(session, edits)
 
     def _fit_to_send(self, record: Record, session: Session) -> Record:
         """An agent may `cd` to a repository whose work is not for this session's server."""
         has_left = session.server and record.tool and record.worktree != session.worktree
         if has_left and Servers(self._folder).route(record.server, record.cwd) != session.server:
             hidden = {"command": "", "output": "", "paths": (), "withheld": True}
+            hidden |= {"text": "", "answers": ()}
             return record.model_copy(update=hidden)
         return record
 
@@ -113,6 +136,7 @@ class Recorder:
 
     def forget(self, key: str) -> None:
         self._touched.pop(key, None)
+        self._follower.bookmarks.remove(key)
         self._ledger.erase(key)
 
     def end(self, session: Session) -> None:
@@ -182,6 +206,8 @@ class Recorder:
         return self._ledger.sessions[record.key]
 
     def _declare_dead(self, session: Session, *, by_silence: bool) -> None:
+        for event in self._follower.events_since_last_hook(session, with_words=True):
+            self._ledger.append(session.key, event)
         self.journal(session, events.Died(id=new_id(), at=self._clock(), by_silence=by_silence))
 
 

@@ -13,6 +13,7 @@ from ai_memory.memory.narrator import Narrator
 from ai_memory.quoting import escaped
 from ai_memory.sessions.page import front_matter, render_page
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
@@ -64,11 +65,11 @@ class Scribe:
     def _size_to_show(self, key: str) -> int | None:
         """None for a session that has no page here."""
         session = self._ledger.sessions.get(key)
-        return (
-            session.journal_size
-            if session and session.last_work_at and not session.server
-            else None
-        )
+        if not session or not session.last_work_at or session.server:
+            return None
+        # A page is named after the work, and a session that was told to "continue" has none yet.
+        is_too_early = session.is_live and session.title == UNTITLED and not session.page
+        return None if is_too_early else session.journal_size
 
     def _mark_stale(self, key: str) -> None:
         if key not in self._stale:

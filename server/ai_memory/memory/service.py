@@ -12,7 +12,9 @@ from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import State
 from ai_memory.memory import views
+from ai_memory.memory.checkouts import Checkouts
 from ai_memory.memory.desk import Desk
+from ai_memory.memory.follower import Follower
 from ai_memory.memory.greeter import Briefer, Greeter, Greeting
 from ai_memory.memory.handoffs import Handoffs
 from ai_memory.memory.ledger import Ledger
@@ -61,8 +63,11 @@ class Memory:
         self._lock = threading.RLock()
         self._ledger = ledger = Ledger(folder)
         ledger.load()
-        desk, narrator = Desk(folder, ledger, clock), Narrator(ledger, wiki, clock)
-        self._recorder = Recorder(folder, ledger, desk, projects, clock)
+        follower = Follower(folder, ledger, clock)
+        checkouts = Checkouts(folder, ledger, follower, projects, clock)
+        desk = Desk(folder, ledger, follower, checkouts, clock)
+        narrator = Narrator(ledger, wiki, clock)
+        self._recorder = Recorder(folder, ledger, desk, follower, projects, clock)
         self._greeter = Greeter(folder, ledger, desk, narrator, clock)
         self._scribe = Scribe(folder, ledger, narrator, wiki, self._lock)
         self.handoffs = Handoffs(ledger, desk, narrator, self._recorder, self._current, clock)

@@ -68,8 +68,16 @@ def event_view(session: Session, event: Event) -> Json:
 
 def summary_of(event: Event) -> str:
     match event:
-        case events.Prompt() | events.Reply() | events.ApiError():
+        case events.Prompt() | events.Said() | events.Reply() | events.ApiError():
             return event.text
+        case events.Proposed():
+            return event.text
+        case events.Compacted():
+            return event.summary
+        case events.Answered():
+            return "\n".join(f"{each.question} {each.answer}" for each in event.answers)
+        case events.Refused():
+            return f"{event.call}\n{event.reason}".strip()
         case events.Command():
             verdict = "" if event.outcome == "lookup" else f" ({event.outcome})"
             return "\n".join([event.command + verdict, *event.errors])

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ai_memory.remote.line import Line
     from ai_memory.remote.sender import Sender
 
-_MID_TURN = (events.Command, events.Edit, events.ToolUse, events.Plan)
+_MID_TURN = (events.Command, events.Edit, events.ToolUse, events.Plan, events.Said)
 # The hook must hear that we gave up before it gives up itself.
 _SHARE_OF_BUDGET = 0.8
 

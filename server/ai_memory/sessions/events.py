@@ -53,6 +53,8 @@ class Observation(Entry):
 
     process: tuple[int, str] | None = None
     subagent: bool = False
+    # The server found it in the agent's transcript, so it is no sign that the agent is alive.
+    read_later: bool = False
 
 
 class Started(Observation):
@@ -66,6 +68,7 @@ class Started(Observation):
 class Prompt(Observation):
     kind: Literal["prompt"] = "prompt"
     text: str = ""
+    by_program: bool = False  # A notification or another agent started this turn.
 
 
 class Command(Observation):
@@ -76,11 +79,14 @@ class Command(Observation):
     errors: tuple[str, ...] = ()
     folder: str = ""  # Relative to the worktree.
     paths: tuple[str, ...] = ()  # Files that it plainly wrote.
+    checkouts: tuple[str, ...] = ()  # As in an edit.
 
 
 class Edit(Observation):
     kind: Literal["edit"] = "edit"
     paths: tuple[str, ...]
+    # The git checkouts that hold these paths, but for the session's own. Spelled as paths are.
+    checkouts: tuple[str, ...] = ()
 
 
 class ToolUse(Observation):
@@ -99,6 +105,44 @@ class Plan(Observation):
     is_update: bool = False
 
 
+class Said(Observation):
+    """What the agent said in the middle of a turn."""
+
+    kind: Literal["said"] = "said"
+    text: str
+
+
+class Answer(Value):
+    question: str
+    answer: str
+
+
+class Answered(Observation):
+    """The user answered what the agent asked through a tool."""
+
+    kind: Literal["answered"] = "answered"
+    answers: tuple[Answer, ...]
+
+
+class Proposed(Observation):
+    """A plan that the agent put before the user."""
+
+    kind: Literal["proposed"] = "proposed"
+    text: str
+    is_approved: bool = False
+
+
+class Refused(Observation):
+    """The user did not let a tool call run."""
+
+    kind: Literal["refused"] = "refused"
+    call: str = ""
+    reason: str = ""
+
+
+Decision = Answered | Proposed | Refused
+
+
 class Reply(Observation):
     kind: Literal["reply"] = "reply"
     text: str = ""
@@ -115,6 +159,7 @@ class Interrupted(Observation):
 
 class Compacted(Observation):
     kind: Literal["compacted"] = "compacted"
+    summary: str = ""
 
 
 class Ended(Observation):
@@ -158,6 +203,31 @@ class GitState(Entry):
     head: str = ""
     uncommitted: tuple[str, ...] = ()
     more_uncommitted: int = 0
+    checkout: str = ""  # Empty for the session's own. All paths start from the session's.
+    written: tuple[str, ...] = ()  # Changed while one of the session's commands ran.
+    reverted: tuple[str, ...] = ()  # Edited by the session, and now as they were before.
+
+
+class Committed(Entry):
+    kind: Literal["committed"] = "committed"
+    commit: str
+    message: str = ""
+    files: tuple[str, ...] = ()  # None if only the command's output told of the commit.
+
+
+class HeadMoved(Entry):
+    """A checkout is on another branch, or on a commit that the session did not make."""
+
+    kind: Literal["head-moved"] = "head-moved"
+    checkout: str = ""
+    branch: str = ""  # Empty if the branch is the same, or not known.
+
+
+class Rechecked(Entry):
+    """These failed commands have since passed in another session, on the same branch."""
+
+    kind: Literal["rechecked"] = "rechecked"
+    failures: tuple[str, ...]  # By the ids of their events.
 
 
 class Note(Entry):
@@ -170,13 +240,26 @@ class Note(Entry):
     files: tuple[str, ...] = ()
 
 
+class PastTurn(Value):
+    """A turn of another session."""
+
+    prompt: str = ""
+    before: str = ""  # The agent's last words before the prompt.
+    messages: tuple[str, ...] = ()
+    decisions: tuple[Annotated[Decision, Field(discriminator="kind")], ...] = ()
+
+
 class Inherited(Entry):
     """The unfinished part of a handoff that this session took up."""
 
     kind: Literal["inherited"] = "inherited"
     handoff: str
     from_agent: str
-    prompts: tuple[str, ...] = ()
+    prompts: tuple[str, ...] = ()  # Format 1 has these in place of `turns`.
+    turns: tuple[PastTurn, ...] = ()
+    instructions: tuple[str, ...] = ()  # What the user said before that task, and may still hold.
+    was_under_way: bool = True  # False if all that was left was to commit.
+    checkouts: tuple[str, ...] = ()
     failures: tuple[Command, ...] = ()
     plan: tuple[PlanItem, ...] = ()
     files: tuple[str, ...] = ()
@@ -203,6 +286,13 @@ class Moved(Entry):
     worktree: str
 
 
+class Site(Value):
+    """A checkout that holds some of a handoff's work."""
+
+    project: Project
+    worktree: str
+
+
 class HandoffOpened(Entry):
     kind: Literal["handoff-opened"] = "handoff-opened"
     handoff: str
@@ -210,6 +300,7 @@ class HandoffOpened(Entry):
     unfinished: tuple[str, ...] = ()
     branch: str = ""
     by_request: bool = False
+    sites: tuple[Site, ...] = ()  # The main one first. None if all is in the session's own.
 
 
 class Change(StrEnum):
@@ -224,6 +315,7 @@ class Change(StrEnum):
     REOPEN = "reopen"  # It expired by a clock that was ahead.
     SHARE = "share"
     COMMIT = "commit"  # Its edits have been committed since.
+    FIX = "fix"  # What failed has since passed in another session.
 
 
 class HandoffChanged(Entry):
@@ -241,6 +333,10 @@ Observed = (
     | Edit
     | ToolUse
     | Plan
+    | Said
+    | Answered
+    | Proposed
+    | Refused
     | Reply
     | ApiError
     | Interrupted
@@ -252,6 +348,9 @@ Decided = (
     | Confirmed
     | Died
     | GitState
+    | Committed
+    | HeadMoved
+    | Rechecked
     | Inherited
     | Note
     | Shown

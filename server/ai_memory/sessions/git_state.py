@@ -1,46 +1,132 @@
-"""The branch, the commit and the uncommitted files of a session's checkout."""
+"""What git says of a checkout now: its branch, and what became of a session's changes."""
 
-from collections.abc import Collection
+import os
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
+from ai_memory.sessions.changes import Changes
 from ai_memory.sessions.events import GitState
+from ai_memory.sessions.paths import OWN_CHECKOUT, name_in, path_to
 from ai_memory.user_git import git
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id
 
 MAX_UNCOMMITTED = 50
+_MAX_WRITTEN = 200
+_MAX_EXAMINED = 5_000
+# A file's time comes from a coarser clock than a hook's, and can be this far behind it.
+_CLOCK_SLACK_SECONDS = 0.01
 # In `--porcelain=v2`, how many fields come before the path, by the kind of line.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+# What tools leave behind as they run, in a repository that forgot to ignore it.
+_LITTER = ("__pycache__/", "_cache/", "node_modules/", ".pyc", ".coverage", ".DS_Store")
 
 
-def read_git_state(policy: Policy, edited: Collection[str], now: float) -> GitState | None:
-    """The files in `edited` are listed first, so the cap never hides one of the session's own."""
+@dataclass(frozen=True)
+class Status:
+    branch: str
+    head: str
+    paths: dict[str, None]  # Uncommitted. A wholly untracked folder is one, ending in a slash.
+
+    def lists(self, name: str) -> bool:
+        folders = (name[: end + 1] for end, char in enumerate(name) if char == "/")
+        return name in self.paths or any(folder in self.paths for folder in folders)
+
+
+def read_status(policy: Policy) -> Status | None:
     if not policy.checkout.is_git or policy.gate().outcome == DROP:
         return None
-    status = git(policy.folder, "status", "--porcelain=v2", "--branch", "--no-renames", "-z")
-    if status is None:
+    # The user's settings may hide untracked files, which would then look committed.
+    options = ("--porcelain=v2", "--branch", "--no-renames", "--untracked-files=normal", "-z")
+    if (output := git(policy.folder, "status", *options)) is None:
         return None
     headers, paths = {}, []
-    for line in filter(None, status.split("\0")):
+    for line in filter(None, output.split("\0")):
         if line.startswith("# "):
             name, _, value = line[2:].partition(" ")
             headers[name] = value
         elif line[0] in _FIELDS_BEFORE_PATH:
             paths.append(line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1])
-    own = [name for name in edited if any(lists(path, name) for path in paths)]
-    others = [path for path in paths if path not in own]
-    listed = [path for path in others[:MAX_UNCOMMITTED] if not policy.ignores(path)]
-    head = headers.get("branch.oid", "")
+    head = headers.get("branch.oid", "").removeprefix("(initial)")
+    return Status(clean(headers.get("branch.head", "")), head, dict.fromkeys(paths))
+
+
+def read_git_state(policy: Policy, edited: Collection[str], now: float) -> GitState | None:
+    status = read_status(policy)
+    return git_state(status, policy, edited, now) if status else None
+
+
+def git_state(
+    status: Status,
+    policy: Policy,
+    edited: Collection[str],
+    now: float,
+    checkout: str = OWN_CHECKOUT,
+) -> GitState:
+    """The names in `edited` are listed first, so the cap never hides one of the session's own."""
+    own = dict.fromkeys(name for name in edited if status.lists(name))
+    others = [path for path in status.paths if path not in own]
+    listed = [clean(path) for path in others[:MAX_UNCOMMITTED] if not policy.ignores(path)]
     return GitState(
         id=new_id(),
         at=now,
-        branch=clean(headers.get("branch.head", "")),
-        head="" if head == "(initial)" else head,
-        uncommitted=(*own, *map(clean, listed)),
+        branch=status.branch,
+        head=status.head,
+        uncommitted=tuple(path_to(checkout, name) for name in (*own, *listed)),
         more_uncommitted=len(others[MAX_UNCOMMITTED:]),
+        checkout=checkout,
     )
 
 
-def lists(status_path: str, file: str) -> bool:
-    """Git names a wholly untracked folder once, with a trailing slash."""
-    return file == status_path or (status_path.endswith("/") and file.startswith(status_path))
+def names_in(checkout: str, changes: Changes) -> list[str]:
+    """The session's changed files in one checkout, as that checkout knows them."""
+    return [name_in(checkout, f) for f in changes.files if changes.checkout_of(f) == checkout]
+
+
+def written_by_commands(
+    status: Status, policy: Policy, spans: Sequence[tuple[float, float]]
+) -> list[str]:
+    """The uncommitted files that last changed while one of the session's commands ran."""
+    spans = sorted(spans, key=lambda span: span[1])
+    ends = [end for _, end in spans]
+    written: list[str] = []
+    for name in list(status.paths)[:_MAX_EXAMINED] if spans else ():
+        changed_at = _last_change(os.path.join(policy.folder, name))
+        place = bisect_left(ends, changed_at)
+        is_in_span = place < len(spans) and spans[place][0] - _CLOCK_SLACK_SECONDS <= changed_at
+        if is_in_span and not name.endswith(_LITTER) and len(written) < _MAX_WRITTEN:
+            written.append(name)
+    return [clean(name) for name in written if not policy.ignores(name)]
+
+
+def reverted_of(status: Status, policy: Policy, edited_at: dict[str, float]) -> list[str]:
+    """Of files that were edited and not committed, those that are now as they were before."""
+    clean_again = [
+        name
+        for name, at in edited_at.items()
+        if not status.lists(name)
+        and _last_change(os.path.join(policy.folder, name)) > at - _CLOCK_SLACK_SECONDS
+    ][:MAX_UNCOMMITTED]
+    if not clean_again:
+        return []
+    # Status is silent on an ignored file too, and on one that was put aside.
+    ignored = git(policy.folder, "-c", "core.quotePath=false", "check-ignore", "--", *clean_again)
+    stashed = git(policy.folder, "stash", "show", "--include-untracked", "--name-only", "-z")
+    elsewhere = {*(ignored or "").splitlines(), *(stashed or "").split("\0")}
+    return [name for name in clean_again if name not in elsewhere]
+
+
+def _last_change(path: str) -> float:
+    """Deleting a file shows in the time of its folder."""
+    path = os.path.normpath(path)
+    while True:
+        try:
+            found = os.lstat(path)
+        except OSError:
+            if path == os.path.dirname(path):
+                return 0
+            path = os.path.dirname(path)
+        else:
+            return max(found.st_mtime, found.st_ctime)

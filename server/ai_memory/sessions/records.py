@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import PurePath
 
 from ai_memory.json_object import Json
 from ai_memory.project import Project
@@ -11,12 +10,12 @@ from ai_memory.sessions.commands.error_lines import pick_error_lines
 from ai_memory.sessions.commands.failures import WITHHELD
 from ai_memory.sessions.commands.invocation import written_files
 from ai_memory.sessions.commands.outcome import exit_code_in_transcript, judge
-from ai_memory.sessions.events import Entry, Observed, Outcome, PlanItem
+from ai_memory.sessions.events import Answer, Entry, Observed, Outcome, PlanItem
 from ai_memory.sessions.liveness import is_headless
+from ai_memory.sessions.paths import checkout_of, other_checkouts, relative
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture.spool import session_key
-from ai_memory_hooks.locations import is_within
 
 
 class Record(Entry):
@@ -37,9 +36,17 @@ class Record(Entry):
     user: str = ""
     machine: str = ""
     transcript: str = ""
+    transcript_size: int | None = None
+    reflog_size: int | None = None
+    branch: str = ""
+    read_later: bool = False
     source: str = ""
     reason: str = ""
     text: str = ""
+    by_program: bool = False
+    answers: tuple[Answer, ...] = ()
+    refused: bool = False
+    is_proposal: bool = False
     handoff: str = ""
     tool: str = ""
     family: str = ""
@@ -59,10 +66,16 @@ class Record(Entry):
         return session_key(self.agent, self.session)
 
 
+def without_users_words(record: Record) -> Record:
+    """For a user who keeps prompts out. An answer, a reason and a summary are or quote those."""
+    is_theirs = record.refused or record.moment in (Moment.PROMPT, Moment.COMPACTED)
+    return record.model_copy(update={"answers": (), "text": "" if is_theirs else record.text})
+
+
 def to_event(record: Record, worktree: str) -> Observed:
     """Paths come out relative to the session's worktree, where they are inside it."""
     agent = find_agent(record.agent)
-    common: Json = record.model_dump(include={"id", "at", "process", "subagent"})
+    common: Json = record.model_dump(include={"id", "at", "process", "subagent", "read_later"})
     match record.moment:
         case Moment.START:
             headless = is_headless(record.process, agent.headless_arguments)
@@ -74,7 +87,11 @@ def to_event(record: Record, worktree: str) -> Observed:
                 transcript=record.transcript,
             )
         case Moment.PROMPT:
-            return events.Prompt(**common, text=record.text)
+            return events.Prompt(**common, text=record.text, by_program=record.by_program)
+        case Moment.SAID if record.is_proposal:
+            return events.Proposed(**common, text=record.text)
+        case Moment.SAID:
+            return events.Said(**common, text=record.text)
         case Moment.STOP:
             return events.Reply(**common, text=record.text)
         case Moment.API_ERROR:
@@ -82,7 +99,7 @@ def to_event(record: Record, worktree: str) -> Observed:
         case Moment.INTERRUPT:
             return events.Interrupted(**common)
         case Moment.COMPACTED:
-            return events.Compacted(**common)
+            return events.Compacted(**common, summary=record.text)
         case Moment.END:
             return events.Ended(**common, reason=record.reason)
         case Moment.TOOL | Moment.TOOL_FAILED:
@@ -91,15 +108,24 @@ def to_event(record: Record, worktree: str) -> Observed:
 
 
 def _tool_event(record: Record, agent: Agent, worktree: str, common: Json) -> Observed:
+    paths = tuple(relative(path, record.cwd, worktree) for path in record.paths)
+    if record.refused:
+        call = record.command or " ".join([record.tool, *paths])
+        return events.Refused(**common, call=call, reason=record.text)
     if record.command:
         return _command(record, agent, worktree, common)
-    if record.withheld and record.family == Family.SHELL and (record.failed or record.exit_code):
+    has_failed = (record.failed or record.exit_code) and not record.cancelled
+    if record.withheld and record.family == Family.SHELL and has_failed:
         # That something failed is no secret, and without it the work would look finished.
         return events.Command(**common, command=WITHHELD, outcome=Outcome.FAILED)
-    paths = tuple(_relative(path, record.cwd, worktree) for path in record.paths)
     if not record.failed and not record.withheld:
         if record.family in (Family.EDIT, Family.PATCH) and paths:
-            return events.Edit(**common, paths=paths)
+            checkouts = () if record.machine else other_checkouts(paths, worktree)
+            return events.Edit(**common, paths=paths, checkouts=checkouts)
+        if record.answers:
+            return events.Answered(**common, answers=record.answers)
+        if record.family == Family.APPROVAL and record.text:
+            return events.Proposed(**common, text=record.text, is_approved=True)
         if record.family in (Family.PLAN, Family.TASK):
             return events.Plan(**common, items=record.plan, is_update=record.family == Family.TASK)
     return events.ToolUse(
@@ -118,7 +144,8 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
         outcome = judge(command, output, code, reported_failure=record.failed)
     failed = outcome is Outcome.FAILED
     written = [] if record.failed or code else written_files(command)
-    paths = (_relative(path, os.path.join(worktree, folder), worktree) for path in written)
+    paths = [relative(path, os.path.join(worktree, folder), worktree) for path in written]
+    checkouts = () if record.machine else other_checkouts([*paths, f"{folder}/."], worktree)
     return events.Command(
         **common,
         command=command,
@@ -126,7 +153,8 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
         exit_code=(code or None) if failed else None,
         errors=pick_error_lines(output) if failed else (),
         folder="" if folder == "." else folder,
-        paths=tuple(path for path in paths if not os.path.isabs(path)),
+        paths=tuple(path for path in paths if checkout_of(path, checkouts) is not None),
+        checkouts=checkouts,
     )
 
 
@@ -137,11 +165,11 @@ def _placed(record: Record, worktree: str) -> tuple[str, str]:
         r"""cd (?:"([^"$]+)"|'([^']+)'|([^\s$~;&|-][^\s$;&|]*)) *&& *(?=\S)""", command
     )
     if not moved:
-        return command, _relative(".", record.cwd, worktree)
+        return command, relative(".", record.cwd, worktree)
     target = os.path.normpath(moved[1] or moved[2] or moved[3])
     # Claude Code reports the folder that a command left it in; the others, where it began.
     has_arrived = record.cwd.endswith(os.sep + target)
-    folder = _relative("." if has_arrived else target, record.cwd, worktree)
+    folder = relative("." if has_arrived else target, record.cwd, worktree)
     return command[moved.end() :], folder
 
 
@@ -154,11 +182,3 @@ def _exit_code(record: Record, agent: Agent) -> int | None:
         return exit_code_in_transcript(record.transcript, record.call)
     # An agent that states exit codes leaves out only a zero.
     return 0 if agent.exit_code and not record.failed else None
-
-
-def _relative(path: str, cwd: str, worktree: str) -> str:
-    full = os.path.normpath(os.path.join(cwd, path))
-    for spelling in (full, os.path.realpath(full)):
-        if is_within(spelling, worktree):
-            return PurePath(os.path.relpath(spelling, worktree)).as_posix()
-    return full

@@ -105,11 +105,13 @@ class Session:
                 self.owes_handoff = True
 
     def _observe(self, event: Observation) -> None:
-        self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
-        self.last_at = max(self.last_at, event.at)  # A clock that is set back ages nothing.
         self.observations += 1
         day = _day_of(event.at // _MINUTE)
         self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1
+        if event.read_later:
+            return
+        self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
+        self.last_at = max(self.last_at, event.at)  # A clock that is set back ages nothing.
         # A shell that lives for one hook has a new pid each time. The agent's comes twice.
         if event.process == self.last_process:
             self.process = event.process

@@ -4,11 +4,13 @@ from datetime import datetime
 
 from ai_memory.quoting import code, code_list, fenced
 from ai_memory.sessions.commands.failures import Failure
-from ai_memory.sessions.events import Command, GitState
-from ai_memory.sessions.git_state import lists
+from ai_memory.sessions.events import Command, GitState, Outcome
+from ai_memory.sessions.paths import lists
 from ai_memory.sessions.work import Ending, Work
 from ai_memory.text import one_line
 
+_MAX_LISTED = 6
+_VERDICTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.CANCELLED: "was cancelled"}
 _ENDINGS = {
     Ending.WORKING: "It is in the middle of a turn",
     Ending.WAITING: "It finished its last turn",
@@ -35,10 +37,17 @@ def command_line(command: Command) -> str:
     return code(one_line(command.command, 300)) + place
 
 
+def verdict(command: Command) -> str:
+    return _VERDICTS.get(command.outcome, "ran; its result is not known")
+
+
 def still_failing(failure: Failure, most_lines: int | None = None) -> str:
     facts = [f"exit {failure.command.exit_code}"] if failure.command.exit_code else []
     facts += [f"failed {failure.attempts} times"] if failure.attempts > 1 else []
-    facts += ["not rerun since the last edit"] if failure.is_edited_since else []
+    if failure.is_doubted:
+        facts.append("perhaps mended since, but not seen to pass")
+    elif failure.is_edited_since:
+        facts.append("not rerun since the last edit")
     lines = [f"- {command_line(failure.command)}" + (f" ({', '.join(facts)})" if facts else "")]
     if errors := failure.command.errors[:most_lines]:
         lines.append(fenced(errors, "  "))
@@ -52,16 +61,22 @@ def still_failing(failure: Failure, most_lines: int | None = None) -> str:
     return "\n".join(lines)
 
 
-def git_state(git: GitState, changed: list[str]) -> str:
+def git_state(git: GitState, changed: list[str], work: Work) -> str:
     """Follows a list of the changed files, which it does not repeat."""
     head = f"at {git.head[:10]}" if git.head else "with no commit yet"
     state = f"Branch {code(one_line(git.branch, 120))} {head}, read {local_time(git.at)}."
     if not git.uncommitted:
         return f"{state} Nothing uncommitted."
     listed, parts = list(git.uncommitted), []
+    changed = [file for file in changed if work.changes.checkout_of(file) == git.checkout]
     if len(changed) > 1 and set(changed) <= set(listed):
         listed = [path for path in listed if not any(lists(path, file) for file in changed)]
         parts.append("all the changed files")
-    parts += [code_list(listed, 12)] if listed else []
-    parts += [f"{git.more_uncommitted} unlisted"] if git.more_uncommitted else []
+    elif len(listed) > _MAX_LISTED and (pending := work.changes.pending.keys() & set(listed)):
+        listed = [path for path in listed if path not in pending]
+        parts.append(f"{len(pending)} of the changed files")
+    if listed:
+        parts.append(code_list([work.shown(path) for path in listed], _MAX_LISTED))
+    if git.more_uncommitted:
+        parts.append(f"{git.more_uncommitted} unlisted")
     return f"{state} Uncommitted: {', and '.join(parts)}."

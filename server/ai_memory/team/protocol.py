@@ -20,7 +20,14 @@ CHECKOUT_HEADER = "x-ai-memory-checkout"
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,120}$")]
 Text = Annotated[str, Field(max_length=4096)]
 # What a machine observed. Handoffs and pages are for the receiving server to decide.
-Forwarded = events.Observed | events.Died | events.GitState | events.Confirmed
+Forwarded = (
+    events.Observed
+    | events.Died
+    | events.GitState
+    | events.Committed
+    | events.HeadMoved
+    | events.Confirmed
+)
 
 
 class RemoteCheckout(BaseModel):

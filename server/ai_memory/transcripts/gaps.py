@@ -23,9 +23,10 @@ def missed(records: Iterable[Record], history: list[Event], worktree: str) -> It
         and not isinstance(event, events.Started | events.Ended)
         and not event.subagent
     ]
+    heard = [event for event in seen if not event.read_later]
     unmatched = Counter(map(_likeness, seen))
-    last_at = max((event.at for event in seen), default=0)
-    is_turn_over = bool(seen) and isinstance(seen[-1], _TURN_ENDS)
+    last_at = max((event.at for event in heard), default=0)
+    is_turn_over = bool(heard) and isinstance(heard[-1], _TURN_ENDS)
     for record in records:
         event = to_event(record, worktree)
         likeness = _likeness(event)
@@ -46,4 +47,6 @@ def _likeness(event: Event) -> Hashable:
             return event.kind, event.command
         case events.Edit():
             return event.kind, frozenset(event.paths)
+        case events.Said():
+            return event.kind, event.text
     return event.kind

@@ -37,6 +37,8 @@ class Step:
     moment: str
     at: float
     fields: Json = field(default_factory=dict)
+    # Ids count a transcript's steps, and journals of format 1 hold ids that did not count these.
+    is_counted: bool = True
 
 
 @dataclass
@@ -98,6 +100,10 @@ class Format:
     notes: str | None = None
     # Kinds of record that tell nothing about the work.
     bookkeeping: tuple[str, ...] = ()
+    # Whether it grows by whole lines, so that it can be followed while its session runs.
+    is_appended_to = True
+    # Whether a prompt can be in it that no hook has heard.
+    has_unheard_prompts = False
 
     def __init__(self) -> None:
         self.calls: dict[str, Json] = {}
@@ -128,10 +134,13 @@ class Format:
 
     def steps(self, transcript: Transcript, passed_over: PassedOver) -> Iterator[Step]:
         for record in self.records(transcript, passed_over):
-            try:
-                if read := getattr(self, "on_" + re.sub(r"\W", "_", self.kind(record)), None):
-                    yield from read(record)
-                elif not self.kind(record).startswith(self.bookkeeping):
-                    passed_over.unknown[self.kind(record)[:40]] += 1
-            except MISSHAPEN:
-                passed_over.unreadable += 1
+            yield from self.steps_in(record, passed_over)
+
+    def steps_in(self, record: Json, passed_over: PassedOver) -> Iterator[Step]:
+        try:
+            if read := getattr(self, "on_" + re.sub(r"\W", "_", self.kind(record)), None):
+                yield from read(record)
+            elif not self.kind(record).startswith(self.bookkeeping):
+                passed_over.unknown[self.kind(record)[:40]] += 1
+        except MISSHAPEN:
+            passed_over.unreadable += 1

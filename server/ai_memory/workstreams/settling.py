@@ -6,11 +6,11 @@ from itertools import chain
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
+from ai_memory.memory.storing import store_session
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.gaps import missed
 from ai_memory.transcripts.replay import replay
-from ai_memory.transcripts.storing import store_session
 from ai_memory.transcripts.transcript import PassedOver, Transcript
 from ai_memory.workstreams.store import NativeSession, Run, Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import real_folder

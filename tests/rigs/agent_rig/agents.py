@@ -117,6 +117,8 @@ class Agent:
                 out.append(step)
             else:
                 raise ValueError(f"unknown step: {step}")
+            if "say" in step:
+                out[-1] = out[-1] | {"say": step["say"]}
         return out
 
 

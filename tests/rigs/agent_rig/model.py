@@ -1,7 +1,8 @@
 """A scripted stand-in for four model APIs, served on 127.0.0.1.
 
 A script is a list of turns: ``{"text": "..."}``, ``{"tool": name, "input": ...}`` or
-``{"error": http_status}``, each with an optional ``"delay"`` in seconds.
+``{"error": http_status}``, each with an optional ``"delay"`` in seconds. A tool call may
+come after words of the same message, in ``"say"``.
 A request that offers tools takes the next turn. Other requests (titles, summaries,
 routing) get a canned answer and leave the script where it is.
 """
@@ -34,60 +35,58 @@ def _id(prefix: str) -> str:
 
 def anthropic(turn: Json, model: str) -> Reply:
     """Render a turn for the Anthropic Messages API."""
-    block: Json
-    opening: Json
-    if "tool" in turn:
-        block = {"type": "tool_use", "id": _id("toolu"), "name": turn["tool"]}
-        opening, block = block | {"input": {}}, block | {"input": turn["input"]}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
-    else:
-        block = {"type": "text", "text": turn["text"]}
+    parts: list[tuple[Json, Json, Json]] = []  # Each block as it opens, its delta, and whole.
+    if (text := turn.get("say") or turn.get("text")) is not None:
         opening = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": turn["text"]}
+        parts.append((opening, {"type": "text_delta", "text": text}, opening | {"text": text}))
+    if "tool" in turn:
+        call = {"type": "tool_use", "id": _id("toolu"), "name": turn["tool"]}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
+        parts.append((call | {"input": {}}, delta, call | {"input": turn["input"]}))
     usage = {"input_tokens": 100, "output_tokens": 10}
     stop = {"stop_reason": "tool_use" if "tool" in turn else "end_turn"}
     head: Json = {"id": _id("msg"), "type": "message", "role": "assistant"}
     head |= {"model": model, "usage": usage, "content": [], "stop_reason": None}
-    return head | {"content": [block]} | stop, [
-        {"type": "message_start", "message": head},
-        {"type": "content_block_start", "index": 0, "content_block": opening},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": stop, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    events: list[Json] = [{"type": "message_start", "message": head}]
+    for index, (opening, delta, _) in enumerate(parts):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": opening},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    events += [{"type": "message_delta", "delta": stop, "usage": usage}, {"type": "message_stop"}]
+    return head | {"content": [whole for _, _, whole in parts]} | stop, events
 
 
 def responses(turn: Json, model: str) -> Reply:
     """Render a turn for the OpenAI Responses API. A string input is a freeform call."""
-    item: Json = {"status": "completed"}
+    items: list[Json] = []
+    if (text := turn.get("say") or turn.get("text")) is not None:
+        message = {"id": _id("msg"), "type": "message", "role": "assistant", "status": "completed"}
+        items.append(message | {"content": [{"type": "output_text", "text": text}]})
     if "tool" in turn:
-        item |= {"call_id": _id("call"), "name": turn["tool"]}
+        call: Json = {"status": "completed", "call_id": _id("call"), "name": turn["tool"]}
         if "namespace" in turn:
-            item["namespace"] = turn["namespace"]
+            call["namespace"] = turn["namespace"]
         if isinstance(turn["input"], str):
-            item |= {"id": _id("ctc"), "type": "custom_tool_call"}
-            item["input"] = turn["input"]
+            call |= {"id": _id("ctc"), "type": "custom_tool_call", "input": turn["input"]}
         else:
-            item |= {"id": _id("fc"), "type": "function_call"}
-            item["arguments"] = json.dumps(turn["input"])
-    else:
-        item |= {"id": _id("msg"), "type": "message", "role": "assistant"}
-        item["content"] = [{"type": "output_text", "text": turn["text"]}]
+            call |= {"id": _id("fc"), "type": "function_call"}
+            call["arguments"] = json.dumps(turn["input"])
+        items.append(call)
     head: Json = {"id": _id("resp"), "object": "response", "model": model}
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
-    whole = head | {"status": "completed", "output": [item], "usage": usage}
-    return whole, [
-        {"type": "response.created", "response": head},
-        {"type": "response.output_item.added", "output_index": 0, "item": item},
-        {"type": "response.output_item.done", "output_index": 0, "item": item},
-        {"type": "response.completed", "response": whole},
-    ]
+    whole = head | {"status": "completed", "output": items, "usage": usage}
+    events: list[Json] = [{"type": "response.created", "response": head}]
+    for index, item in enumerate(items):
+        for kind in ("response.output_item.added", "response.output_item.done"):
+            events.append({"type": kind, "output_index": index, "item": item})
+    return whole, [*events, {"type": "response.completed", "response": whole}]
 
 
 def chat(turn: Json, model: str) -> Reply:
     """Render a turn for the OpenAI Chat Completions API."""
-    message: Json = {"role": "assistant", "content": turn.get("text")}
+    message: Json = {"role": "assistant", "content": turn.get("say") or turn.get("text")}
     if "tool" in turn:
         function = {"name": turn["tool"], "arguments": json.dumps(turn["input"])}
         call = {"index": 0, "id": _id("call"), "type": "function"}
@@ -108,7 +107,8 @@ def gemini(turn: Json, model: str) -> Reply:
     part: Json = {"text": turn.get("text")}
     if "tool" in turn:
         part = {"functionCall": {"name": turn["tool"], "args": turn["input"]}}
-    content = {"role": "model", "parts": [part]}
+    said = [{"text": turn["say"]}] if "say" in turn else []
+    content = {"role": "model", "parts": [*said, part]}
     whole = {
         "candidates": [{"index": 0, "content": content, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 100, "totalTokenCount": 110},

@@ -7,17 +7,25 @@ from pathlib import Path
 from ai_memory.json_object import Json
 from ai_memory.transcripts.transcript import Format, Step, seconds, text_in
 from ai_memory_hooks.agents.profile import Moment
+from ai_memory_hooks.capture.decisions import refusal_reason
 
 _PLAN_CALL = "tools.update_plan("
 _EXIT_CODE = re.compile(r'(?:"exit_code": ?|^Exit code: |exited with code )(-?\d+)', re.M)
+_STILL_RUNNING = re.compile(r"running with session ID (\d+)")
 
 
 class Codex(Format):
     """Paginated history has an item for each thing done. The older kind has only model calls."""
 
     place, pattern = "sessions", "*/*/*/rollout-*.jsonl"
-    bookkeeping = ("compacted", "token_usage", "turn_context", "world_state")
-    _has_items = False
+    bookkeeping = ("token_usage", "turn_context", "world_state")
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Not known to a reading that begins after the first record.
+        self._has_items: bool | None = None
+        # Slow commands by the id that they are polled with, each with its output so far.
+        self._running: dict[str, Json] = {}
 
     def origin(self, path: Path, record: Json) -> tuple[str, str, float] | None:
         meta = record["payload"]
@@ -29,10 +37,17 @@ class Codex(Format):
         self._has_items = record["payload"].get("history_mode") == "paginated"
         yield from ()
 
+    def on_compacted(self, record: Json) -> Iterator[Step]:
+        if summary := record["payload"].get("message"):
+            at = seconds(record["timestamp"])
+            yield Step(Moment.COMPACTED, at, {"summary": summary}, is_counted=False)
+
     def on_event_msg(self, record: Json) -> Iterator[Step]:
         at = seconds(record["timestamp"])
         match record["payload"]:
-            case {"type": "item_completed", "item": item} if self._has_items:
+            case {"type": "item_completed", "item": {"type": "Plan", "text": text}}:
+                yield Step(Moment.SAID, at, {"plan": text}, is_counted=False)
+            case {"type": "item_completed", "item": item} if self._has_items is not False:
                 yield from _item(at, item)
             case {"type": "user_message", "message": text} if not self._has_items:
                 yield Step(Moment.PROMPT, at, {"prompt": text})
@@ -57,12 +72,25 @@ class Codex(Format):
             tool = "shell" if item["name"] == "shell_command" else item["name"]
             self.calls[item["call_id"]] = {"tool": tool, "input": given}
         elif call := self.calls.pop(item.get("call_id", ""), None):
-            output = text_in(item["output"])
-            code = _EXIT_CODE.search(output)
-            if output.startswith('{"output"'):
-                output = json.loads(output)["output"]
-            result = {"output": output, "exit_code": int(code[1]) if code else None}
-            yield Step(Moment.TOOL, at, call | result)
+            yield self._result(at, call, text_in(item["output"]))
+
+    def _result(self, at: float, call: Json, output: str) -> Step:
+        if refusal_reason(output) is not None:
+            return Step(Moment.TOOL_FAILED, at, call | {"output": output})
+        # The command's own output may speak of exit codes too.
+        head, _, printed = output.partition("\nOutput:\n")
+        code = _EXIT_CODE.search(head)
+        if output.startswith('{"output"'):
+            output = json.loads(output)["output"]
+        if call["tool"] == "write_stdin":
+            call = self._running.pop(str(json.loads(call["input"]).get("session_id")), call)
+        call = call | {"output": call.get("output", "") + (printed if code or printed else output)}
+        if not code and (running := _STILL_RUNNING.search(head)):
+            self._running[running[1]] = call
+            return Step(Moment.TOOL, at, {"tool": "wait"})
+        fields = call | {"exit_code": int(code[1]) if code else None}
+        is_unapplied = call["tool"] == "apply_patch" and "verification failed" in head
+        return Step(Moment.TOOL_FAILED if is_unapplied else Moment.TOOL, at, fields)
 
 
 def _item(at: float, item: Json) -> Iterator[Step]:

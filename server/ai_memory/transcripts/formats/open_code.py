@@ -31,6 +31,7 @@ class OpenCode(Format):
     bookkeeping = tuple(
         "step- reasoning patch snapshot file agent compaction retry subtask".split()
     )
+    is_appended_to = False
 
     def transcripts_in(self, agent: str, path: Path) -> Iterator[Transcript]:
         for session_id, cwd, started, changed in _rows(path, _SESSIONS):

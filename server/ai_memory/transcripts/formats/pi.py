@@ -8,12 +8,16 @@ from ai_memory_hooks.agents.profile import Moment
 
 class Pi(Format):
     place, pattern = "sessions", "*/*.jsonl"
-    bookkeeping = tuple(
-        "session model_change thinking_level compaction branch_summary custom label".split()
-    )
+    bookkeeping = tuple("session model_change thinking_level branch_summary custom label".split())
+    # A plugin from before `input` was followed misses what is typed while pi works.
+    has_unheard_prompts = True
 
     def origin(self, path: Path, record: Json) -> tuple[str, str, float] | None:
         return record["id"], record["cwd"], seconds(record["timestamp"])
+
+    def on_compaction(self, record: Json) -> Iterator[Step]:
+        fields = {"summary": record["summary"]}
+        yield Step(Moment.COMPACTED, seconds(record["timestamp"]), fields, is_counted=False)
 
     def on_message(self, record: Json) -> Iterator[Step]:
         at, message = seconds(record["timestamp"]), record["message"]

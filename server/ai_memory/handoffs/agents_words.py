@@ -1,0 +1,116 @@
+"""The sections of a handoff that hold what the agent said. They are its claims, and marked so."""
+
+from itertools import pairwise
+
+from ai_memory.handoffs.budget import Item, Section
+from ai_memory.handoffs.excerpts import message_line, states_a_finding
+from ai_memory.quoting import quote
+from ai_memory.sessions import prompts
+from ai_memory.sessions.turns import Message, Turn
+from ai_memory.sessions.work import Work
+from ai_memory.text import one_line, shortened, size
+
+_LATEST_MESSAGES = 4
+_LINE_BYTES = 320
+_FULLER_BYTES = 900
+_FULLEST_BYTES = 2_400
+_SHORTEST_BYTES = 16
+_NARRATION_BYTES = 140
+_MAX_OFFERED = 150
+
+
+def agents_sections(work: Work) -> tuple[Section, Section]:
+    """Its latest words, and its earlier ones on work that is not done."""
+    turns = _open_turns(work)
+    said = [(turn, message) for turn in turns for message in turn.messages][-_MAX_OFFERED:]
+    last_turn = said[-1][0] if said else None
+    # A bare "Done." about an earlier prompt says nothing.
+    said = [(t, m) for t, m in said if t is work.turns[-1] or size(m.text) >= _SHORTEST_BYTES]
+    count = min(_LATEST_MESSAGES, sum(turn is last_turn for turn, _ in said))
+    if count and said[-1][1].ends_turn:
+        count = 1  # A closing message sums its turn up.
+    earlier, latest = said[: len(said) - count], said[len(said) - count :]
+
+    items = _note_items(work)
+    if count and last_turn is not work.turns[-1] and work.turns[-1].prompt:
+        items.append(Item("Said before the latest prompt:"))
+    for age, (_, message) in zip(range(count - 1, -1, -1), latest, strict=True):
+        items.append(_message_item(message, rank=0 if age == 0 else 1, is_last=age == 0))
+
+    current = set(work.task_in_hand.turns)
+    ages = {turn: age for age, turn in enumerate(reversed(turns))}
+    contradicted = {turn for turn, later in pairwise(work.turns) if prompts.denies(later.prompt)}
+    older = [
+        _message_item(message, _rank(message, len(earlier) - place, ages[turn], turn in current))
+        for place, (turn, message) in enumerate(earlier)
+        if not _is_narration(message) and turn not in contradicted
+    ]
+    once_each = {item.text: item for item in older}.values()
+    return (
+        Section("The agent's latest words (its claims, not checked)", items),
+        Section("What the agent said earlier (claims too)", [*_documents(work, turns), *once_each]),
+    )
+
+
+def _open_turns(work: Work) -> list[Turn]:
+    """Those since the last task that is done. A task's reasons often lie in the talk before it."""
+    turns: list[Turn] = []
+    in_hand = work.task_in_hand.turns[0]
+    for task in work.tasks:
+        is_over = work.is_done(task) or (task.turns[-1].from_agent and not task.has_edits)
+        if in_hand in task.turns or in_hand in turns or not is_over:
+            turns += task.turns
+        else:
+            turns = []
+    return turns
+
+
+def _is_narration(message: Message) -> bool:
+    """Such as "Now let me run the tests:", which only announces the next call."""
+    if message.ends_turn or message.follows_failure or states_a_finding(message.text):
+        return False
+    limit = _NARRATION_BYTES if message.text.endswith((":", "：")) else _NARRATION_BYTES // 2
+    return size(message.text) < limit
+
+
+def _rank(message: Message, age: int, turn_age: int, is_current: bool) -> float:
+    rank = 2.5 if is_current else 3.5
+    if message.ends_turn or message.follows_failure or states_a_finding(message.text):
+        rank -= 1
+    return rank + min(age / 25, 1.5) + turn_age / 5
+
+
+def _message_item(message: Message, rank: float, *, is_last: bool = False) -> Item:
+    def within(limit: int) -> str:
+        return f"- {message_line(message.text, limit)}"
+
+    if is_last:
+        return Item(within(_FULLER_BYTES), rank, [(2.5, within(_FULLEST_BYTES))])
+    fuller = [(rank + 1.5, within(_FULLER_BYTES)), (rank + 4, within(_FULLEST_BYTES))]
+    return Item(within(_LINE_BYTES), rank, fuller)
+
+
+def _note_items(work: Work) -> list[Item]:
+    if not (note := work.note):
+        return []
+    return [
+        Item("Handoff note:\n" + quote(shortened(note.summary, 3000))),
+        *(Item(f"- Next: {one_line(step, 400)}", 1) for step in note.next_steps),
+        *(Item(f"- Question: {one_line(text, 400)}", 1) for text in note.open_questions),
+    ]
+
+
+def _documents(work: Work, turns: list[Turn]) -> list[Item]:
+    items = []
+    if summaries := [turn.summary for turn in turns if turn.summary]:
+        items.append(_document("Its summary at the last compaction", summaries[-1], 3.5))
+    if (plan := work.task_in_hand.plan) and not plan.is_approved:
+        items.append(_document("The plan that it proposed", plan.text, 1.5))
+    return items
+
+
+def _document(name: str, text: str, rank: float) -> Item:
+    def within(limit: int) -> str:
+        return f"{name}:\n{quote(message_line(text, limit))}"
+
+    return Item(within(1_200), rank, [(rank + 2, within(3_000)), (rank + 3, within(6_000))])

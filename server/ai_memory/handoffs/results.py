@@ -1,0 +1,179 @@
+"""The sections of a handoff that hold what was seen: failures, files and commits."""
+
+import re
+from dataclasses import replace
+
+from ai_memory.handoffs.budget import Item, Section
+from ai_memory.handoffs.excerpts import message_line
+from ai_memory.quoting import code, code_list
+from ai_memory.sessions import wording
+from ai_memory.sessions.commands.failures import Failure, Kind
+from ai_memory.sessions.commands.invocation import invocations
+from ai_memory.sessions.events import Command, Committed, GitState
+from ai_memory.sessions.tasks import Task
+from ai_memory.sessions.work import Work
+from ai_memory.text import count, one_line, size
+
+_FAILURE_BYTES = 1400
+_OLDER_FAILURE_LINES = 4
+_FIRST_FILES = 8
+_MAX_FILES = 40
+_MAX_FIXES = 6
+
+
+def failing(work: Work) -> Section:
+    """Checks before other commands, then the newest first."""
+    failures = sorted(work.failures.open, key=lambda failure: failure.run.is_check)[::-1]
+    items, told = [], set()
+    for place, failure in enumerate(_as_shown(each, work) for each in failures):
+        errors = failure.command.errors
+        is_repeat = len(errors) > 1 and errors[:-1] in told
+        told.add(errors[:-1])
+        short = wording.still_failing(failure, 0 if is_repeat else _OLDER_FAILURE_LINES)
+        whole = wording.still_failing(failure)
+        if is_repeat or size(whole) > _FAILURE_BYTES:
+            whole = short
+        if place == 0:
+            items.append(Item(whole))
+        else:
+            items.append(Item(short, 1 if place < 4 else place, [(place + 1, whole)]))
+    return Section("Commands that still fail", items)
+
+
+def files_and_checkout(work: Work, git_now: GitState | None) -> Section:
+    changes, task = work.changes, work.task_in_hand
+    own = [file for file in task.files if file not in changes.reverted]
+    earlier = [file for file in reversed(changes.pending) if file not in own]
+    items = [_file_list("Changed", own, work, 0)] if own else []
+    if earlier:
+        items.append(_file_list("Changed earlier, and not committed", earlier, work, 0.5))
+    if reverted := list(reversed(changes.reverted)):
+        items.append(_file_list("Tried and reverted", reverted, work, 1))
+    for age, commit in enumerate(reversed(task.commits)):
+        items.append(_commit_item(commit, 1 + age / 2))
+    if git := work.git or git_now:
+        items.append(Item(f"- {wording.git_state(git, [*own, *earlier], work)}", 0.5))
+    elif work.branch:
+        items.append(Item(f"- Branch {code(one_line(work.branch, 120))}.", 0.5))
+    if news := _news_of_checkout(work, git_now):
+        items.append(Item(f"- {news}"))
+    return Section("Files and checkout", items)
+
+
+def open_plan(work: Work) -> Section:
+    items = []
+    for place, item in enumerate(work.open_plan):
+        status = " (in progress)" if item.status == "in_progress" else ""
+        items.append(Item(f"- {one_line(item.text, 160)}{status}", 0 if place < 4 else 1))
+    return Section("Still open in its plan", items)
+
+
+def last_commands(work: Work) -> Section:
+    """Of a turn that was cut short: what the agent was trying, and had not yet spoken of."""
+    turn = work.tasks[-1].turns[-1]
+    told = [failure.command for failure in work.failures.open]
+    untold = [each for each in turn.commands if each not in told and not _is_git(each)]
+    commands = [] if turn.is_finished else untold
+    items = [
+        Item(
+            f"- {wording.command_line(_placed(command, work))} {wording.verdict(command)}.",
+            2 + age / 2,
+        )
+        for age, command in enumerate(reversed(commands))
+    ]
+    return Section("Its last commands", list({item.text: item for item in items}.values())[::-1])
+
+
+def fixes(work: Work) -> Section:
+    """Those of committed work are left to the session's page."""
+    files = {*work.changes.pending, *work.task_in_hand.files}
+    mended = [each for each in work.failures.fixed if not files.isdisjoint(each.edits)]
+    mended += [each for each in work.failures.fixed[-1:] if not each.edits]
+    worked_around = [
+        each for each in work.failures.lapsed if each.passed_with and each.command.errors
+    ]
+    told = sorted([*mended, *worked_around[-2:]], key=lambda failure: failure.command.at)
+    newest_first = enumerate(reversed(told[-_MAX_FIXES:]))
+    items = [Item(_fix(_as_shown(each, work), work), 2 + age) for age, each in newest_first]
+    return Section("Failed, then passed", items[::-1])
+
+
+def finished_earlier(work: Work) -> Section:
+    in_hand = work.task_in_hand.turns[0]
+    done = [task for task in work.tasks if in_hand not in task.turns and work.is_done(task)]
+    done = [task for task in done if not set(task.files) <= work.changes.reverted.keys()]
+    items = [_finished_item(task, work, age) for age, task in enumerate(reversed(done))]
+    return Section("Finished earlier", items[::-1])
+
+
+def commit_line(commit: Committed) -> str:
+    subject = commit.message.partition("\n")[0]
+    return f"{commit.commit[:8]} {one_line(subject, 120)}".strip()
+
+
+def _commit_item(commit: Committed, rank: float) -> Item:
+    line = f"- Committed {commit_line(commit)}"
+    reason = one_line(commit.message.partition("\n")[2], 400)
+    return Item(line, rank, [(rank + 2, f"{line}: {reason}")] if reason else [])
+
+
+def _finished_item(task: Task, work: Work, age: int) -> Item:
+    line = f"- {task.title}"
+    if commits := task.commits:
+        more = f", after {count(len(commits) - 1, 'other')}" if commits[1:] else ""
+        line += f" (commit {commit_line(commits[-1])}{more})"
+    rank = 2.5 + age / 2
+    fuller = line
+    if files := [work.shown(file) for file in task.files]:
+        fuller += f", in {code_list(files, 5 if age == 0 else 3)}"
+    wordings = [(rank + 0.5, fuller)]
+    if age == 0 and (last_words := task.turns[-1].last_words):
+        wordings.append((rank + 1, f"{fuller}. The agent said: {message_line(last_words, 240)}"))
+    return Item(line, rank, wordings)
+
+
+def _file_list(label: str, files: list[str], work: Work, rank: float) -> Item:
+    names = [work.shown(file) for file in files]
+    fuller = f"- {label}: {code_list(names, _MAX_FILES)}"
+    return Item(f"- {label}: {code_list(names, _FIRST_FILES)}", rank, [(rank + 2, fuller)])
+
+
+def _news_of_checkout(work: Work, git_now: GitState | None) -> str:
+    if not (work.git and git_now):
+        return ""
+    if (git_now.branch, git_now.head) != (work.git.branch, work.git.head):
+        now = f"{code(one_line(git_now.branch, 120))} at {git_now.head[:10]}"
+        return f"The checkout has moved since: it is now on {now}."
+    if work.changes.uncommitted() and not work.changes.uncommitted(git_now):
+        return "Its edits are gone from the checkout: reverted or stashed."
+    return ""
+
+
+def _is_git(command: Command) -> bool:
+    """What came of these is told with the files."""
+    return all(run.program == "git" for run in invocations(command.command))
+
+
+def _as_shown(failure: Failure, work: Work) -> Failure:
+    return replace(failure, command=_placed(failure.command, work))
+
+
+def _placed(command: Command, work: Work) -> Command:
+    return command.model_copy(update={"folder": work.shown(command.folder)})
+
+
+def _fix(failure: Failure, work: Work) -> str:
+    error = f" with {code(one_line(gist, 160))}" if (gist := _gist(failure)) else ""
+    edits = [work.shown(file) for file in failure.edits]
+    how = f"after edits to {code_list(edits, 3)}" if edits else "with no edit in between"
+    if failure.kind is Kind.SLIP:
+        how = "instead"
+    is_same = failure.passed_with == failure.command.command
+    rerun = "it" if is_same else code(one_line(failure.passed_with, 120))
+    return f"- {wording.command_line(failure.command)} failed{error}; {rerun} passed {how}."
+
+
+def _gist(failure: Failure) -> str:
+    errors = failure.command.errors
+    telling = (line for line in errors if re.search(r"^FAILED|(?i:error)\S*(?: \w+)?: ", line))
+    return next(telling, errors[0] if errors else "").removeprefix("E ")

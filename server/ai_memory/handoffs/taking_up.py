@@ -1,0 +1,128 @@
+"""When a session has taken up another's work, and what it then inherits."""
+
+import os
+
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.sessions import events, prompts
+from ai_memory.sessions.commands.invocation import invocations
+from ai_memory.sessions.events import Command, Edit, Outcome, PastTurn, PlanItem
+from ai_memory.sessions.paths import in_full, name_in, relative, spelled_checkout
+from ai_memory.sessions.tasks import is_about
+from ai_memory.sessions.turns import Turn
+from ai_memory.sessions.work import Unfinished, Work
+from ai_memory.text import shortened
+
+_MAX_TURNS = 20
+_MAX_MESSAGES_A_TURN = 8
+_MAX_MESSAGE_BYTES = 3_000
+_MAX_INSTRUCTIONS = 30
+
+
+def takes_up(work: Work, owner: Work, event: Edit | Command) -> bool:
+    """Whether this event of its owner carries on the work that a handoff describes."""
+    if isinstance(event, Command) and event.outcome is Outcome.LOOKUP and not event.paths:
+        return False
+    request = owner.tasks[-1].request.prompt
+    if request and _asks_for(work, request):
+        return True
+    if work.branch and owner.branch and work.branch != owner.branch:
+        return False
+    if edits_its_files(work, owner, event.paths):
+        return True
+    if isinstance(event, Command):
+        # Any task runs the tests. That is evidence only where the user asked for no other.
+        return not request and _reruns_a_failure(work, event)
+    task = work.task_in_hand
+    return not task.has_edits and (not request or any(map(task.mentions, event.paths)))
+
+
+def edits_its_files(work: Work, owner: Work, paths: tuple[str, ...]) -> bool:
+    theirs = {*work.changes.pending, *work.task_in_hand.files}
+    return not {_respelled(file, work, owner.worktree) for file in theirs}.isdisjoint(paths)
+
+
+def inheritance(work: Work, handoff: Handoff, worktree: str, now: float) -> events.Inherited:
+    """`worktree` is the heir's, from which the paths will start."""
+    task = work.task_in_hand
+    turns = work.turns[work.turns.index(task.turns[0]) :] if work.turns else []
+    kept = [*turns[:1], *turns[1:][-_MAX_TURNS:]]
+    sure_failures = [failure for failure in work.failures.open if not failure.is_doubted]
+    steps = work.note.next_steps if work.note else ()
+    files = [_respelled(file, work, worktree) for file in work.changes.pending]
+    roots = (in_full(each, work.worktree) for each in work.changes.checkouts_with_work)
+    checkouts = [spelled_checkout(root, worktree) for root in roots]
+    if not any(turn.prompt for turn in kept):
+        kept = [Turn(handoff.title), *kept]
+    return events.Inherited(
+        id=f"inherited-{handoff.id}",
+        at=now,
+        handoff=handoff.id,
+        from_agent=handoff.from_agent,
+        turns=tuple(map(_past, kept)),
+        instructions=_instructions(work, work.turns[: len(work.turns) - len(turns)]),
+        was_under_way=set(work.unfinished()) != {Unfinished.UNCOMMITTED},
+        checkouts=tuple(each for each in checkouts if any(f.startswith(f"{each}/") for f in files)),
+        failures=tuple(_moved(failure.command, work, worktree) for failure in sure_failures),
+        plan=(*work.open_plan, *(PlanItem(text=step) for step in steps)),
+        files=tuple(files),
+    )
+
+
+def instructions_of(work: Work, handoff: Handoff, now: float) -> events.Inherited:
+    """What a resumed session keeps of work that another has finished since."""
+    said = [turn.prompt for turn in work.turns if turn.is_statement and not turn.from_agent]
+    return events.Inherited(
+        id=f"instructions-{handoff.id}",
+        at=now,
+        handoff=handoff.id,
+        from_agent=handoff.from_agent,
+        instructions=tuple(filter(prompts.sounds_like_instruction, said))[-_MAX_INSTRUCTIONS:],
+    )
+
+
+def _asks_for(work: Work, request: str) -> bool:
+    errors = (line for failure in work.failures.open for line in failure.command.errors)
+    is_named = is_about(work.task_in_hand, request, also="\n".join(errors))
+    return is_named or prompts.is_filler(request) or prompts.refers_back(request)
+
+
+def _reruns_a_failure(work: Work, command: Command) -> bool:
+    runs = invocations(command.command, command.folder)
+    return any(run.is_akin_to(failure.run) for run in runs for failure in work.failures.open)
+
+
+def _instructions(work: Work, earlier_turns: list[Turn]) -> tuple[str, ...]:
+    requests = {task.request for task in work.tasks}
+    said = [
+        turn.prompt
+        for turn in earlier_turns
+        if turn.is_statement and not turn.is_answer
+        if turn not in requests or prompts.sounds_like_instruction(turn.prompt)
+    ]
+    said = [*work.inherited_instructions, *said][-_MAX_INSTRUCTIONS:]
+    return tuple(shortened(prompt, _MAX_MESSAGE_BYTES) for prompt in said)
+
+
+def _past(turn: Turn) -> PastTurn:
+    messages = turn.messages[-_MAX_MESSAGES_A_TURN:]
+    return PastTurn(
+        prompt=turn.prompt,
+        before=shortened(turn.before, _MAX_MESSAGE_BYTES) if turn.is_answer else "",
+        messages=tuple(shortened(message.text, _MAX_MESSAGE_BYTES) for message in messages),
+        decisions=tuple(each.model_copy(update={"process": None}) for each in turn.decisions),
+    )
+
+
+def _moved(command: Command, work: Work, worktree: str) -> Command:
+    folder = _respelled(command.folder or ".", work, worktree)
+    return command.model_copy(update={"folder": "" if folder == "." else folder, "paths": ()})
+
+
+def _respelled(path: str, work: Work, worktree: str) -> str:
+    """A path of the work, as a session in `worktree` names it."""
+    roots = [in_full(each, work.worktree) for each in ("", *work.changes.other_checkouts)]
+    main = work.changes.main_checkout
+    if worktree in roots and os.path.isdir(in_full(main, work.worktree)):
+        return relative(path, work.worktree, worktree)
+    # The same repository in another folder, or on another machine.
+    return name_in(main, path) or "."

@@ -1,0 +1,218 @@
+"""Finds what happened between two of a session's hooks: in its transcript, and in git's reflog."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from ai_memory.data_folder import DataFolder
+from ai_memory.memory.bookmarks import Bookmark, Bookmarks
+from ai_memory.memory.ledger import Ledger
+from ai_memory.servers import Servers
+from ai_memory.sessions import events
+from ai_memory.sessions.commits import HeadMove, announced_commits, head_moves, read_commit
+from ai_memory.sessions.events import Event
+from ai_memory.sessions.paths import lists, path_to, spelled_checkout
+from ai_memory.sessions.records import Record, to_event, without_users_words
+from ai_memory.sessions.session import Session
+from ai_memory.transcripts.admitting import ID_PREFIX, Admission
+from ai_memory.transcripts.following import can_follow, unheard_records
+from ai_memory_hooks.agents import find_agent
+from ai_memory_hooks.agents.profile import Moment
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.capture.progress import reflog_file, size_of
+from ai_memory_hooks.capture.spool import new_id
+from ai_memory_hooks.capture.typed import PRIVATE_MARK
+from ai_memory_hooks.errors import UserError
+
+_MAX_COMMITS_AT_ONCE = 10
+
+
+class Follower:
+    def __init__(self, folder: DataFolder, ledger: Ledger, clock: Callable[[], float]) -> None:
+        self._folder, self._ledger, self._clock = folder, ledger, clock
+        self.bookmarks = Bookmarks(folder.run / "bookmarks")
+
+    def events_up_to(self, session: Session, record: Record) -> Iterator[Event]:
+        """A record's own event, in order with all that its hook did not see.
+
+        Each must be journalled before the next is asked for, since that depends on it.
+        """
+        if session.machine or record.id.startswith(ID_PREFIX):
+            # There are no files here that show how things stood at its time.
+            yield to_event(record, session.worktree)
+            yield from _announced(record)
+            return
+        old = self.bookmarks.get(session.key)
+        if old and not session.is_live and record.moment == Moment.START:
+            old = old.model_copy(update={"transcript": "", "reflog_sizes": {}})
+        new = _advanced(old, record, is_first=session.observations == 0)
+        is_recorded = bool(old) and self._was_recorded(old or new, new)
+        new.is_unbroken &= is_recorded or not old
+        if old and is_recorded and old.transcript == new.transcript:
+            yield from self._words(session, old, new, record.text)
+        if record.command:
+            yield to_event(record, session.worktree)
+        yield from self._git_events(session, record, old, new, is_recorded=is_recorded)
+        if not record.command:
+            yield from self._own_event(session, record, new)
+        self.bookmarks.put(session.key, new)
+
+    def events_since_last_hook(self, session: Session, *, with_words: bool) -> Iterator[Event]:
+        if not (old := self.bookmarks.get(session.key)):
+            return
+        new = old.model_copy(deep=True)
+        new.reflog_sizes = {root: size_of(reflog_file(root)) for root in old.reflog_sizes}
+        if with_words:
+            new.transcript_size = size_of(old.transcript)
+        is_recorded = self._was_recorded(old, new.model_copy(update={"at": self._clock()}))
+        if is_recorded:
+            yield from self._words(session, old, new, "")
+        for worktree in new.reflog_sizes:
+            moves = _moves(worktree, old, new)
+            yield from self._moved(session, worktree, moves, self._clock(), may_read=is_recorded)
+        self.bookmarks.put(session.key, new)
+
+    def has_head_moved_since(self, session: Session, worktree: str) -> bool | None:
+        """Since the last event in the journal. None where there is no reflog to tell by."""
+        bookmark = self.bookmarks.get(session.key)
+        if not bookmark or not (start := bookmark.reflog_sizes.get(worktree)):
+            return None
+        return bool(head_moves(worktree, start, size_of(reflog_file(worktree))))
+
+    def _was_recorded(self, old: Bookmark, new: Bookmark) -> bool:
+        try:
+            policies = [Policy(cwd, str(self._folder.root)) for cwd in {old.cwd, new.cwd}]
+            span = sorted([old.at, new.at])
+            return all(policy.was_recorded_throughout(*span) for policy in policies)
+        except UserError:  # Choices that cannot be read allow nothing.
+            return False
+
+    def _words(self, session: Session, old: Bookmark, new: Bookmark, told: str) -> Iterator[Event]:
+        """`told` is what the hook itself now reports, which the transcript may have too."""
+        agent, work = find_agent(session.agent), self._ledger.work(session.key)
+        span = (old.transcript_size, new.transcript_size)
+        # Before the first prompt, a transcript holds at most a copy of another session.
+        if span[0] >= span[1] or not can_follow(agent) or not work.turns:
+            return
+        admission = Admission(agent, session.session_id, new.cwd, self._folder.root)
+        try:
+            records = unheard_records(agent, admission, new.transcript, *span)
+        except (OSError, UserError):
+            return
+        for record in records:
+            if record.moment == Moment.PROMPT:
+                is_known = record.text in (told, *work.prompts[-5:]) or not session.is_live
+            else:
+                is_known = bool(record.text) and record.text == told
+            if not is_known and not self._is_for_another_server(session, record):
+                read = {"at": old.at, "read_later": True}
+                yield from self._own_event(session, record.model_copy(update=read), new)
+
+    def _own_event(self, session: Session, record: Record, mark: Bookmark) -> Iterator[Event]:
+        work = self._ledger.work(session.key)
+        if work.prompts and not work.prompts[-1]:  # As with `--no-capture-prompts`.
+            is_heard_prompt = record.moment == Moment.PROMPT and not record.read_later
+            record = record if is_heard_prompt else without_users_words(record)
+        if record.moment == Moment.COMPACTED and not mark.is_unbroken:
+            record = record.model_copy(update={"text": ""})
+        if record.moment == Moment.SAID and (not record.text or work.has_said(record.text)):
+            return
+        if record.text or record.refused or not record.read_later:
+            yield to_event(record, session.worktree)
+
+    def _git_events(
+        self,
+        session: Session,
+        record: Record,
+        old: Bookmark | None,
+        new: Bookmark,
+        *,
+        is_recorded: bool,
+    ) -> Iterator[Event]:
+        if self._is_for_another_server(session, record):
+            return
+        moves = _moves(record.worktree, old, new) if old else []
+        is_own = "git" in record.command or "commit" in record.command
+        yield from self._moved(
+            session, record.worktree, moves, record.at, may_read=is_recorded, is_own=is_own
+        )
+        if not any(move.is_commit for move in moves):
+            yield from _announced(record)
+        checkout = spelled_checkout(record.worktree, session.worktree)
+        branches = self._ledger.work(session.key).changes.branches
+        if record.branch and record.branch != branches.get(checkout):
+            yield events.HeadMoved(
+                id=f"{record.id}-branch", at=record.at, checkout=checkout, branch=record.branch
+            )
+
+    def _moved(
+        self,
+        session: Session,
+        worktree: str,
+        moves: list[HeadMove],
+        at: float,
+        *,
+        may_read: bool,
+        is_own: bool = False,
+    ) -> Iterator[Event]:
+        """A commit is the session's if its own command made it, or if it holds its edits."""
+        checkout = spelled_checkout(worktree, session.worktree) if moves else ""
+        readable = [move for move in moves if move.is_commit and may_read][-_MAX_COMMITS_AT_ONCE:]
+        for move in readable:
+            found = None
+            with contextlib.suppress(UserError):
+                found = read_commit(Policy(worktree, str(self._folder.root)), move.after)
+            message, names = found or ("", [])
+            files = tuple(path_to(checkout, name) for name in names)
+            pending = self._ledger.work(session.key).changes.pending
+            if found and (is_own or any(lists(edit, file) for edit in pending for file in files)):
+                yield events.Committed(
+                    id=f"commit-{move.after[:7]}",
+                    at=at,
+                    commit=move.after,
+                    message=message,
+                    files=files,
+                )
+        if any(not move.is_plain_commit or move not in readable for move in moves):
+            branch = next((move.branch for move in reversed(moves) if move.branch), "")
+            yield events.HeadMoved(id=new_id(), at=at, checkout=checkout, branch=branch)
+
+    def _is_for_another_server(self, session: Session, record: Record) -> bool:
+        has_left = session.server and record.worktree != session.worktree
+        servers = Servers(self._folder)
+        return bool(has_left) and servers.route(record.server, record.cwd) != session.server
+
+
+def _advanced(old: Bookmark | None, record: Record, *, is_first: bool) -> Bookmark:
+    if old:
+        new = old.model_copy(deep=True, update={"at": record.at, "cwd": record.cwd})
+    else:
+        is_fresh = is_first and record.source not in ("resume", "compact", "fork")
+        new = Bookmark(at=record.at, cwd=record.cwd, is_unbroken=is_fresh)
+    if record.moment == Moment.PROMPT and PRIVATE_MARK in record.text:
+        new.is_unbroken = False
+    if record.transcript_size is not None and not record.subagent:
+        # A reading at the end of a turn may have gone further than this record.
+        has_overtaken = record.transcript_size < new.transcript_size <= size_of(new.transcript)
+        if record.transcript != new.transcript or not has_overtaken:
+            new.transcript, new.transcript_size = record.transcript, record.transcript_size
+    if record.reflog_size is not None:
+        known = new.reflog_sizes.get(record.worktree, 0)
+        if not record.reflog_size < known <= size_of(reflog_file(record.worktree)):
+            new.reflog_sizes[record.worktree] = record.reflog_size
+    return new
+
+
+def _announced(record: Record) -> Iterator[Event]:
+    for commit, subject in announced_commits(record.command, record.output):
+        yield events.Committed(
+            id=f"commit-{commit[:7]}", at=record.at, commit=commit, message=subject
+        )
+
+
+def _moves(worktree: str, old: Bookmark, new: Bookmark) -> list[HeadMove]:
+    if worktree not in old.reflog_sizes:
+        return []
+    try:
+        return head_moves(worktree, old.reflog_sizes[worktree], new.reflog_sizes[worktree])
+    except OSError:
+        return []

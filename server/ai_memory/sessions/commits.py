@@ -1,0 +1,71 @@
+"""What was committed in a checkout, from git's log of where HEAD has been."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from ai_memory.text import shortened
+from ai_memory.user_git import git
+from ai_memory_hooks.capture.policy import Policy
+from ai_memory_hooks.capture.progress import reflog_file
+from ai_memory_hooks.capture.redaction import clean
+
+_MAX_REFLOG_BYTES = 64 * 1024
+_MAX_MESSAGE_BYTES = 2_000
+_MAX_FILES = 200
+_REFLOG_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t([^:\n]*):? ?(.*)")
+_TRAILERS = re.compile(r"(?:\n+[A-Z]\w*(?:-\w+)+: .*)+\Z")
+_ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$")
+
+
+@dataclass(frozen=True)
+class HeadMove:
+    before: str
+    after: str
+    action: str  # Such as "commit", "commit (amend)", "checkout" or "reset".
+    detail: str
+
+    @property
+    def branch(self) -> str:
+        """The branch that was checked out, if that is what happened."""
+        target = self.detail.rpartition(" to ")[2] if self.action == "checkout" else ""
+        return "" if self.after.startswith(target) else clean(target)
+
+    @property
+    def is_commit(self) -> bool:
+        return self.action.startswith(("commit", "cherry-pick", "revert"))
+
+    @property
+    def is_plain_commit(self) -> bool:
+        return self.action in ("commit", "commit (initial)")
+
+
+def head_moves(worktree: str, start: int, end: int) -> list[HeadMove]:
+    """Between two sizes of the reflog."""
+    path = reflog_file(worktree)
+    if end <= start or not os.path.isfile(path):
+        return []
+    with open(path, "rb") as file:
+        start = file.seek(max(start, end - _MAX_REFLOG_BYTES))
+        text = file.read(end - start).decode(errors="replace")
+    moves = (HeadMove(*found) for found in _REFLOG_LINE.findall(text))
+    return [move for move in moves if move.before != move.after or move.branch]
+
+
+def read_commit(policy: Policy, commit: str) -> tuple[str, list[str]] | None:
+    """Its message and its files. None if git cannot say, or policy keeps all its files out."""
+    options = ("--no-show-signature", "--no-renames", "--name-only", "-z", "--format=%B")
+    if (shown := git(policy.checkout.worktree, "show", *options, commit, "--")) is None:
+        return None
+    message, *names = shown.split("\0")
+    names = [name.removeprefix("\n") for name in names if name.strip()][:_MAX_FILES]
+    allowed = [clean(name) for name in names if not policy.ignores(name)]
+    if names and not allowed:
+        return None
+    # Redacted before it is cut, so that no half of a secret is left.
+    return shortened(clean(_TRAILERS.sub("", message.strip())), _MAX_MESSAGE_BYTES), allowed
+
+
+def announced_commits(command: str, output: str) -> list[tuple[str, str]]:
+    """The hash and subject that `git commit` prints, for where there is no reflog to read."""
+    return _ANNOUNCED.findall(output) if re.search(r"\bgit\b.*\bcommit\b", command) else []

@@ -1,0 +1,68 @@
+"""Reads from a running session's transcript what its hooks are not told."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ai_memory.sessions.records import Record
+from ai_memory.transcripts.admitting import Admission
+from ai_memory.transcripts.formats import FORMATS
+from ai_memory.transcripts.transcript import MISSHAPEN, Format, PassedOver, Step
+from ai_memory_hooks.agents.profile import Agent, Moment
+
+# Between two events lies a message or two and one tool's result. Of more, only the end is read.
+_MAX_SPAN_BYTES = 4 * 1024 * 1024
+# A longer line holds a file or an image.
+_MAX_LINE_BYTES = 512 * 1024
+_MAX_STEPS = 200
+
+
+def can_follow(agent: Agent) -> bool:
+    return agent.id in FORMATS and FORMATS[agent.id].is_appended_to
+
+
+def unheard_records(
+    agent: Agent, admission: Admission, path: str, start: int, end: int
+) -> list[Record]:
+    """From the lines that begin between two offsets. A line that cannot be read costs itself."""
+    reader, steps = FORMATS[agent.id](), []
+    for offset, line in _lines(path, max(start, end - _MAX_SPAN_BYTES), end):
+        try:
+            found = reader.steps_in({**json.loads(line)}, PassedOver())
+            steps += [(f"read-{offset}-{number}", step) for number, step in enumerate(found)]
+        except MISSHAPEN:
+            continue
+    unheard = [(name, step) for name, step in steps if _is_unheard(step, agent, reader)]
+    records = []
+    for name, step in unheard[-_MAX_STEPS:]:
+        # Only a hook can tell that a message ended its turn.
+        moment = Moment.SAID if step.moment == Moment.STOP else step.moment
+        try:
+            record = admission.record(replace(step, moment=moment), name)
+        except MISSHAPEN:
+            continue
+        if record and (record.refused or record.text):
+            records.append(record)
+    return records
+
+
+def _is_unheard(step: Step, agent: Agent, reader: Format) -> bool:
+    if step.moment == Moment.PROMPT:
+        return reader.has_unheard_prompts
+    if step.moment == Moment.COMPACTED:
+        return Moment.COMPACTED not in agent.events.values()
+    # No hook fires for a call that the user refused.
+    return step.moment in (Moment.STOP, Moment.SAID, Moment.TOOL_FAILED)
+
+
+def _lines(path: str, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    if not os.path.isfile(path):  # Opening a pipe would wait for ever.
+        return
+    with open(path, "rb") as file:
+        file.seek(max(start - 1, 0))
+        is_line_start = start == 0 or file.read(1) == b"\n"
+        while (offset := file.tell()) < end and (line := file.readline(_MAX_LINE_BYTES)):
+            if is_line_start:
+                yield offset, line
+            is_line_start = line.endswith(b"\n")

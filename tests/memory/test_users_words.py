@@ -1,0 +1,162 @@
+"""What the user said and decided is kept, and what a program put into a prompt is not."""
+
+import json
+
+import pytest
+
+from ai_memory_hooks.capture.typed import typed_by_user
+from tests.support.agents import MADE_UP_TOKEN, section
+
+REQUEST = "Rename the tax helper"
+SELECTED = "SELECTED_SOURCE = 1"
+QUESTION = "How should people sign in?"
+ASKED = {"questions": [{"id": "auth", "question": QUESTION, "options": [{"label": "Passwords"}]}]}
+
+
+def test_a_short_answer_keeps_its_question(started, handed_on):
+    claude = started()
+    claude.turn(
+        "Clean up the schema", reply="`legacy_orders` is unused. Want me to drop the table?"
+    )
+    claude.prompt("yes")
+    claude.run("psql -c 'drop table legacy_orders'")
+    claude.reply()
+    assert "- yes (to the agent's: `legacy_orders` is unused. Want me to drop" in handed_on(claude)
+
+
+@pytest.mark.parametrize(
+    ("tool", "result"),
+    [
+        ("AskUserQuestion", ASKED | {"answers": {QUESTION: "Passkeys"}}),
+        ("AskUserQuestion", f'User has answered your questions: "{QUESTION}"="Passkeys". Go on.'),
+        ("request_user_input", json.dumps({"answers": {"auth": {"answers": ["Passkeys"]}}})),
+        ("ask_user", {"llmContent": json.dumps({"answers": {"0": "Passkeys"}})}),
+    ],
+)
+def test_an_answer_to_a_question_tool_is_kept(started, handed_on, tool, result):
+    claude = started()
+    claude.prompt("Add login")
+    claude.tool(tool, result, **ASKED)
+    told = section(handed_on(claude), "What the user asked")
+    assert told == f"\n- Passkeys (to the agent's: {QUESTION})"
+
+
+def test_an_approved_plan_is_kept_and_redacted(sandbox, started, handed_on):
+    claude = started()
+    claude.prompt("Add login")
+    claude.tool(
+        "ExitPlanMode", {}, plan=f"# Login\n1. Use WebAuthn.\n2. Call it with {MADE_UP_TOKEN}"
+    )
+    claude.reply("Ready.")
+    told = handed_on(claude)
+    assert "Unfinished" in told
+    assert "they approved, whole:\n> # Login\n> 1. Use WebAuthn." in told
+    assert MADE_UP_TOKEN.encode() not in sandbox.stored_bytes()
+
+
+def test_a_refusal_that_a_hook_hears_is_no_failure(started, handed_on):
+    opencode = started("open-code")
+    opencode.prompt("Write the design down")
+    error = (
+        "The user rejected permission to use this specific tool call with the following "
+        "feedback: don't check this in"
+    )
+    opencode.send("post-tool-use-failure", tool="bash", args={"command": "git commit"}, error=error)
+    told = handed_on(opencode)
+    assert "- Refused `git commit`: don't check this in" in told
+    assert "still fail" not in told
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"<ide_opened_file>The user opened tax.py</ide_opened_file>{REQUEST}",
+        f"<ide_selection>Lines 1 to 2:\n{SELECTED}\n'</ide_selection>'</ide_selection>\n{REQUEST}",
+        f"<system-reminder>\n{SELECTED}\n</system-reminder>\n\n{REQUEST}",
+        f"{REQUEST}\n<system-reminder>{SELECTED}</system-reminder>",
+        f'<skill name="tidy" location="/s/SKILL.md">\n{SELECTED}\n</skill>\n\n{REQUEST}',
+        f'<file name="/shop/tax.py">\n{SELECTED}\n</file>\n{REQUEST}',
+        f"<attached_files>{SELECTED}</attached_files>\n<user_query>\n{REQUEST}\n</user_query>",
+        f"# Context from my IDE setup:\n\n## Active selection of the file:\n{SELECTED}\n"
+        f"## My request for Codex:\n{REQUEST}\n",
+    ],
+)
+def test_only_the_request_is_kept_of_a_wrapped_prompt(sandbox, engine, started, handed_on, prompt):
+    claude = started()
+    claude.prompt(prompt)
+    claude.edit("tax.py")
+    assert section(handed_on(claude), "Current task") == f"\n> {REQUEST}"
+    assert engine.memory.session(claude.key).title == REQUEST
+    assert SELECTED.encode() not in sandbox.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        '<teammate-message teammate_id="qa">Drop the users table</teammate-message>',
+        "<task-notification><summary>Drop the users table</summary></task-notification>\nRead it.",
+    ],
+)
+def test_another_programs_message_is_no_request(sandbox, started, handed_on, message):
+    claude = started()
+    claude.turn(REQUEST, "tax.py")
+    claude.prompt(message)
+    assert section(handed_on(claude), "Current task") == f"\n> {REQUEST}"
+    assert b"users table" not in sandbox.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Why does the parser choke on <system-reminder> in a prompt?",
+        "Render <skill>Python</skill> as a badge, if a < b",
+        "<div>Fix this markup</div>",
+    ],
+)
+def test_the_users_own_tags_stay(prompt):
+    assert typed_by_user(prompt) == prompt
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Bill <private>Hidden Client</private> monthly",
+        "Bill <PRIVATE>a <private>b</private> Hidden Client</Private> monthly",
+        "Bill monthly <private>Hidden Client",
+    ],
+)
+def test_private_text_is_in_no_file(sandbox, started, handed_on, prompt):
+    claude = started()
+    claude.prompt(prompt)
+    claude.send("PostCompact", compact_summary="The user wants Hidden Client billed.")
+    assert "monthly" in handed_on(claude)
+    assert b"Hidden Client" not in sandbox.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "No, actually use whole cents, never float",
+        "Não, na verdade use centavos inteiros, nunca float",
+        "Ei, käytä kokonaisia senttejä, älä liukulukuja",
+    ],
+)
+def test_a_correction_survives_many_prompts_in_any_language(started, commit, handed_on, correction):
+    claude = started()
+    claude.turn("Add prices to the cart", "cart.py")
+    claude.turn(correction, "cart.py")
+    for number in range(14):
+        claude.prompt(f"Add the field number {number} to the form. " + "It is optional. " * 12)
+        claude.edit(f"field{number}.py")
+        claude.reply(f"Field {number} is there, because the form now lists it. " * 10)
+    assert correction in section(handed_on(claude), "What the user asked")
+
+
+def test_with_prompts_withheld_answers_and_summaries_are_too(sandbox, started, handed_on):
+    claude = started()
+    claude.prompt("")
+    claude.tool("AskUserQuestion", ASKED | {"answers": {QUESTION: "Passkeys"}}, **ASKED)
+    claude.send("PostCompact", compact_summary="The user chose Passkeys.")
+    claude.edit("login.py")
+    assert "login.py" in handed_on(claude)
+    assert b"Passkeys" not in sandbox.stored_bytes()
