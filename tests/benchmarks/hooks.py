@@ -5,6 +5,7 @@ python -m tests.benchmarks.hooks [--bundle FOLDER]
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -12,12 +13,16 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
 from tests.support.agents import PYTEST_FAILURE, HookPlayer, context_in
-from tests.support.sandbox import BIN, Sandbox
+from tests.support.sandbox import BIN, NO_SERVER, Sandbox
+from tests.support.transcripts import ClaudeTranscript
 
 ROUNDS = 40
 BARE = [sys.executable, "-I", "-S", "-c", "pass"]
+# In a process of its own, whose end the server takes for the agent's death.
+_KILLED_SESSION = "import sys,tests.benchmarks.hooks as h; h.killed_session(*sys.argv[1:])"
 
 
 def installed_command(sandbox, event):
@@ -66,6 +71,43 @@ def start_hook(sandbox):
     report("start hook that claims a handoff (target 8x)", pairs)
 
 
+def start_hook_after_a_kill(sandbox):
+    """No server ran during the session, so the start hook waits for one to start and read it all."""
+    command, seconds = installed_command(sandbox, "SessionStart"), {0: [], 50: []}
+    for number in range(6):
+        megabytes = (0, 50)[number % 2]
+        sandbox.cli("stop")
+        repo = sandbox.repo(f"killed-{number}")
+        subprocess.run(
+            [sys.executable, "-c", _KILLED_SESSION, repo, sandbox.home, str(megabytes)],
+            cwd=Path(__file__).parents[2],
+            env=sandbox.env | NO_SERVER,
+            check=True,
+        )
+        payload = {"session_id": f"after-{number}", "cwd": str(repo), "source": "startup"}
+        took, reply = timed(sandbox, command, payload)
+        assert "It was killed" in context_in(reply) and "The last word" in context_in(reply)
+        seconds[megabytes].append(took)
+    pairs = list(zip(seconds[50], seconds[0], strict=True))
+    report("cold start hook after a kill, 50 MB transcript against none", pairs)
+
+
+def killed_session(repo, home, megabytes):
+    """250 tool calls, each with a message and its share of the transcript's bulk."""
+    transcript = ClaudeTranscript(home, repo, Path(repo).name)
+    outside = SimpleNamespace(env=dict(os.environ))
+    player = HookPlayer(
+        outside, repo, session_id=Path(repo).name, transcript_path=str(transcript.path)
+    )
+    player.work()
+    for number in range(250):
+        transcript.reply(f"Call {number} shows that the cache is not at fault.")
+        for _ in range(10):
+            transcript.tool("Read", "a line of a file\n" * (int(megabytes) * 23), file_path="x")
+        player.tool("Read", file_path="x")
+    transcript.reply("The last word is that the key lacks the locale.")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument(
@@ -101,6 +143,7 @@ def main():
                 sandbox, "tool hook, a command, server running", plain, "PostToolUse", **passing
             )
             start_hook(sandbox)
+            start_hook_after_a_kill(sandbox)
         finally:
             sandbox.close()
 

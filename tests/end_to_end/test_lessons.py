@@ -87,5 +87,6 @@ def test_only_a_hook_that_saw_a_failure_loads_the_wait(sandbox):
         assert "not recorded" not in done.stderr
         return {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
 
+    imports("", 0)  # The first hook of all has more to do.
     added = imports("It broke", 1) - imports("3 passed, 0 errors", 0)
     assert added == {"ai_memory_hooks.capture.lesson_wait"}

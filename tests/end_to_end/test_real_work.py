@@ -11,9 +11,9 @@ from tests.support.real_agents import first_request, set_up
 from tests.support.thorough import thorough
 
 DIAGNOSIS = "The cache key leaves out the locale."
-KILL = {"signal": "KILL", "when_exists": ".git/now"}
+KILL = {"signal": "KILL", "when_exists": "now"}
 # An agent takes a moment to write its transcript.
-HANG = "sleep 1; touch .git/now; tail -f /dev/null"
+HANG = "sleep 1; touch now; tail -f /dev/null"
 COMMIT = "git add -A && git -c user.name=Test -c user.email=test@example.invalid commit -qm"
 
 

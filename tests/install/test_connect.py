@@ -155,7 +155,7 @@ def test_a_failed_write_leaves_the_old_file(sandbox, settings, monkeypatch):
     before, replace = snapshot(sandbox.home), os.replace
 
     def full_disk(source, target):
-        if target == settings:
+        if target == str(settings):
             raise OSError(28, "No space left on device", str(target))
         replace(source, target)
 

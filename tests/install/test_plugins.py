@@ -110,3 +110,23 @@ def test_a_missing_interpreter_does_not_hurt_the_host(sandbox, monkeypatch):
     monkeypatch.setattr("sys.executable", "/gone/python")
     play(sandbox, "open-code")
     assert spooled(sandbox) == []
+
+
+def test_opencode_reports_what_is_said_and_its_summaries(sandbox, monkeypatch):
+    host = """
+        const hooks = await plugin.server({ directory: cwd });
+        const emit = (type, properties) => hooks.event({ event: { type, properties } });
+        const part = (messageID, text) =>
+          ({ sessionID: "s", messageID, type: "text", text, time: { end: 1 } });
+        await hooks["chat.message"]({ sessionID: "s" }, { parts: content });
+        await emit("message.part.updated", { part: part("m1", "The key is wrong.") });
+        const info = { id: "m2", sessionID: "s", role: "assistant", summary: true };
+        await emit("message.updated", { info });
+        await emit("message.part.updated", { part: part("m2", "So far: the key.") });
+    """
+    monkeypatch.setitem(HOSTS, "open-code", host)
+    play(sandbox, "open-code")
+    assert [(record["moment"], record["text"]) for record in spooled(sandbox)[2:]] == [
+        ("assistant-message", "The key is wrong."),
+        ("post-compaction", "So far: the key."),
+    ]

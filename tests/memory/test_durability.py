@@ -1,9 +1,11 @@
 import shutil
+import time
 
 from markdown_it import MarkdownIt
 
 from ai_memory.engine import Engine
 from ai_memory.memory.views import handoff_view, session_view
+from ai_memory_hooks.capture.spool import Spool
 from tests.support.agents import HookPlayer, Player
 from tests.support.sandbox import NO_SERVER
 
@@ -48,6 +50,19 @@ def test_a_replayed_spool_and_a_torn_line_lose_and_double_nothing(sandbox):
         (session,), (handoff,) = picture(engine)
         assert (session["observations"], handoff["state"]) == (5, "open")
     assert list(sandbox.folder.spool.iterdir()) == []
+
+
+def test_a_clock_that_is_set_back_leaves_events_in_order(sandbox, monkeypatch):
+    repo, spool = sandbox.repo(), Spool(str(sandbox.folder.root))
+    now = time.time()
+    for at, text in ((now, "First"), (now - 3600, "Second"), (now - 3599, "Third")):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time_ns", lambda at=at: int(at * 1e9))
+            record = {"agent": "codex", "session": "one", "cwd": str(repo), "at": at}
+            spool.add(record | {"moment": "user-prompt-submit", "text": text})
+    with Engine(sandbox.folder) as engine:
+        (session,) = engine.memory.sessions()
+        assert engine.memory.work(session).prompts == ["First", "Second", "Third"]
 
 
 def test_an_unreadable_spool_file_is_set_aside_and_counted(engine, api):

@@ -50,7 +50,7 @@ def make_record(
         "worktree": policy.checkout.worktree,
         "main": policy.checkout.main,
         "server": policy.server or os.environ.get(SERVER_VARIABLE, "").strip(),
-        "transcript": payload.transcript,
+        "transcript": payload.transcript if is_live else "",
         "subagent": payload.is_from_subagent,
         **content,
     }

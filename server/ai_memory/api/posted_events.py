@@ -112,7 +112,8 @@ def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record |
         "project": project,
         "no_handoff": not is_on(query, "auto_handoff", default=True),
     }
-    return Record.model_validate(known | make_record(payload, moment, policy, decision))
+    record = make_record(payload, moment, policy, decision, is_live=False)
+    return Record.model_validate(known | record)
 
 
 def _is_turned_off(engine: Engine, project: Project) -> bool:

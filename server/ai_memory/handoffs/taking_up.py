@@ -30,8 +30,7 @@ def takes_up(work: Work, owner: Work, event: Edit | Command) -> bool:
     if edits_its_files(work, owner, event.paths):
         return True
     if isinstance(event, Command):
-        # Any task runs the tests. That is evidence only where the user asked for no other.
-        return not request and _reruns_a_failure(work, event)
+        return _reruns_a_failure(work, event, has_own_request=bool(request))
     task = work.task_in_hand
     return not task.has_edits and (not request or any(map(task.mentions, event.paths)))
 
@@ -86,9 +85,14 @@ def _asks_for(work: Work, request: str) -> bool:
     return is_named or prompts.is_filler(request) or prompts.refers_back(request)
 
 
-def _reruns_a_failure(work: Work, command: Command) -> bool:
+def _reruns_a_failure(work: Work, command: Command, *, has_own_request: bool) -> bool:
     runs = invocations(command.command, command.folder)
-    return any(run.is_akin_to(failure.run) for run in runs for failure in work.failures.open)
+    failed = [failure.run for failure in work.failures.open]
+    if has_own_request:
+        # Any task runs the whole suite. Only this one would run that very test or script.
+        particular = (run for run in runs if run.targets or run.options or not run.is_check)
+        return any(run in failed for run in particular)
+    return any(run.is_akin_to(each) for run in runs for each in failed)
 
 
 def _instructions(work: Work, earlier_turns: list[Turn]) -> tuple[str, ...]:

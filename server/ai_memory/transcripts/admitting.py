@@ -19,10 +19,6 @@ class _StepPayload(Payload):
     def get(self, field: str) -> Any:
         return self.values.get(field)
 
-    @property
-    def transcript(self) -> str:
-        return ""
-
 
 class Admission:
     """For the steps of one session."""
