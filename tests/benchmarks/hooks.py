@@ -72,7 +72,7 @@ def start_hook(sandbox):
 
 
 def start_hook_after_a_kill(sandbox):
-    """No server ran during the session, so the start hook waits for one to start and read it all."""
+    """No server ran during the session, so the hook waits for one to start and read it all."""
     command, seconds = installed_command(sandbox, "SessionStart"), {0: [], 50: []}
     for number in range(6):
         megabytes = (0, 50)[number % 2]

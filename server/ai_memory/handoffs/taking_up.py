@@ -4,7 +4,7 @@ import os
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.sessions import events, prompts
-from ai_memory.sessions.commands.invocation import invocations
+from ai_memory.sessions.commands.invocation import Invocation, invocations
 from ai_memory.sessions.events import Command, Edit, Outcome, PastTurn, PlanItem
 from ai_memory.sessions.paths import in_full, name_in, relative, spelled_checkout
 from ai_memory.sessions.tasks import is_about
@@ -90,9 +90,13 @@ def _reruns_a_failure(work: Work, command: Command, *, has_own_request: bool) ->
     failed = [failure.run for failure in work.failures.open]
     if has_own_request:
         # Any task runs the whole suite. Only this one would run that very test or script.
-        particular = (run for run in runs if run.targets or run.options or not run.is_check)
-        return any(run in failed for run in particular)
+        return any(run in failed and _is_particular(run) for run in runs)
     return any(run.is_akin_to(each) for run in runs for each in failed)
+
+
+def _is_particular(run: Invocation) -> bool:
+    is_script_with_arguments = bool(run.script) and run.runner != run.program
+    return not run.is_whole or not run.is_check or is_script_with_arguments
 
 
 def _instructions(work: Work, earlier_turns: list[Turn]) -> tuple[str, ...]:
