@@ -25,7 +25,7 @@ def current_task(work: Work) -> Section:
     if request.says_nothing and not request.is_answer:
         items = [Item(quote(work.task_in_hand.title))]
     else:
-        items = [Item(_exchange(request, "The user said:" if request.is_answer else ""))]
+        items = [Item(_exchange(request, "The user said:" if request.needs_context else ""))]
     for turn in later:
         label = "Latest from the user:" if turn is later[-1] else "Later, the user said:"
         items.append(Item(_exchange(turn, label)))
@@ -61,7 +61,8 @@ def _headline_turns(work: Work) -> list[Turn]:
     request = work.task_in_hand.request
     since = work.turns[work.turns.index(request) + 1 :] if work.turns else []
     later = [turn for turn in since if not turn.says_nothing or _answers_question(turn)]
-    count = 2 if later and later[-1].says_nothing else 1
+    is_bare = bool(later) and (later[-1].says_nothing or prompts.is_terse(later[-1].prompt))
+    count = 2 if is_bare else 1
     return [request, *later[-count:]]
 
 
@@ -74,7 +75,7 @@ def _exchange(turn: Turn, label: str) -> str:
     if size(prompt) > _REQUEST_BYTES:
         prompt = shortened(prompt, _LONG_REQUEST_BYTES)  # More of it follows further down.
     lines = [label, quote(_without_blank_lines(prompt))]
-    if turn.is_answer:
+    if turn.needs_context:
         lines[:0] = ["The agent said:", quote(closing_words(turn.before, _QUESTION_BYTES))]
     return "\n".join(filter(None, lines))
 

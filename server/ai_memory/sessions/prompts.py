@@ -61,6 +61,7 @@ _REFERS_BACK = re.compile(
     r"(?:session|agent)|(?:the|that|our|its) (?:design|plan)"
     r"|(?:we|as) (?:discussed|agreed|designed))\b"
 )
+_PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|keep going)\b|\b(?:that|this)\W*$")
 _ABANDONS = re.compile(
     r"(?i)\b(?:forget (?:about )?(?:that|it|this)|never ?mind|something else|new task"
     r"|(?:drop|leave|park) (?:that|it|this)(?: for now)?[.,;])"
@@ -92,6 +93,10 @@ def is_terse(prompt: str) -> bool:
     """Too few words to describe a task: "B", "the second one", "2 and 3"."""
     is_one_word = len(prompt.split()) == 1 and len(_stems(prompt)) == 1
     return is_short(prompt) and (is_one_word or not _stems(prompt))
+
+
+def points_at_something(prompt: str) -> bool:
+    return is_terse(prompt) or (is_short(prompt) and _PRONOUN.search(prompt) is not None)
 
 
 def refers_back(prompt: str) -> bool:
@@ -129,7 +134,11 @@ def is_question(prompt: str) -> bool:
     """Asks to be told something, as opposed to asking politely for work."""
     if _ASKS_TO_KNOW.match(prompt) and len(prompt) <= _MAX_QUESTION_LENGTH:
         return True
-    return _QUESTION_MARK.search(prompt[-3:]) is not None and not _POLITE_REQUEST.match(prompt)
+    return _QUESTION_MARK.search(prompt[-3:]) is not None and not is_polite_request(prompt)
+
+
+def is_polite_request(prompt: str) -> bool:
+    return _POLITE_REQUEST.match(prompt) is not None
 
 
 def asks_user(message: str) -> bool:

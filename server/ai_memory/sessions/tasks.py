@@ -18,6 +18,7 @@ _RETYPED = 0.8
 _ERROR_LINE = re.compile(r"(?m)^.{0,100}(?:[Ee]rror|FAIL|Exception|panic)\b.*")
 _OFFER = re.compile(r"(?:^|(?<=[.!?。] ))[^\n.!?？]{12,}[?？؟]|\bIf you want, I can [^\n]+", re.M)
 _LONGEST_REMARK = 300
+_MOST_TURNS_ON_ONE_REQUEST = 7
 _SHORTEST_PROPOSAL = 200
 
 
@@ -29,6 +30,11 @@ class Task:
     def request(self) -> Turn:
         """The turn that says what the task is. Questions that led up to it do not."""
         telling = [turn for turn in self.turns if not turn.says_nothing] or self.turns
+        if len(telling) > _MOST_TURNS_ON_ONE_REQUEST and not self.plan:
+            # Over so many turns the subject drifts, and the first request may long have been met.
+            recent = telling[-_MOST_TURNS_ON_ONE_REQUEST:]
+            requests = [turn for turn in recent if turn.stands_alone]
+            telling = recent[recent.index(requests[0]) :] if requests else telling
         for turn, following in pairwise(telling):
             if not prompts.is_question(turn.prompt) or turn.files or following.is_answer:
                 return turn
@@ -189,15 +195,17 @@ def _comments_on_result(task: Task, turn: Turn) -> bool:
 
 def _goes_on_talking(task: Task, turn: Turn) -> bool:
     previous = task.turns[-1]
-    if turn.is_answer:
+    if turn.is_answer or prompts.refers_back(turn.prompt):
         return True
-    if prompts.is_question(turn.prompt) and not task.is_design_talk:
-        return False  # A question that has had its answer is done with.
-    share = prompts.shared_share(turn.prompt, task.words)
-    if turn.files or turn.commands or previous.commands:
-        return share >= _SAME_SUBJECT or prompts.refers_back(turn.prompt)
-    is_choice = prompts.asks_user(turn.before) or task.is_design_talk
-    return is_choice or prompts.is_short(turn.prompt) or share >= _SAME_SUBJECT
+    is_all_talk = not (turn.files or turn.commands or previous.commands)
+    if is_all_talk and task.plan:
+        return True  # A plan is on the table.
+    if prompts.is_question(turn.prompt) or prompts.is_polite_request(turn.prompt):
+        return False
+    if is_all_talk and prompts.is_short(turn.prompt):
+        return True
+    talk = f"{previous.prompt}\n{previous.last_words}"
+    return prompts.shared_share(turn.prompt, talk) >= _SAME_SUBJECT
 
 
 def _invites_a_choice(message: str) -> bool:

@@ -10,12 +10,17 @@ _COURTESY = re.compile(
     r"(?i)^(?:(?:hi|hey|hello|ok(?:ay)?|alright|yes|yeah|so|now|please|(?:can|could|would) you"
     r"|help me|let[’']?s|i(?: would|[’']d)? (?:want|need|like) (?:you )?to"
     r"|(?:do you want|would you like|want) me to|(?:shall|should) i|if you want, i can"
-    r"|(?:now )?let me|i[’']ll)\b[\s,!.:]*)+"
+    r"|(?:now )?let me|i[’']ll)\b[,!.:]*\s*)+"
+)
+# A word on the last result, before the request itself.
+_REACTION = re.compile(
+    r"(?i)^(?:(?:th(?:is|at)(?: is|[’']s)? )?(?:looks )?(?:good|great|fine|nice|perfect"
+    r"|amazing|works|thanks|huh|hmm+)[.!,]+ +)+(?=\S)"
 )
 _SENTENCE_END = re.compile(r"(?<=[^\s.]{2})[.!](?:\s|$)|(?<=\?)\s|[。！]|(?<=？)")
 _SHORTEST_SENTENCE = 12
 # A line that only introduces a document, then that document's heading.
-_INTRODUCED = re.compile(r"\A[^\n]{0,100}[:：.]\s*\n(?=#{1,3} \S)")
+_INTRODUCED = re.compile(r"\A(?:[^\n]{0,100}[:：]|[^\n]{0,40})\s*\n(?=# \S|## Plan)")
 # It ends in a colon, or leads up to a quotation.
 _UNFINISHED_LINE = re.compile(r"(:|\w(?= *\n`))[ \t]*\n[\s*-]*")
 _PLAN_LABEL = re.compile(r"(?i)^(?:\w+ )?plan(?::| [-–—]) +")
@@ -30,6 +35,7 @@ def title_of(texts: Iterable[str]) -> str:
         prose = _ATTACHMENT.sub("", _INTRODUCED.sub("", prose))
         for line in _UNFINISHED_LINE.sub(r"\1 ", prose).splitlines():
             line = " ".join(_LINK.sub(r"\1", line).replace("**", "").lstrip("#>-* ").split())
+            line = _REACTION.sub("", line)
             if title := _first_sentence(_PLAN_LABEL.sub("", line)):
                 return title
     return UNTITLED

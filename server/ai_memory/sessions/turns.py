@@ -56,10 +56,21 @@ class Turn:
         return prompts.is_terse(self.prompt) or prompts.shared_share(self.prompt, self.before) > 0.3
 
     @property
+    def needs_context(self) -> bool:
+        """An answer, or a request such as "fix those too"."""
+        return self.is_answer or (bool(self.before) and prompts.points_at_something(self.prompt))
+
+    @property
     def is_statement(self) -> bool:
         """The user's own words, and neither a question nor a mere "go on"."""
         is_other = prompts.is_question(self.prompt) or prompts.is_pasted_output(self.prompt)
         return not is_other and not self.says_nothing
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether the prompt could be the whole description of a task."""
+        leans_on_more = self.is_answer or prompts.is_short(self.prompt)
+        return not leans_on_more and not prompts.is_pasted_output(self.prompt)
 
     @property
     def is_slip(self) -> bool:

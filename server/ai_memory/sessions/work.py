@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import takewhile
 
 from ai_memory.sessions import events
 from ai_memory.sessions.changes import Changes
@@ -136,7 +137,7 @@ class Work:
             Unfinished.PLAN: self.open_plan,
             Unfinished.CUT_SHORT: self.ending not in (Ending.WAITING, Ending.FINISHED),
             Unfinished.UNCOMMITTED: self.changes.uncommitted(git_now),
-            Unfinished.DESIGN: self.task_in_hand.is_design_talk,
+            Unfinished.DESIGN: self._closing_talk().is_design_talk,
             Unfinished.NOTE: self.note,
         }
         return tuple(reason for reason, holds in reasons.items() if holds)
@@ -175,6 +176,13 @@ class Work:
         if not self.turns:
             self.turns.append(Turn())
         return self.turns[-1]
+
+    def _closing_talk(self) -> Task:
+        """The tasks since anything was last built, as one, since a talk wanders."""
+        talks = takewhile(lambda task: not (task.has_edits or task.commits), reversed(self.tasks))
+        turns = [turn for task in reversed(list(talks)) for turn in task.turns]
+        own = [turn for turn in turns if not turn.from_agent or turn in self.task_in_hand.turns]
+        return Task(own or [Turn()])
 
     def _first_title(self, tasks: list[Task]) -> str:
         titles = (task.title for task in tasks)
