@@ -11,7 +11,7 @@ from ai_memory.briefing.standing import StandingPages
 from ai_memory.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
-from ai_memory.moved_sessions import move_sessions
+from ai_memory.moved_sessions import SessionMover
 from ai_memory.problem import Problem
 from ai_memory.projects import Projects
 from ai_memory.search.service import Search
@@ -38,7 +38,6 @@ class Engine:
         self.standing = StandingPages(folder, self.wiki, self.upkeep)
         self.upkeep.purging.on_purge(self._forget_checkouts)
         self.projects.on_move(Workstreams(folder).follow)
-        self.projects.move_sessions_with(partial(move_sessions, folder, self.projects, self.memory))
         # In order of their claim on the room that a handoff leaves.
         self.memory.brief_with(partial(recap, self.memory, self.wiki), personal=True)
         self.memory.brief_with(
@@ -49,6 +48,8 @@ class Engine:
 
     def __enter__(self) -> Self:
         self.wiki.start()
+        mover = SessionMover(self.folder, self.projects, self.memory, self.wiki)
+        self.projects.move_sessions_with(mover.follow)
         self.search.start()
         self.upkeep.start()
         self.memory.start()

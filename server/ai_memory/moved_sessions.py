@@ -1,12 +1,17 @@
 """Lets sessions, and so their handoffs, follow a checkout that has moved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
+from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.projects.known import Move
+from ai_memory.sessions.events import HandoffOpened
 from ai_memory.sessions.session import Session
+from ai_memory.wiki.names import SUFFIX, numbered
+from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.vault import address_of
 
 
 def all_sessions(folder: DataFolder, memory: Memory) -> Iterator[Session]:
@@ -15,20 +20,55 @@ def all_sessions(folder: DataFolder, memory: Memory) -> Iterator[Session]:
     return filter(None, (memory.known(file.stem) for file in folder.journal.glob("*.jsonl")))
 
 
-def move_sessions(folder: DataFolder, projects: Projects, memory: Memory, move: Move) -> None:
-    def concerned() -> Iterator[Session]:
+class SessionMover:
+    def __init__(self, folder: DataFolder, projects: Projects, memory: Memory, wiki: Wiki) -> None:
+        self._folder, self._projects, self._memory, self._wiki = folder, projects, memory, wiki
+
+    def follow(self, move: Move) -> None:
+        if not move.projects:
+            self._memory.move_sessions(self._concerned(move), worktree=move.new)
+            return
+        left, joined = move.projects
+        pages: dict[str, str] = {}
+        sessions = self._with_pages_moved(self._concerned(move), left, joined, pages)
+        self._memory.move_sessions(sessions, project=joined, page=pages)
+
+    def _concerned(self, move: Move) -> Iterator[Session]:
         # This runs under the journal's lock. Before that, another thread may have made the move,
         # and begun a newcomer's session at the old path.
-        if not projects.is_waiting(move):
+        if not self._projects.is_waiting(move):
             return
-        for session in all_sessions(folder, memory):
+        for session in all_sessions(self._folder, self._memory):
             is_there = (session.worktree, session.machine) == (move.old, move.machine)
             if is_there and (not move.machine or session.user == move.user):
                 yield session
 
-    if not move.projects:
-        memory.move_sessions(concerned(), worktree=move.new)
-        return
-    left, joined = move.projects
-    own = (session for session in concerned() if session.project == left)
-    memory.move_sessions(own, project=joined)
+    def _with_pages_moved(
+        self, sessions: Iterable[Session], left: Project, joined: Project, pages: dict[str, str]
+    ) -> Iterator[Session]:
+        """Those of the project `left`. `pages` is given the path of each before it is yielded."""
+        everyone = all_sessions(self._folder, self._memory)
+        taken = {session.page for session in everyone if session.project == joined}
+        for session in sessions:
+            if session.project != left:
+                continue
+            for path in self._handoff_pages(session, left):
+                self._move_page(left, path, joined, path)
+            if session.page:
+                paths = numbered(session.page.removesuffix(SUFFIX))
+                pages[session.key] = path = next(each for each in paths if each not in taken)
+                taken.add(path)
+                self._move_page(left, session.page, joined, path)
+            yield session
+
+    def _handoff_pages(self, session: Session, project: Project) -> list[str]:
+        """The name of each ends in its handoff's id."""
+        history = self._memory.history(session)
+        ids = [event.handoff for event in history if isinstance(event, HandoffOpened)]
+        endings = tuple(f"-{each}{SUFFIX}" for each in ids)
+        return [path for path in self._wiki.paths(project) if path.endswith(endings)]
+
+    def _move_page(self, left: Project, old: str, joined: Project, new: str) -> None:
+        if (page := self._wiki.find(left, old)) and not self._wiki.exists(joined, new):
+            files = {address_of(joined, new): page.content, address_of(left, old): None}
+            self._wiki.put_many(files, author="project split", message=f"Move {old} to {joined}")

@@ -41,3 +41,9 @@ class Place:
     unconfirmed: Project | None = None
     origin: str = ""  # What the project is keyed by, unless a marker names it.
     machine: str = ""  # Empty for this one.
+
+
+def merge_command(source: Project | str) -> str:
+    """What to run in a checkout to bring another project into its own."""
+    name = f'"{source}"' if " " in str(source) else source
+    return f"ai-memory project merge {name}"

@@ -41,7 +41,7 @@ def recognise(known: Known, seen: Sighting) -> KnownCheckout | None:
             return checkout
     if occupant and (_is_cloned_again(occupant, seen) or _has_only_a_path(occupant, seen)):
         return occupant
-    return _moved_before_format_2(known, seen)
+    return _gone_before_format_2(known, seen)
 
 
 def is_in_place(checkout: KnownCheckout) -> bool:
@@ -145,13 +145,19 @@ def _has_only_a_path(checkout: KnownCheckout, seen: Sighting) -> bool:
     return seen.born_at is None or seen.born_at <= checkout.noted_at
 
 
-def _moved_before_format_2(known: Known, seen: Sighting) -> KnownCheckout | None:
-    """Only its remote is known of a checkout that had left its path by the upgrade."""
+def _gone_before_format_2(known: Known, seen: Sighting) -> KnownCheckout | None:
+    """Of a checkout that had left its path by then, we know one remote, perhaps its upstream."""
     for checkout in known.local():
-        if checkout.old_key and not checkout.folder_id and not os.path.isdir(checkout.path):
-            is_older = seen.born_at is not None and seen.born_at <= checkout.noted_at
-            if is_older and _is_cloned_again(checkout, seen):
-                return checkout
+        if not checkout.old_key or checkout.folder_id or checkout.marks or checkout.is_replaced:
+            continue
+        remote = checkout.remotes.origin
+        if not remote or not seen.remotes:
+            continue
+        if checkout.path == seen.path and remote == seen.remotes.upstream:
+            return checkout
+        is_older = seen.born_at is not None and seen.born_at <= checkout.noted_at
+        if is_older and remote in seen.remotes.repositories and not os.path.isdir(checkout.path):
+            return checkout
     return None
 
 

@@ -53,9 +53,10 @@ class Projects:
             present = (each for each in known.local() if each.projects and not each.is_replaced)
             return {each.path: each.projects[-1] for each in present}
 
-    def is_known(self, project: Project) -> bool:
+    def all(self) -> set[Project]:
+        """Those that have a checkout, on any machine."""
         with self._store.held() as known:
-            return bool(known.members(project))
+            return {project for checkout in known.checkouts for project in checkout.projects}
 
     def named(self, workspace: str | None, name: str) -> Project:
         """The project that someone means by these names: in any letter case, or its old ones."""

@@ -1,16 +1,14 @@
 """Capture choices and the folders they apply to."""
 
 import os
-from dataclasses import asdict
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from ai_memory.already_recorded import already_recorded
-from ai_memory.api.dependencies import EngineDep, checked_path, routed_server
+from ai_memory.api.dependencies import EngineDep, checked_path
 from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
-from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.json_object import Json
 from ai_memory.memory.views import timestamp
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
@@ -70,33 +68,3 @@ def list_repositories(engine: EngineDep) -> Json:
         }
         found.append(folder_state(engine.folder, path) | names | {"last_at": last_at})
     return {"repositories": sorted(found, key=lambda row: row["last_at"] or "", reverse=True)}
-
-
-@router.get("/project")
-def show_project(request: Request, engine: EngineDep, cwd: str) -> Json:
-    place = engine.projects.resolve(checked_path(cwd))
-    offers = HandoffSettings.load(engine.folder).only_offers(place.project)
-    return {
-        **asdict(place),
-        **place.project.scope,
-        "unconfirmed": place.unconfirmed and str(place.unconfirmed),
-        "folder": str(engine.folder.wiki / str(place.project)),
-        "server": routed_server(request, cwd) or None,
-        "at_start": "offer" if offers else "claim",
-    }
-
-
-@router.post("/project")
-def change_project(
-    request: Request,
-    engine: EngineDep,
-    cwd: str,
-    confirm: bool = False,
-    at_start: Literal["claim", "offer"] | None = None,
-) -> Json:
-    """`confirm` lets this checkout share the project that its marker names."""
-    name = str(engine.projects.resolve(checked_path(cwd), remember=True, confirm=confirm).project)
-    if at_start:
-        others = [other for other in HandoffSettings.load(engine.folder).offer_in if other != name]
-        HandoffSettings.save(engine.folder, offer_in=others + [name] * (at_start == "offer"))
-    return show_project(request, engine, cwd)

@@ -10,6 +10,7 @@ from ai_memory.capture_report import capture_problems, capture_state, folder_sta
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.json_object import Json
 from ai_memory.memory.views import session_view
+from ai_memory.merging.request import project_problems
 from ai_memory.problem import Problem
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address
@@ -62,6 +63,7 @@ def status(
         if cwd and (named := engine.projects.resolve(cwd).unconfirmed):
             problem = f"The marker here names {named}, which is another checkout's project."
             problems.append(Problem(problem, "To share it, run `ai-memory project confirm`."))
+        problems += project_problems(engine, cwd)
     except UserError as error:
         problems.append(Problem.of(error))
     return report | {"problems": [asdict(problem) for problem in dict.fromkeys(problems)]}

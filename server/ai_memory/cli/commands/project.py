@@ -1,10 +1,17 @@
+import contextlib
 import os
+import time
 from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, report
+from ai_memory.client import Client
 from ai_memory.json_object import Json
+from ai_memory.project import merge_command
+from ai_memory_hooks.errors import UnavailableError, UserError
 
 PANEL = Panel.PRIVACY
 app = typer.Typer()
@@ -34,6 +41,77 @@ def at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
     _show(as_json, client().post("/api/project", cwd=os.getcwd(), at_start=choice.value))
 
 
+@app.command()
+def rename(
+    names: Annotated[
+        list[str], typer.Argument(metavar="[OLD] NEW", help="Each is NAME or WORKSPACE/NAME.")
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Give this folder's project, or OLD, another name. The old name keeps working."""
+    if len(names) > 2:
+        raise UserError("Too many names were given.", remedy="Quote a name that has spaces.")
+    source = names[0] if len(names) == 2 else ""
+    _move(as_json, {"source": source, "target": names[-1], "rename": True})
+
+
+@app.command()
+def merge(
+    source: Annotated[str, typer.Argument(help="The project to move: NAME or WORKSPACE/NAME.")],
+    target: Annotated[str, typer.Argument(help="Where to. By default, this folder's.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Move one project's pages, sessions and checkouts into another. No page is replaced."""
+    _move(as_json, {"source": source, "target": target})
+
+
+@app.command()
+def split(as_json: JsonFlag = False) -> None:
+    """Take this checkout, with its sessions, out of a project that it shares with others."""
+    _show(as_json, client().post("/api/project/split", cwd=os.getcwd()))
+
+
+def _move(as_json: bool, request: Json) -> None:
+    started = client().post("/api/project/merge", request, cwd=os.getcwd())
+    if not started["id"]:
+        return report(as_json, started, "That has been done already.")
+    outcome = _outcome_of(started["id"])
+    if outcome["problem"]:
+        raise UnavailableError(outcome["problem"], remedy=outcome["remedy"])
+    lines = [f"{outcome['source']} is now {outcome['target']}. Pages moved: {outcome['pages']}."]
+    lines += [f"{old} was taken, so it is {new}." for old, new in outcome["kept_both"].items()]
+    if outcome["is_restricted"]:
+        lines.append("The project is restricted. `ai-memory access` shows who may read it.")
+    return report(as_json, outcome, "\n".join(lines))
+
+
+def _outcome_of(merge_id: str) -> Json:
+    """The server answers nobody while it merges, however long that takes."""
+    folder = data_folder()
+    outcome: Json
+    while True:
+        with contextlib.suppress(UnavailableError):
+            outcome = Client(folder.root, autostart=False).get("/api/project/merge")
+            if outcome["id"] == merge_id:
+                return outcome
+        if not _is_held(folder.lock):
+            outcome = client().get("/api/project/merge")  # A new server finishes it.
+            if outcome["id"] == merge_id:
+                return outcome
+            raise UnavailableError("The server stopped.", remedy="Run the same command again.")
+        time.sleep(0.1)
+
+
+def _is_held(lock: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(lock, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def _show(as_json: bool, found: Json) -> None:
     verb = "claims" if found["at_start"] == AtStart.CLAIM else "is offered"
     where = f"on the server {found['server']}" if found["server"] else f"in {found['folder']}"
@@ -43,4 +121,8 @@ def _show(as_json: bool, found: Json) -> None:
     ]
     if named := found["unconfirmed"]:
         lines.append(f"The marker names {named}. To share it, run `ai-memory project confirm`.")
+    if others := [path for path in found["checkouts"] if path != found["main"]]:
+        lines.append(f"It is shared with {', '.join(others)}.")
+    for name, reason in found["relatives"].items():
+        lines.append(f"{name} {reason}. If it is this project, run `{merge_command(name)}`.")
     report(as_json, found, "\n".join(lines))

@@ -1,7 +1,9 @@
+import gc
 import logging
 import os
 import shutil
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +14,7 @@ from filelock import FileLock, Timeout
 from ai_memory.cli.common import Panel, prepared_folder
 from ai_memory.client import Client
 from ai_memory.credentials import ensure_token
+from ai_memory.data_folder import DataFolder
 from ai_memory.logs import log_to
 from ai_memory.user_git import drop_repository_variables
 from ai_memory_hooks.connection import read_address
@@ -76,19 +79,7 @@ def serve(
 
     try:
         with FileLock(folder.lock, timeout=_LOCK_SECONDS):
-            # Imported only now: a second server should give up before it spends a second on this.
-            from ai_memory.api.binding import ServerSettings, listen
-            from ai_memory.api.server import run_server
-
-            settings = ServerSettings.load(folder).model_copy(
-                update={k: v for k, v in given.items() if v}
-            )
-            listeners = listen(settings)
-            if listeners.is_beyond_loopback:
-                ensure_token(folder)
-            for note in listeners.notes if sys.stderr else ():
-                print(f"Warning: {note}", file=sys.stderr)
-            restarts = run_server(folder, listeners, settings, is_wanted, _announce)
+            restarts = _serve(folder, given, is_wanted)
     except Timeout:
         address = read_address(str(folder.root))
         where = f" at {address['url']} (pid {address['pid']})" if address else ""
@@ -103,6 +94,31 @@ def serve(
         # The same pid, so that the app or service that supervises it notices nothing.
         arguments = sys.argv if is_bundled() else sys.orig_argv
         os.execv(sys.executable, [sys.executable, *arguments[1:]])
+
+
+def _serve(folder: DataFolder, given: Mapping[str, object], is_wanted: Callable[[], bool]) -> bool:
+    """With the lock held. True if the server is to start over, upgraded."""
+    # Imported only now: a second server should give up before it spends a second on this.
+    from ai_memory.api.binding import ServerSettings, listen
+    from ai_memory.api.server import run_server
+    from ai_memory.merging.merge import finish_merge
+    from ai_memory.merging.plan import plan_file
+
+    while True:
+        finish_merge(folder)
+        settings = ServerSettings.load(folder).model_copy(
+            update={k: v for k, v in given.items() if v}
+        )
+        listeners = listen(settings)
+        if listeners.is_beyond_loopback:
+            ensure_token(folder)
+        for note in listeners.notes if sys.stderr else ():
+            print(f"Warning: {note}", file=sys.stderr)
+        restarts = run_server(folder, listeners, settings, is_wanted, _announce)
+        has_paused_to_merge = restarts and plan_file(folder).path.exists()
+        if not has_paused_to_merge:
+            return restarts
+        gc.unfreeze()  # Lets the engine that has just closed be collected.
 
 
 def _announce(url: str) -> None:

@@ -1,0 +1,112 @@
+"""Which project a folder belongs to, and changing that."""
+
+import threading
+from dataclasses import asdict
+from typing import Literal
+
+from fastapi import APIRouter, BackgroundTasks, FastAPI, Request
+from pydantic import BaseModel
+
+from ai_memory.api.dependencies import AccessDep, EngineDep, checked_path, routed_server
+from ai_memory.handoffs.settings import HandoffSettings
+from ai_memory.json_object import Json
+from ai_memory.merging.plan import outcome_file, plan_file
+from ai_memory.merging.request import plan_merge, plan_rename
+from ai_memory_hooks.locations import STARTING_FLAG
+
+router = APIRouter(prefix="/api/project")
+
+_one_request_at_a_time = threading.Lock()
+
+
+class Merge(BaseModel):
+    """Each is `NAME` or `WORKSPACE/NAME`. One that is left out is the project of `cwd`."""
+
+    source: str = ""
+    target: str = ""
+    rename: bool = False
+
+
+@router.get("")
+def show_project(request: Request, engine: EngineDep, cwd: str) -> Json:
+    place = engine.projects.resolve(checked_path(cwd))
+    offers = HandoffSettings.load(engine.folder).only_offers(place.project)
+    checkouts = engine.projects.checkouts()
+    return {
+        **asdict(place),
+        **place.project.scope,
+        "unconfirmed": place.unconfirmed and str(place.unconfirmed),
+        "folder": str(engine.folder.wiki / str(place.project)),
+        "server": routed_server(request, cwd) or None,
+        "at_start": "offer" if offers else "claim",
+        "checkouts": [path for path, project in checkouts.items() if project == place.project],
+        "relatives": {str(each): why for each, why in engine.projects.relatives(cwd).items()},
+    }
+
+
+@router.post("")
+def change_project(
+    request: Request,
+    engine: EngineDep,
+    cwd: str,
+    confirm: bool = False,
+    at_start: Literal["claim", "offer"] | None = None,
+) -> Json:
+    """`confirm` lets this checkout share the project that its marker names."""
+    name = str(engine.projects.resolve(checked_path(cwd), remember=True, confirm=confirm).project)
+    if at_start:
+        offer_in = [
+            other for other in HandoffSettings.load(engine.folder).offer_in if other != name
+        ]
+        if at_start == "offer":
+            offer_in.append(name)
+        HandoffSettings.save(engine.folder, offer_in=offer_in)
+    return show_project(request, engine, cwd)
+
+
+@router.post("/split")
+def split_project(request: Request, engine: EngineDep, cwd: str) -> Json:
+    """Give this checkout a project of its own. Its sessions and handoffs go with it."""
+    engine.projects.split(checked_path(cwd))
+    return show_project(request, engine, cwd)
+
+
+@router.post("/merge")
+def merge_projects(
+    request: Request,
+    engine: EngineDep,
+    access: AccessDep,
+    tasks: BackgroundTasks,
+    merge: Merge,
+    cwd: str,
+) -> Json:
+    """The server pauses to do it. Ask for the outcome until that has this answer's `id`.
+
+    The `id` is null if there is nothing left to do.
+    """
+    with _one_request_at_a_time:
+        here = engine.projects.resolve(checked_path(cwd)).project
+        make_plan = plan_rename if merge.rename else plan_merge
+        if not (plan := make_plan(engine, merge.source, merge.target, here)):
+            return {"id": None}
+        if here == plan.source or (here == plan.target and not plan.is_rename):
+            engine.projects.resolve(cwd, remember=True)
+        outcome_file(engine.folder).write(None)
+        plan_file(engine.folder).write(plan)
+    action = "project.rename" if plan.is_rename else "project.merge"
+    access.audit.record("", action, plan.source, str(plan.target))
+    # Tells hooks that a server is on its way, so that they start no other.
+    (engine.folder.run / STARTING_FLAG).touch()
+    tasks.add_task(_pause, request.app)
+    return {"id": plan.id}
+
+
+@router.get("/merge")
+def last_merge(engine: EngineDep) -> Json:
+    outcome = outcome_file(engine.folder).read()
+    return asdict(outcome) if outcome else {"id": None}
+
+
+async def _pause(app: FastAPI) -> None:
+    app.state.restarts = True
+    app.state.stopping.set()
