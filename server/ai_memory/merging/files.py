@@ -59,8 +59,9 @@ def commit(vault: Vault, addresses: Iterable[str], author: str) -> None:
     """If git cannot, the wiki takes them for outside edits when it starts."""
     committer = Committer(vault, Repository(vault.root), threading.RLock())
     committer.start()
-    for address in filter(page_at, addresses):
-        committer.touch(address, author, unhurried=True)
+    with committer.paused():  # So that they make one commit.
+        for address in filter(page_at, addresses):
+            committer.touch(address, author)
     committer.close()
 
 

@@ -33,11 +33,14 @@ def with_new_marks(plan: Plan, text: str) -> str:
 
 
 def move_upkeep(folder: DataFolder, plan: Plan) -> None:
-    """Counts of reads, what dreaming has merged, and the evidence for preferences."""
+    """Counts of reads, sightings of files, what dreaming has merged, evidence for preferences."""
 
     def moved(value: dict[str, object]) -> dict[str, object]:
         return asdict(plan.target) if value == asdict(plan.source) else value
 
+    for file in list((folder.root / "upkeep" / "sightings").glob("*")):
+        if file.name in plan.marks:
+            file.replace(file.with_name(plan.marks[file.name]))
     for file in (folder.root / "upkeep").glob("*.json*"):
         old = file.read_bytes().decode(errors="surrogateescape")
         new = with_new_marks(plan, old)

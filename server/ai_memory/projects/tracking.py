@@ -38,9 +38,9 @@ def rebased(path: str, old: str, new: str) -> str:
 
 
 class Tracker:
-    """For one look at a folder. `carry_choices` is given a checkout and its new path."""
+    """For one look at a folder. `carry_choices` is given a checkout's old and new paths."""
 
-    def __init__(self, known: Known, carry_choices: Callable[[KnownCheckout, str], None]) -> None:
+    def __init__(self, known: Known, carry_choices: Callable[[str, str], None]) -> None:
         self._known, self._carry_choices = known, carry_choices
         self.is_changed = False
 
@@ -149,7 +149,7 @@ class Tracker:
 
     def _move(self, checkout: KnownCheckout, path: str) -> None:
         old = checkout.path
-        self._carry_choices(checkout, path)
+        self._carry_choices(old, path)
         for worktree in _own_folders(checkout):
             move = Move(old=checkout.filed_under(worktree), new=rebased(worktree, old, path))
             self._known.moves.append(move)
