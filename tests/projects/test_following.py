@@ -165,3 +165,13 @@ def test_gits_variables_do_not_stick_to_the_server(sandbox, repo):
 def test_gits_variables_do_not_reach_a_users_checkout(sandbox, repo, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(sandbox.repo("other") / ".git"))
     assert git(str(repo), "rev-parse", "--git-dir") == ".git\n"
+
+
+def test_bootstrap_in_a_submodule_reads_its_parent(sandbox, api, engine, repo):
+    library = sandbox.repo("library")
+    sandbox.git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    (repo / "AGENTS.md").write_text(
+        "# Rules\n\nNever deploy zanzibar on a Friday, for any reason.\n"
+    )
+    api.post("/api/bootstrap/pages", json={"cwd": str(repo / "lib")}).raise_for_status()
+    assert "on a Friday" in Player(engine, repo / "lib").start()

@@ -276,3 +276,11 @@ def test_split_takes_a_checkouts_own_work_and_leaves_the_rest(sandbox, api, engi
     assert "zanzibar" in greeting_in(engine, clinic)
     again = api.post("/api/project/split", params={"cwd": str(clinic)})
     assert "No other checkout" in again.json()["problem"]
+
+
+def test_a_purge_after_a_rename_reaches_the_history_under_the_old_name(sandbox, repo):
+    sandbox.cli("write-page", "--path", "a.md", "--body", "Zanzibar is the client.", cwd=repo)
+    sandbox.cli("project", "rename", "store", cwd=repo)
+    sandbox.cli("purge", "page", "a.md", "--yes", cwd=repo)
+    sandbox.cli("stop")
+    assert "Zanzibar" not in sandbox.git(sandbox.folder.wiki, "log", "--all", "-p")

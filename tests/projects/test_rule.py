@@ -1,5 +1,6 @@
 """Which checkouts share a project, and which stay apart."""
 
+import random
 import shutil
 import time
 
@@ -216,3 +217,38 @@ def test_nothing_is_written_into_a_checkout(sandbox, project_of, repo):
     rename(rename(repo, sandbox.root / "final"), repo)
     project_of(repo)
     assert state() == before
+
+
+def test_a_checkout_whose_marker_is_removed_has_its_own_project_again(sandbox, project_of, repo):
+    own = project_of(repo)
+    (repo / ".ai-memory.toml").write_text('project = "other"')
+    assert project_of(repo).name == "other"
+    (repo / ".ai-memory.toml").unlink()
+    assert project_of(repo) == own
+    assert Projects(sandbox.folder).checkouts() == {str(repo): own}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_steps_each_repository_has_its_project_and_no_other(sandbox, project_of, seed):
+    choose = random.Random(seed).choice
+    paths = [sandbox.root / name for name in "abcd"]
+    present, ever = {}, set()
+    for number in range(60):
+        path, other = choose(paths), choose(paths)
+        step = choose(["delete", "remote", "look", rename, move_to_another_disk])
+        if path not in present:
+            sandbox.git(sandbox.root, "init", "-q", path)
+            present[path] = project_of(path)
+            assert present[path] not in ever
+            ever.add(present[path])
+        elif step == "delete":
+            shutil.rmtree(path)
+            del present[path]
+        elif step == "remote":
+            sandbox.git(path, "config", "remote.origin.url", url(f"me/name-{number}"))
+            sandbox.git(path, "config", "remote.upstream.url", url("starter/kit"))
+        elif step == "look":
+            assert project_of(path) == present[path]
+        elif other not in present:
+            present[step(path, other)] = present.pop(path)
+    assert {path: project_of(path) for path in present} == present

@@ -27,6 +27,11 @@ def find_checkout(folder: str) -> Checkout:
     return Checkout(worktree, worktree, is_git=True)
 
 
+def is_linked_worktree(worktree: str) -> bool:
+    dot_git = os.path.join(worktree, ".git")
+    return os.path.isfile(dot_git) and _main_checkout(dot_git) is not None
+
+
 def lineage(folder: str) -> list[str]:
     """The folder, then each of its parents."""
     folders = [folder]

@@ -29,6 +29,13 @@ class AlreadyRead:
         """The digest of each."""
         return set((small_files.read(self._file(f"{item}\0lines")) or "").split())
 
+    def copy(self, item: str, new_item: str) -> None:
+        """For an item that is renamed. What is known under the new name stays."""
+        for ending in ("", "\0lines"):
+            note = small_files.read(self._file(item + ending))
+            if note is not None and not self.knows(new_item + ending):
+                small_files.write(self._file(new_item + ending), note)
+
     def _file(self, item: str) -> str:
         return str(self._folder / digest(item))
 

@@ -23,7 +23,7 @@ def with_current_rules(engine: Engine, standing: list[Page], worktree: str) -> l
         # Another project's rules, which were moved to `_global`, are not this checkout's.
         root = next(filter(os.path.isdir, [worktree, *roots] if roots else []), None)
         if root:
-            rules = _CheckoutsRules(engine, root)
+            rules = _CheckoutsRules(engine, engine.projects.whole_of(root))
             own = (page for page in copies if page.project == project)
             current |= {f"{project}/{page.path}": rules.now(page) for page in own}
     found = (current.get(f"{page.project}/{page.path}", page) for page in standing)

@@ -82,16 +82,15 @@ def move_offer_setting(folder: DataFolder, plan: Plan) -> None:
 
 
 def move_bootstrap_notes(folder: DataFolder, plan: Plan) -> None:
-    """So that it does not bring back a page that it wrote and the user deleted."""
-    read, repository = AlreadyRead(folder), Repository(folder.wiki)
-    if not repository.head():
-        return
-    options = ("--format=", "--name-only", "--no-renames", "-z")
-    listing = repository.run("log", *options, "HEAD", "--", f"{plan.source}/")
-    for old in set(os.fsdecode(listing).replace("\n", "").split("\0")) | plan.addresses.keys():
-        new = old.replace(str(plan.source), str(plan.target), 1)
-        if read.knows(old) and not read.knows(new):
-            read.note(new, "")
+    """Also of pages that the user deleted, which it would otherwise bring back."""
+    addresses = {str(plan.source): str(plan.target)}
+    if (repository := Repository(folder.wiki)).head():
+        options = ("--format=", "--name-only", "--no-renames", "-z")
+        listing = repository.run("log", *options, "HEAD", "--", f"{plan.source}/")
+        for old in os.fsdecode(listing).replace("\n", "").split("\0"):
+            addresses[old] = old.replace(str(plan.source), str(plan.target), 1)
+    for old, new in (addresses | plan.addresses).items():
+        AlreadyRead(folder).copy(old, new)
 
 
 def _dismissed_findings(plan: Plan, pages: list[Page]) -> Iterator[tuple[str, str]]:

@@ -69,7 +69,8 @@ def _plan(
         _check_is_kept_here(engine, project)
     if is_rename:
         _check_is_free(engine, source, target)
-    if engine.upkeep.purging.is_unfinished:
+    # Its plan names pages by the addresses that they have now.
+    if (engine.folder.root / "upkeep" / "purging.json").exists():
         raise ConflictError("A purge did not finish.", remedy="Run `ai-memory purge` again first.")
     return Plan(source, target, is_rename)
 

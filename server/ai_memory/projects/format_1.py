@@ -91,6 +91,7 @@ def _likely_key(old: OldProject, path: str) -> str:
 
 def _admit(checkout: KnownCheckout, old: OldProject, key: str) -> None:
     checkout.old_key = checkout.old_key or key
+    checkout.was_by_marker |= key in old.by_marker
     if key in old.by_marker and old.project not in checkout.by_marker:
         checkout.by_marker.append(old.project)
     if key in old.origins or key not in old.by_marker:

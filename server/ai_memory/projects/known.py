@@ -19,6 +19,7 @@ class KnownCheckout:
     # By the folded workspace that was asked for. A rename may have put the project in another.
     own: dict[str, Project] = field(default_factory=dict)
     by_marker: list[Project] = field(default_factory=list)
+    was_by_marker: bool = False  # Whether a marker named the project of its latest work.
     id: str = field(default_factory=new_id)
     noted_at: float = field(default_factory=time.time)
     is_replaced: bool = False  # Another checkout has its path now.
@@ -43,6 +44,12 @@ class KnownCheckout:
     @property
     def projects(self) -> list[Project]:
         return [*self.own.values(), *self.by_marker]
+
+    @property
+    def latest_project(self) -> Project:
+        if self.by_marker and (self.was_by_marker or not self.own):
+            return self.by_marker[-1]
+        return list(self.own.values())[-1]
 
     @property
     def is_on_this_machine(self) -> bool:

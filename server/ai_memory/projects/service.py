@@ -16,7 +16,7 @@ from ai_memory.projects.sighting import Sighting
 from ai_memory.projects.store import Store
 from ai_memory.projects.tracking import Tracker, rebased
 from ai_memory.wiki.names import folded, safe_name
-from ai_memory_hooks.capture.checkout import Checkout
+from ai_memory_hooks.capture.checkout import Checkout, is_linked_worktree
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
@@ -51,7 +51,7 @@ class Projects:
         """Each main checkout that has been seen, with its project."""
         with self._store.held() as known:
             present = (each for each in known.local() if each.projects and not each.is_replaced)
-            return {each.path: each.projects[-1] for each in present}
+            return {each.path: each.latest_project for each in present}
 
     def all(self) -> set[Project]:
         """Those that have a checkout, on any machine."""
@@ -78,6 +78,13 @@ class Projects:
         """
         with self._tracking() as (known, tracker):
             return self._place(known, tracker, folder, checkout, remember or confirm, confirm)[0]
+
+    def whole_of(self, folder: str) -> str:
+        """The folder itself; or for a submodule or a subfolder outside git, what it is part of."""
+        part = self.resolve(folder)
+        if part.worktree == part.main or is_linked_worktree(part.worktree):
+            return folder
+        return part.main if self.resolve(part.main).project == part.project else folder
 
     def relatives(self, folder: str, *, noted_since: float = 0) -> dict[Project, str]:
         """Projects that may be this folder's too, each with the reason."""

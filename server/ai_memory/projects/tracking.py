@@ -71,6 +71,8 @@ class Tracker:
 
     def admit(self, checkout: KnownCheckout, project: Project, workspace: str | None) -> None:
         """`workspace` is where the project is its own. With None, a marker names the project."""
+        self.is_changed |= checkout.was_by_marker != (workspace is None)
+        checkout.was_by_marker = workspace is None
         if workspace is None and project not in checkout.by_marker:
             checkout.by_marker.append(project)
         elif workspace is not None and not checkout.own_in(workspace):

@@ -67,9 +67,10 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
     for file, agent in request.notes.items():
         checked_path(file)
         check_agent(agent)
-    policy = Policy(request.cwd, str(engine.folder.root))
+    here = Policy(request.cwd, str(engine.folder.root))
+    policy = Policy(engine.projects.whole_of(request.cwd), here.data_dir)
     # A subfolder may be turned on inside a repository that is not.
-    for each in (policy, Policy(policy.checkout.worktree, policy.data_dir)):
+    for each in (here, policy, Policy(policy.checkout.worktree, policy.data_dir)):
         if (gate := each.gate()).outcome == DROP:
             raise ForbiddenError(
                 f"Nothing was read. {gate.reason}", remedy="See `ai-memory capture`."

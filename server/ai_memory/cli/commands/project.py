@@ -88,18 +88,21 @@ def _move(as_json: bool, request: Json) -> None:
 def _outcome_of(merge_id: str) -> Json:
     """The server answers nobody while it merges, however long that takes."""
     folder = data_folder()
-    outcome: Json
     while True:
         with contextlib.suppress(UnavailableError):
-            outcome = Client(folder.root, autostart=False).get("/api/project/merge")
+            outcome = _last_outcome(Client(folder.root, autostart=False))
             if outcome["id"] == merge_id:
                 return outcome
         if not _is_held(folder.lock):
-            outcome = client().get("/api/project/merge")  # A new server finishes it.
+            outcome = _last_outcome(client())  # A new server finishes it.
             if outcome["id"] == merge_id:
                 return outcome
             raise UnavailableError("The server stopped.", remedy="Run the same command again.")
         time.sleep(0.1)
+
+
+def _last_outcome(server: Client) -> Json:
+    return dict(server.get("/api/project/merge"))
 
 
 def _is_held(lock: Path) -> bool:
