@@ -63,6 +63,10 @@ def _secrets(text: str) -> list[Span]:
         from ai_memory_hooks.capture.redaction import commands
 
         spans += commands.find(text, programs)
+    if known_calls := clues.calls(lowered):
+        from ai_memory_hooks.capture.redaction import calls
+
+        spans += calls.find(text, known_calls)
     if clues.has_address(text):
         from ai_memory_hooks.capture.redaction import addresses
 

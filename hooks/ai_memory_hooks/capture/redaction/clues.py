@@ -12,38 +12,77 @@ _SHORTEST_TOKEN = 20
 
 # Labels, in lower case. What follows a password's label may be any word that a person chose.
 PASSWORD_LABELS = (
-    *"password passwd passphrase passcode pass pwd pw psk pin".split(),
-    *"passwort kennwort wachtwoord lösenord passord adgangskode salasana".split(),
-    *"contraseña contrasena senha hasło heslo jelszó şifre şifrem şifresi".split(),
-    *"parola parolam parolası rootpw bindpw passwords".split(),
-    *"пароль парола κωδικός סיסמה पासवर्ड รหัสผ่าน".split(),
+    *"password passwd passphrase passcode pass pwd pw psk pin rootpw bindpw passwords".split(),
+    *"passwort kennwort wachtwoord lösenord passord adgangskode kodeord salasana".split(),
+    *"contraseña contrasena senha hasło hasła hasłem heslo jelszó jelszav şifre parola".split(),
+    *"парол κωδικός סיסמה पासवर्ड รหัสผ่าน".split(),
     *"密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드".split(),
-    *("mot de passe", "mdp", "mật khẩu", "kata sandi", "كلمة المرور", "كلمة السر", "رمز عبور"),
+    *("salasana on", "mot de passe", "mdp", "mật khẩu", "kata sandi"),
+    *("كلمة المرور", "كلمة السر", "رمز عبور"),
 )
+# Many languages add an ending for "the", "my" or a case.
+_INFLECTED_LABELS = set(
+    """
+    password passwort lösenord passord adgangskode kodeord salasana jelszó jelszav şifre parola
+    парол токен ключ
+    """.split()
+)
+_LONGEST_ENDING = 3
 SECRET_LABELS = (
     *"secret token authorization jeton secreto secreta secrète segredo токен секрет".split(),
     *"密钥 秘钥 密鑰 金鑰 秘密鍵 令牌 トークン シークレット 토큰 시크릿".split(),
+    *("recovery code", "recovery codes", "backup code", "backup codes"),
 )
 # These name ordinary things too, so their value must look random.
 KEY_LABELS = (
     *"key keys tokens secrets salt bearer _pat appid sessionid sig signature".split(),
-    *"dockerconfigjson".split(),
-    *("access code", "código de acceso"),
-    *"schlüssel clé clave chave chiave sleutel klucz anahtarı ключ キー 키".split(),
+    *"dockerconfigjson pepper seed totp _pk".split(),
+    *("access code", "código de acceso", "?code", "&code"),
+    *"schlüssel clé clave chave chiave sleutel klucz anahtarı ключ מפתח مفتاح キー 키".split(),
 )
 # A user's name may stand between these and the secret.
-LOGIN_LABELS = tuple("auth login creds credential credentials zugangsdaten identifiants".split())
-_LABELS = (*PASSWORD_LABELS, *SECRET_LABELS, *KEY_LABELS, *LOGIN_LABELS, "cookie", "identified")
+LOGIN_LABELS = tuple(
+    "auth login creds credential credentials zugangsdaten identifiants credenciales".split()
+)
+# A user's name must.
+USER_LABELS = ("log in", "sign in", "account", "логин", "账号", "账户", "アカウント", "계정")
+# These users' names are labels themselves, as in `admin/X`.
+ADMINISTRATORS = ("admin/", "admin /", "root/", "root /")
+# Their value is a row of plain words.
+PHRASE_LABELS = ("mnemonic", "seed phrase", "seed_phrase", "recovery phrase", "助记词")
+_LABELS = (
+    *(*PASSWORD_LABELS, *SECRET_LABELS, *KEY_LABELS, *LOGIN_LABELS, *PHRASE_LABELS),
+    *("cookie", "identified"),
+)
 
 # How the names of programs start that take a password with no label. `commands` knows where.
 _PROGRAMS = (
     *"curl mysql mariadb mongo sqlcmd redis-cli sshpass ldap htpasswd smbclient mosquitto_".split(),
     *("login ", "http -", "zip ", "7z ", "rabbitmqctl ", "convertto-securestring", "secret set "),
     *("chpasswd", "sudo -s", "--password-stdin", "--with-token"),
-    *("sqlplus ", "lftp ", "xfreerdp ", "ssh-keygen ", "openssl ", "net use "),
+    *("sqlplus ", "lftp ", "xfreerdp ", "ssh-keygen ", "openssl ", "net use ", "net user "),
+    *("signtool ", "mc alias set ", "snmp"),
 )
 # Any program that is given a user.
 USER_OPTION = " -u "
+# How the names of functions end that take a user and then a password.
+LOGIN_CALLS = tuple(
+    """
+    connect( connection( login( signin( sign_in( authenticate( auth( credential( credentials(
+    client( user( pdo( mysqli( sequelize( wifi.begin( bind_s(
+    """.split()
+)
+# These take a key or a password after the data.
+SIGNING_CALLS = tuple(".sign( jwt.verify( jwt.encode( jwt.decode( hmac( hmac.new( crypt(".split())
+# These take it first.
+HASHING_CALLS = tuple("bcrypt.hash( hashsync( hashpw( password_hash( cookieparser(".split())
+# Webhooks and services whose addresses go on with a secret.
+SECRET_PATHS = tuple(
+    """
+    hooks.slack.com/services/ hooks.slack.com/triggers/ /api/webhooks/ hooks.zapier.com/hooks/
+    .alchemy.com/v2/ .infura.io/v3/ .quiknode.pro/
+    """.split()
+)
 
 
 def positions(text: str, clue: str) -> list[int]:
@@ -94,9 +133,35 @@ def labels(text: str, lowered: str) -> list[tuple[int, str]]:
     for label in _LABELS:
         if label in lowered:
             for start in positions(lowered, label):
-                if _ends_a_word(text, start + len(label)):
+                if _ends_a_word(text, end_of_label(text, start, label)):
                     found.append((start, label))
+    if "/" in text:
+        found += _labels_before_a_slash(lowered)
     return sorted(found)
+
+
+def _labels_before_a_slash(lowered: str) -> list[tuple[int, str]]:
+    """These are common in prose and in paths, which are spared a second look."""
+    found = []
+    if " / " in lowered:
+        for label in USER_LABELS:
+            found += [(start, label) for start in positions(lowered, label)]
+    for label in ADMINISTRATORS:
+        for start in positions(lowered, label):
+            if lowered.endswith((" ", "("), 0, start):
+                found.append((start, label))
+    return found
+
+
+def end_of_label(text: str, start: int, label: str) -> int:
+    """With its grammatical ending, if it has one."""
+    end = start + len(label)
+    if label not in _INFLECTED_LABELS:
+        return end
+    for length, character in enumerate(text[end : end + _LONGEST_ENDING + 1] + " "):
+        if not character.islower():
+            return end + length if length <= _LONGEST_ENDING else end
+    return end
 
 
 def _ends_a_word(text: str, end: int) -> bool:
@@ -117,10 +182,20 @@ def programs(lowered: str) -> list[tuple[int, str]]:
     return found
 
 
+def calls(lowered: str) -> list[tuple[int, str]]:
+    found = []
+    if "(" in lowered:
+        for call in (*LOGIN_CALLS, *SIGNING_CALLS, *HASHING_CALLS):
+            found += [(start, call) for start in positions(lowered, call)]
+    return found
+
+
 def has_address(text: str) -> bool:
+    if ":5432:" in text or "jdbc:oracle:" in text:
+        return True
     if "@" in text and ("://" in text or "@tcp(" in text):
         return True
-    return "hooks.slack.com/" in text or "/api/webhooks/" in text
+    return "/" in text and any(place in text for place in SECRET_PATHS)
 
 
 def has_private_key(text: str) -> bool:

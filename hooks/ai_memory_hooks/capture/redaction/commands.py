@@ -16,6 +16,7 @@ _PASSWORD_OPTIONS = {
     "zip ": "-P",
     "ssh-keygen ": "-N",
     "openssl ": "-k",
+    "signtool ": "/p",
 }
 # For these, a value after a space is something else, such as the database.
 _ATTACHED_OPTIONS = {"mysql": "-p", "mariadb": "-p", "7z ": "-p"}
@@ -59,7 +60,7 @@ def find(text: str, programs: list[tuple[int, str]]) -> list[Span]:
 
 def _passwords(text: str, start: int, program: str) -> list[_Word]:
     if program in _READ_FROM_A_PIPE:
-        return _echoed(text, start, program)
+        return _echoed(text, start, program) or _here_string(text, start, program)
     words = _words(text, start)
     if program == USER_OPTION:
         values = [value for value in _values(words, ("-p", "-P")) if "/" not in value.text]
@@ -160,10 +161,25 @@ def _by_place(program: str, words: list[_Word]) -> list[_Word]:
         return [_of_login(login, "/") for login in logins[:1]]
     if program == "xfreerdp ":
         return [word.after(3) for word in words if word.text.startswith("/p:")]
+    if program == "mc alias set ":
+        return plain[5:6]
+    if program == "snmp":
+        communities = _values(words, ("community", "-c"))
+        return [word for word in communities if looks.is_like_a_password(word.text)]
+    if program == "net user ":
+        return [word for word in words[3:4] if looks.is_like_a_password(word.text)]
     if program == "net use " and any(text.startswith("/user:") for text in texts):
         others = [word for word in words[2:] if not word.text.startswith(("/", "\\"))]
         return [word for word in others if looks.is_like_a_password(word.text)]
     return []
+
+
+def _here_string(text: str, start: int, program: str) -> list[_Word]:
+    """`sudo -S command <<< X`"""
+    if program == "sudo -s" and not text.startswith("sudo -S", start):
+        return []
+    values = _values(_words(text, start), ("<<<",))
+    return [_of_login(word, ":") for word in values] if program == "chpasswd" else values
 
 
 def _echoed(text: str, start: int, program: str) -> list[_Word]:

@@ -1,14 +1,15 @@
 """Secrets that a label announces, such as `password`, `API key` or `密码`."""
 
-from ai_memory_hooks.capture.redaction import clues, links, looks, vicinity
-from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, Span
-from ai_memory_hooks.capture.redaction.names import MAYBE, NOTHING, Name
+from ai_memory_hooks.capture.redaction import blocks, clues, links, looks, vicinity
+from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, LOWER, Span
+from ai_memory_hooks.capture.redaction.names import MAYBE, NOTHING, PASSWORD, Name
 from ai_memory_hooks.capture.redaction.reading import (
     BLANKS,
     REACH,
     line_after,
     skip,
     skip_all,
+    skip_back,
     up_to,
 )
 from ai_memory_hooks.capture.redaction.values import Value, is_secret
@@ -16,6 +17,9 @@ from ai_memory_hooks.capture.redaction.values import Value, is_secret
 _BASE64 = ALPHANUMERIC + "+/="
 _SHORTEST_WRAPPED_LINE = 60
 _MOST_ROWS = 100
+_SHORTEST_PHRASE = 12
+_SIGN_IN_COOKIES = ("id", "sess", "auth", "token", "key", "jwt", "pass", "secret")
+_LONGEST_PREFERENCE = 10
 
 
 def find(text: str, labels: list[tuple[int, str]]) -> list[Span]:
@@ -32,15 +36,27 @@ def find(text: str, labels: list[tuple[int, str]]) -> list[Span]:
 
 
 def _secrets_of(text: str, name: Name) -> list[Span]:
-    if name.label == "cookie":
+    if name.label == "cookie" and not (name.is_capitals and name.sign_is_equals):
         return _cookies(text, name)
+    if name.label in clues.ADMINISTRATORS:
+        return vicinity.after_an_administrator(text, name)
     if name.label == "identified":
         return _identified_by(text, name)
+    if name.label in clues.PHRASE_LABELS:
+        return _row_of_words(text, name)
+    if name.label in (*clues.LOGIN_LABELS, *clues.USER_LABELS) and (
+        spans := vicinity.after_a_user(text, name)
+    ):
+        return spans
     promise = name.promise()
     if promise == NOTHING:
         return []
+    if spans := blocks.below(text, name, promise):
+        return spans
     for start, link in links.follow(text, name):
         value = Value(text, start)
+        if promise == PASSWORD and (password := _app_password(text, value.start)):
+            return [password]
         if name.label in clues.LOGIN_LABELS and (password := _after_user(text, value)):
             return [password]
         if is_secret(value, name, promise, link):
@@ -49,7 +65,21 @@ def _secrets_of(text: str, name: Name) -> list[Span]:
         return spans
     if promise == MAYBE:
         return []
-    return _in_column(text, name, promise) or vicinity.before_label(text, name, promise)
+    return (
+        _in_column(text, name, promise)
+        or vicinity.before_label(text, name, promise)
+        or vicinity.piped_to_label(text, name, promise)
+    )
+
+
+def _app_password(text: str, start: int) -> Span | None:
+    """Four groups of four random letters, as mail providers show them."""
+    groups = text[start : skip(text, start, LOWER + " ")].split(" ")[:4]
+    if [len(group) for group in groups] != [4, 4, 4, 4]:
+        return None
+    if all(map(looks.is_pronounceable, groups)):
+        return None
+    return start, start + len(" ".join(groups))
 
 
 def _whole_end(text: str, value: Value) -> int:
@@ -93,10 +123,32 @@ def _cookies(text: str, name: Name) -> list[Span]:
     first_name, equals, first_value = up_to(cookies, ";").partition("=")
     if not equals or " " in first_name + first_value or looks.is_stand_in(first_value):
         return []
+    if len(cookies) < REACH - 20 and all(map(_is_a_preference, cookies.split(";"))):
+        return []
     end = start + len(cookies)
     if len(cookies) > REACH - 20:
         end = skip_all(text, end, _BASE64 + "_-.~%:;|&, ")
     return [(start, end)]
+
+
+def _is_a_preference(cookie: str) -> bool:
+    """Such as `theme=dark`."""
+    name, _, value = cookie.lower().partition("=")
+    if any(part in name for part in _SIGN_IN_COOKIES):
+        return False
+    return len(value) <= _LONGEST_PREFERENCE and not looks.is_like_a_password(value)
+
+
+def _row_of_words(text: str, name: Name) -> list[Span]:
+    """A wallet's twelve or more words."""
+    for start, _ in links.follow(text, name):
+        start = skip(text, start, "\"'`")
+        end = skip(text, start, LOWER + " ")
+        words = text[start:end].split()
+        is_a_sentence = any(len(word) < 3 or word in ("the", "and") for word in words)
+        if len(words) >= _SHORTEST_PHRASE and not is_a_sentence:
+            return [(start, skip_back(text, end, " "))]
+    return []
 
 
 def _identified_by(text: str, name: Name) -> list[Span]:

@@ -19,9 +19,19 @@ NEARBY = "nearby"  # `name value`, `get("name", "value")`
 Link = tuple[int, str]  # Where the value starts, and how it is linked.
 
 _CLOSERS = "\\\"'`*_])”」"
-_COMPARISONS = ("===", "==", "!==", "!=", "||", "??", ":-", "->", "→")
+_COMPARISONS = ("===", "==", "!==", "!=", "||", "??", "->", "→")
+_FALLBACKS = ("||", "??", "?:", ":-", "or ")
 _ASSIGNMENTS = (":=", "=>", "<-", "?=", "=", ":", "：", "＝")
-_VALUE_KEYS = ("value", "parametervalue", "android:value", "default", "<string>", "<value>")
+_CONVERSIONS = ("[]byte(", "Buffer.from(", "String::from(", "SecretStr(", "bytes(")
+_VALUE_KEYS = (
+    "value",
+    "--value",
+    "parametervalue",
+    "android:value",
+    "default",
+    "<string>",
+    "<value>",
+)
 _VERBS = (
     *"is was are be to as ist lautet war est es je é è är er jest là adalah это - – —".split(),
     "=",
@@ -47,6 +57,10 @@ def follow(text: str, name: Name) -> list[Link]:
     position = skip(text, closed, BLANKS)
     if paired := _value_of_a_pair(text, position):
         return [paired]
+    if text.startswith(_FALLBACKS, position):
+        start = skip(text, position + 2, ":" + BLANKS)
+        if text.startswith(QUOTES, start) or text.startswith(":-", position):
+            return [(start, STATED)]
     if text.startswith(_COMPARISONS, position):
         return [(skip(text, position, "=!|?:->→" + BLANKS), NEARBY)]
     for sign in _ASSIGNMENTS:
@@ -85,6 +99,8 @@ def _value_of_a_pair(text: str, position: int) -> Link | None:
             end = skip(text, start + len(key), "\\\"'" + BLANKS)
             if key.endswith(">"):
                 return start + len(key), SETTING
+            if key.startswith("--") and not text.startswith(("=", "-"), end):
+                return skip(text, start + len(key), BLANKS), ASSIGNED
             if text.startswith((":", "="), end):
                 return skip(text, end + 1, BLANKS), ASSIGNED
     return None
@@ -100,6 +116,9 @@ def _after_sign(text: str, name: Name, position: int, sign: str) -> list[Link]:
     if is_tight:
         return [(end, SETTING if _is_a_setting(name) else ASSIGNED)]
     start = _past_markup(text, end)
+    for conversion in _CONVERSIONS:
+        if text.startswith(conversion, start) and text.startswith(QUOTES, start + len(conversion)):
+            return [(start + len(conversion), STATED)]
     if line_after(text, start).strip() in ("", "|", "|-", ">", ">-", "(", "\\"):
         return _below(text, start, ASSIGNED)
     return [*_after_type(text, start), (start, ASSIGNED)]
@@ -154,6 +173,9 @@ def _after_space(text: str, name: Name, position: int) -> list[Link]:
         return []
     if name.is_option and text[name.end] in BLANKS:
         return [(position, SETTING)]
+    is_a_routers_setting = name.line_before.lstrip().startswith(("username ", "enable "))
+    if is_a_routers_setting and text.startswith(("0 ", "7 "), position):  # How it is encoded.
+        return [(position + 2, ASSIGNED)]
     if name.is_capitals and text.startswith(("'", '"'), position):  # As in SQL and `#define`.
         return [(position, ASSIGNED)]
     return [*_after_type(text, position), *_after_verb(text, position), (position, NEARBY)]
@@ -166,7 +188,7 @@ def _after_verb(text: str, position: int) -> list[Link]:
     first = words[0].lower()
     if first.endswith(":") and first[:-1].isdigit():  # As in `Key 1: X`.
         return _stated_at(text, position + len(first))
-    may_go_on = first in _PREPOSITIONS or first == "api" or first.startswith("(")
+    may_go_on = first in _PREPOSITIONS or first.rstrip(":") == "api" or first.startswith("(")
     links = []
     for word in words if may_go_on else words[:1]:
         position += len(word) + 1

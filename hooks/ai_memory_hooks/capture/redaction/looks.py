@@ -16,6 +16,7 @@ _YAML_TAGS = ("!secret", "!vault", "!Ref", "!Sub", "!ENV")
 _PLACEHOLDER_PARTS = (MARK, "${", "{{", "...", "…", "***", "•••")
 _PLACEHOLDER_WORDS = set("your here placeholder redacted example dummy fake mock replace".split())
 _PATH_STARTS = ("/", "./", "../", "~/", ".\\", "C:\\", "@/")
+_SYSTEM_FOLDERS = tuple("/tmp/ /var/ /run/ /etc/ /home/ /Users/ /private/ /opt/ /usr/".split())
 _FILE_ENDINGS = tuple(
     ".pem .key .crt .pub .p12 .pfx .jks .json .yaml .yml .toml .txt .md .env .html .py .js .ts"
     " .tsx .go .rs .rb .java .sh".split()
@@ -83,18 +84,47 @@ def is_hexadecimal(value: str) -> bool:
     return not value.strip(_HEXADECIMAL + "-")
 
 
+def is_uuid(value: str) -> bool:
+    return is_hexadecimal(value) and [len(part) for part in value.split("-")] == [8, 4, 4, 4, 12]
+
+
+def is_numbered_name(value: str) -> bool:
+    """Such as `us-east-1` and `shop_v2`. People end a password in more digits."""
+    return value.islower() and value[-1].isdigit() and is_only_words(value[:-1])
+
+
+def is_code_in_groups(value: str) -> bool:
+    """Such as `7KQ2M-X9PLA-44RTE`, as licences and recovery codes are written."""
+    groups = value.split("-")
+    if len(groups) < 2 or len(set(map(len, groups))) > 1 or len(groups[0]) < 4:
+        return False
+    return any(group.isalnum() and has_digit(group.rstrip(DIGITS)) for group in groups)
+
+
 def is_random(value: str) -> bool:
     """Long, and made of neither words nor dates, as what a machine makes."""
     if len(value) < _SHORTEST_RANDOM or not value.isascii() or " " in value:
         return False
     if is_hexadecimal(value):
         return bool(value.strip(DIGITS + "-"))
+    if _is_a_jumble_in_capitals(value) or _is_padded_base64(value):
+        return True
     if _share_of_words(_without_terms(value)) > 0.55 or _is_an_alphabet(value):
         return False
     if _is_a_pattern(value):
         return False
     longest = max(map(len, pieces(value)), default=0)
     return longest >= _SHORTEST_RANDOM or _share_of_changes(value) > 0.25
+
+
+def _is_a_jumble_in_capitals(value: str) -> bool:
+    """Its runs of letters often pass for words, but no name has digits in so many places."""
+    return value.isalnum() and value.isupper() and value.translate(_SHAPES).count("0A") >= 3
+
+
+def _is_padded_base64(value: str) -> bool:
+    is_padded = value.endswith("==") and len(value) % 4 == 0
+    return is_padded and not value[:-2].strip(ALPHANUMERIC + "+/")
 
 
 def _is_a_pattern(value: str) -> bool:
@@ -111,6 +141,12 @@ def is_jumbled(value: str) -> bool:
     shape = value.removeprefix("0x").translate(_SHAPES)
     has_every_kind = "a" in shape and "A" in shape and "0" in shape
     return has_every_kind and _share_of_changes(value) > 0.28 and _share_of_words(value) < 0.5
+
+
+def is_pronounceable(word: str) -> bool:
+    sounds = word.translate(_SOUNDS)
+    has_rare_letter = any(letter in word for letter in "jqxz")
+    return "v" in sounds and not sounds.startswith("ccc") and not has_rare_letter
 
 
 def _share_of_words(value: str) -> float:
@@ -210,6 +246,8 @@ def _is_a_location(value: str) -> bool:
     if "://" in value or value.startswith("arn:"):
         return True
     if value.rstrip(DIGITS + ":").endswith(_FILE_ENDINGS):
+        return True
+    if value.startswith(_SYSTEM_FOLDERS):
         return True
     is_like_a_path = value.startswith(_PATH_STARTS) or value.count("/") >= 2
     return is_like_a_path and _share_of_changes(value) < 0.25

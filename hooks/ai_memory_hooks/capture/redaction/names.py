@@ -44,13 +44,13 @@ _DESCRIPTIONS = set(
     " algorithm prefix pattern regex sha md chars".split()
 )
 _SWITCHES = set("use force enable disable skip allow show hide has is no max min".split())
-_ENDS_OF_OTHER_WORDS = ("pin", "pw", "psk", "sig", "salt", "mdp", "clé", "clave", "chave")
+_ENDS_OF_OTHER_WORDS = tuple("pin pw psk sig salt seed mdp clé clave chave".split())
 
 
 class Name:
     def __init__(self, text: str, position: int, label: str) -> None:
         self.label = label
-        label_end = position + len(label)
+        label_end = clues.end_of_label(text, position, label)
         self.start = skip_back(text, position, _NAME_CHARACTERS + ".")
         self.end = skip(text, label_end, _NAME_CHARACTERS) if label.isascii() else label_end
         self.end = max(skip_back(text, self.end, "_-"), label_end)
@@ -72,6 +72,8 @@ class Name:
     def promise(self) -> str:
         if len(self.text) > _LONGEST_NAME or self._is_public():
             return NOTHING
+        if self.label in clues.USER_LABELS:
+            return NOTHING  # What follows is the user's name or id. A password may follow that.
         if self.label in _ENDS_OF_OTHER_WORDS and not self._starts_a_word:
             return NOTHING
         if self.text.endswith(("sessionId", "SessionId", "SessionID", "sessionID")):
@@ -85,21 +87,28 @@ class Name:
         return self._promise_of_label()
 
     def _is_public(self) -> bool:
+        if self._before.replace("_", "").endswith("publickey"):
+            return True
         return self._kind in _PUBLIC_KINDS.get(self.label.removesuffix("s"), ())
 
     def _is_a_stage(self) -> bool:
-        """Such as `render_pass` and `proxy_pass`."""
-        return self._before.endswith(_BEFORE_A_STAGE) and not self.is_capitals
+        """Such as `render_pass`, `proxy_pass` and "the second pass" in a compiler."""
+        is_a_stage = self._before.endswith(_BEFORE_A_STAGE) or self._kind in _BEFORE_A_STAGE
+        return is_a_stage and not self.is_capitals
 
     def _promise_of_label(self) -> str:
         if self.label == "pass":
             is_a_setting = self._starts_a_word and bool(self._before) and not self._is_a_stage()
             is_password = is_a_setting or self._before.endswith(_BEFORE_PASS) or self.is_option
-            if is_password or self.text in ("pass", "Pass"):
+            if is_password or (self.text in ("pass", "Pass") and not self._is_a_stage()):
                 return PASSWORD
             return MAYBE
         if self.label in clues.PASSWORD_LABELS:
             return PASSWORD
+        if self.label == "clave" and "usuario" in self.line_before.lower():
+            return PASSWORD
+        if self.label == "_pk" and not self.is_capitals:  # A primary key.
+            return NOTHING
         if self.label in clues.SECRET_LABELS or self.label == "clave":
             return SECRET
         if self.text == "AUTH" and not self.sign_is_equals:  # Redis's command.

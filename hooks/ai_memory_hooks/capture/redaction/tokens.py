@@ -2,7 +2,13 @@
 
 from ai_memory_hooks.capture.redaction import looks
 from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, DIGITS, TOKEN_CHARACTERS, Span
-from ai_memory_hooks.capture.redaction.reading import line_after, line_before, skip_all, skip_back
+from ai_memory_hooks.capture.redaction.reading import (
+    line_after,
+    line_before,
+    skip,
+    skip_all,
+    skip_back,
+)
 
 # These are found inside a word too, such as after an escaped line break.
 _PREFIXES = """
@@ -10,7 +16,7 @@ _PREFIXES = """
     dckr_oat_ sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- pplx- tvly- nvapi- lsv2_ pcsk_ sk_live_
     sk_test_ rk_live_ rk_test_ whsec_ shpat_ shpss_ shpca_ sq0atp- sq0csp- xkeysib- xoxa- xoxb-
     xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- ya29. GOCSPX- dop_v1_ doo_v1_ sb_secret_ pscale_
-    tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_
+    tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_ pdl_live_ pdl_sdbx_
     AGE-SECRET-KEY- LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJVkFURS
     LS0tLS1CRUdJTiBFQyBQUklWQVRF LS0tLS1CRUdJTiBPUEVOU1NI
     """.split()
@@ -19,10 +25,11 @@ _SHORT_PREFIXES = tuple(
     """
     sk- sk_ re_ hf_ r8_ fc- SG. AIza npm_ gsk_ csk- xai- ntn_ secret_ hvs. hvb. hvr. dapi dp.st.
     dp.pt. dp.sa. key- pat-na1- pat-eu1- pat_ nfp_ rnd_ glc_ phx_ pul- sqp_ squ_ bkua_ ops_ fm2_
-    fo1_ aim_ ATBB LTAI napi_ waka_ HRKU- CCIPAT_
+    fo1_ aim_ ATBB LTAI napi_ waka_ HRKU- CCIPAT_ fw_ vcp_ e2b_ rpa_ xaat- xapt- ABSK
     """.split()
 )
-_BASE64_PREFIXES = ("sntrys_", "glc_", "fm2_", "xoxd-", "LS0t")
+_BASE64_PREFIXES = ("sntrys_", "glc_", "fm2_", "xoxd-", "ABSK")
+_ENCODED_DASHES = "LS0t"  # How a private key starts in base64, and a certificate too.
 _AWS_PREFIXES = ("AKIA", "ASIA")
 _AWS_LENGTH = 20
 _SHORTEST_BODY = 16
@@ -33,6 +40,9 @@ _LONGEST_JUMBLE = 400
 # In a prefix that is not listed, these mark a secret even if it is shorter, or hexadecimal.
 _TELLING_WORDS = {"sk", "ak", "pat", "api", "apikey", "secret", "token", "tok", "live"}
 _SHORTEST_TELLING_JUMBLE = 24
+_BASE64 = ALPHANUMERIC + "+/-_"
+# Characters and padding of 30, 32 and 64 bytes.
+_KEY_LENGTHS = ((40, 0), (43, 1), (86, 2))
 _AROUND_A_LINE = " \t\r\"',"
 # Words that say of a jumble that it is public.
 _PUBLIC_WORDS = set(
@@ -40,9 +50,10 @@ _PUBLIC_WORDS = set(
     id ids sha1 sha256 sha384 sha512 hash digest checksum integrity fingerprint etag nonce cursor
     public pub pk publishable site address wallet cid ipfs ssh req request msg resp call toolu
     tooluse chatcmpl trace session cs price file folder doc document sheet base64 encoded next
+    h1 sum peer publickey pubkey
     """.split()
 )
-_PUBLIC_ENDINGS = ("Id", "ID", "Hash", "Cursor", "Address", "PageToken")
+_PUBLIC_ENDINGS = ("Id", "ID", "Hash", "Sum", "Cursor", "Address", "PageToken")
 
 
 def find(text: str, long_words: list[Span]) -> list[Span]:
@@ -63,6 +74,10 @@ def _token(text: str, start: int, word: str) -> Span | None:
         return None
     if (offset := _prefix_offset(word)) is not None:
         return _with_prefix(text, start + offset, end)
+    # A slash or a plus sign may have cut the prefix off.
+    first = skip_back(text, start, _BASE64)
+    if text.startswith(_BASE64_PREFIXES, first) and looks.is_jumbled(word):
+        return _with_prefix(text, first, end)
     if (offset := word.find("eyJ")) >= 0 and word.count(".", offset) >= 2:  # A JSON web token.
         return start + offset, end
     if word.startswith("AA") and text.endswith(":", 0, start):  # A Telegram bot's number and key.
@@ -73,7 +88,7 @@ def _token(text: str, start: int, word: str) -> Span | None:
         return start - 3, end
     if _has_known_form(word) or _is_a_lone_jumble(text, start, word):
         return start, end
-    return None
+    return _encoded_key(text, start, end)
 
 
 def _prefix_offset(word: str) -> int | None:
@@ -104,7 +119,7 @@ def _is_a_body(body: str, *, is_certain: bool) -> bool:
 
 
 def _with_prefix(text: str, start: int, end: int) -> Span:
-    if text.startswith(_BASE64_PREFIXES, start):
+    if text.startswith((*_BASE64_PREFIXES, _ENCODED_DASHES), start):
         return start, skip_all(text, end, ALPHANUMERIC + "_-+/=%")
     if text.startswith("=", end):  # Padding, and for Atlassian a checksum after it.
         return start, skip_all(text, end, ALPHANUMERIC + "=")
@@ -135,14 +150,38 @@ def _is_a_lone_jumble(text: str, start: int, word: str) -> bool:
         return False
     if not (looks.is_jumbled(body) or (is_telling and body.isalnum() and looks.is_random(body))):
         return False
-    before = line_before(text, start)
     is_a_compilers_symbol = word.startswith(("_Z", "__Z", "_R"))
-    if is_a_compilers_symbol or "://" in before.rpartition(" ")[2]:
+    if is_a_compilers_symbol or any(map(_says_public, looks.pieces(prefix))):
+        return False
+    return _stands_alone(text, start, end)
+
+
+def _encoded_key(text: str, start: int, end: int) -> Span | None:
+    """Base64 of just the length that keys have."""
+    start = skip_back(text, start, _BASE64)
+    end = skip(text, end, _BASE64)
+    padded_end = skip(text, end, "=")
+    key = text[start:end]
+    if (len(key), padded_end - end) not in _KEY_LENGTHS or not looks.is_jumbled(key):
+        return None
+    if text.endswith((".", "\\", "#", "%", "$", ","), 0, start) or looks.is_stand_in(key):
+        return None
+    is_in_a_name = "-" in key or "_" in key or text[end : end + 2].lstrip(".").isalnum()
+    if padded_end == end and (is_in_a_name or key.isalnum()):  # The last is a lone jumble's case.
+        return None
+    return (start, padded_end) if _stands_alone(text, start, padded_end) else None
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Outside any address or encoded data, and with no word before it that calls it public."""
+    before = line_before(text, start)
+    if "://" in before.rpartition(" ")[2]:
         return False
     if not before.strip(_AROUND_A_LINE) and _is_among_encoded_lines(text, start, end):
         return False
-    neighbours = [*looks.pieces(before)[-3:], *looks.pieces(prefix)]
-    return not any(_says_public(neighbour) for neighbour in neighbours)
+    for ending in (". ", "? ", "! "):
+        before = before.rpartition(ending)[2]
+    return not any(map(_says_public, looks.pieces(before)[-3:]))
 
 
 def _own_prefix(word: str) -> str:

@@ -36,6 +36,7 @@ class Value:
             # A quote with no partner within reach opens a long value.
             self.start = start + 1 if text.startswith(QUOTES, start) else start
             self.text = _bare_at(text, self.start)
+        self.follows_a_quote = text.startswith(QUOTES, start)
         self.has_scheme = self._drop_scheme(text)
         self.end = self.start + len(self.text)
         self.rest_of_line = line_after(text, self.end)
@@ -81,6 +82,8 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         return _is_a_chosen_word(value, name, promise, link) and promise != MAYBE
     if looks.is_random(text):
         return not _is_a_commit(value, promise, link)
+    if promise != MAYBE and looks.is_code_in_groups(text):
+        return True
     if promise == MAYBE:
         return _is_a_short_key(value, name, link)
     if value.has_scheme:
@@ -103,6 +106,10 @@ def _is_code(value: Value, name: Name, link: str) -> bool:
     if value.is_quoted and link in (SETTING, ASSIGNED):
         # The quote closed a string that ends in the label: `"Password: " + name + "!"`.
         return value.text.startswith((" ", ",", ")"))
+    if name.text.startswith(("self.", "this.")) and name.sign_is_equals:
+        return not looks.is_random(value.text) or not looks.is_jumbled(value.text)
+    if value.text.startswith("+") and value.text[1:].isidentifier() and value.follows_a_quote:
+        return not looks.is_random(value.text)  # As in `"KEY="+name`.
     text = value.text.lstrip("&*!+")
     head = text[: len(text) - len(text.lstrip(ALPHANUMERIC + "_."))]
     if not head.replace(".", "").isidentifier():
@@ -152,6 +159,8 @@ def _is_a_short_key(value: Value, name: Name, link: str) -> bool:
     """`STRIPE_KEY=` with a value that is too short to be called random."""
     if name.label.startswith("cred") and link == SETTING:
         return looks.is_like_a_password(value.text)
+    if name.text.endswith("_AUTH") and link == SETTING:  # It may name a method too.
+        return looks.is_like_a_password(value.text) and not looks.is_numbered_name(value.text)
     is_firm = link in (SETTING, ASSIGNED) and not name.is_label_alone
     if not is_firm or len(value.text) < 10 or value.text.startswith("0x"):
         return False
@@ -169,7 +178,11 @@ def _is_a_pin(value: Value, name: Name, link: str) -> bool:
 
 def _may_follow_directly(value: Value, name: Name) -> bool:
     """`with password X`, but not `pass utf8_name` or `["password", "password2"]`."""
-    if name.label == "pass" and name.is_label_alone:
+    if name.text == "passwd" and name.line_before.strip("$# ") in ("", "sudo"):
+        return False  # The command, which takes a user.
+    if name.line_before.endswith("=") and not value.is_quoted:
+        return False  # The label is itself a value, as in `--field=password`.
+    if name.label == "pass" and name.is_label_alone and not value.is_quoted:
         return "user" in name.line_before.lower() or "login" in name.line_before.lower()
     return value.text.lower().rstrip("12") != name.label and "=" not in value.text[:-2]
 
@@ -246,7 +259,8 @@ def _ends_a_setting(value: Value, name: Name, promise: str) -> bool:
     rest = value.rest_of_line.strip()
     if (rest and not rest.startswith("#")) or not value.text.replace("-", "").isalnum():
         return False
-    is_colon = not name.sign_is_equals
     if looks.is_like_an_adjective(value.text):
         return False
-    return value.text.islower() and (promise == PASSWORD or name.is_capitals) and is_colon
+    if name.sign_is_equals:
+        return value.text.islower() and promise == PASSWORD and name.is_capitals
+    return value.text.islower() and (promise == PASSWORD or name.is_capitals)

@@ -3,7 +3,7 @@
 from ai_memory_hooks.capture.redaction import links, looks
 from ai_memory_hooks.capture.redaction.clues import ALPHANUMERIC, Span, mask_of, runs
 from ai_memory_hooks.capture.redaction.names import MAYBE, PASSWORD, Name
-from ai_memory_hooks.capture.redaction.reading import line_after, up_to
+from ai_memory_hooks.capture.redaction.reading import line_after, skip, up_to
 from ai_memory_hooks.capture.redaction.values import Value, is_name, is_secret
 
 _VALUE_MASK = mask_of(ALPHANUMERIC + "!@#$%^&*_-+/.~")
@@ -17,6 +17,12 @@ _WORDS_BEFORE_OTHER_THINGS = set(
     request session file test für von auf de du pour para em en no na для от в
     """.split()
 )
+# With a verb of change, these lead to the new password.
+_WORDS_FOR_TO = ("auf", "en", "para", "na", "на")
+_VERBS_OF_CHANGE = tuple(
+    "änder gesetzt setze changé cambi mudei alter troquei zmieni мени меня".split()
+)
+_FILTERS = ("grep", "rg ", "sed ", "awk ", "jq ")
 _LEADS_TO_A_LABEL = (" is the ", " is my ", " is our ", " as the ", " as my ", " as ", " for the ")
 
 
@@ -33,7 +39,9 @@ def after_label(text: str, name: Name, promise: str) -> list[Span]:
         word = sentence[start:end].strip(".*")
         before = sentence[:start]
         is_quoted = before.endswith(('"', "'"))
-        if not (is_quoted or is_prose) or _names_another_thing(before):
+        if not (is_quoted or is_prose):
+            continue
+        if _names_another_thing(before) and not _tells_of_a_change(name, sentence, before):
             continue
         if _looks_the_part(word, name, promise) and not sentence.startswith((":", "("), end):
             value = Value(text, name.end + start - 1 if is_quoted else name.end + start)
@@ -50,6 +58,13 @@ def _names_another_thing(before: str) -> bool:
     return last.lower() in _WORDS_BEFORE_OTHER_THINGS or last.endswith(("Id", "ID", "Hash"))
 
 
+def _tells_of_a_change(name: Name, sentence: str, before: str) -> bool:
+    if before.strip() not in _WORDS_FOR_TO:
+        return False
+    words = (name.line_before + sentence).lower()
+    return any(verb in words for verb in _VERBS_OF_CHANGE)
+
+
 def _looks_the_part(word: str, name: Name, promise: str) -> bool:
     if promise == MAYBE and not name.text.lower().endswith(name.label) and name.label.isascii():
         return False  # The label is only a part of some longer name.
@@ -61,12 +76,22 @@ def _looks_the_part(word: str, name: Name, promise: str) -> bool:
         return len(word) >= 24 and "-" not in word
     if promise != PASSWORD or (name.label in ("pass", "pin", "pwd") and name.is_label_alone):
         return False
-    is_a_ticket = word.rstrip("0123456789").endswith(("-", "#")) and word.isupper()
-    if is_a_ticket or "." in word or "/" in word or is_name(word):
+    return _is_surely_a_password(word)
+
+
+def _is_surely_a_password(word: str) -> bool:
+    has_divider = "-" in word or "#" in word
+    is_a_ticket_or_standard = has_divider and word.isupper() and word[0].isalpha()
+    if is_a_ticket_or_standard or "." in word or "/" in word or is_name(word):
         return False
     digits = sum(character.isdigit() for character in word)
     has_symbol = any(symbol in word[:-1] for symbol in "!@#$%^&*")
-    return digits >= 2 or (digits == 1 and has_symbol) or looks.mixes_cases(word)
+    return digits >= 2 or (digits == 1 and has_symbol) or _is_a_short_jumble(word)
+
+
+def _is_a_short_jumble(word: str) -> bool:
+    """As opposed to a product's name, such as `PayPal`."""
+    return looks.mixes_cases(word) and looks.is_like_a_password(word)
 
 
 def before_label(text: str, name: Name, promise: str) -> list[Span]:
@@ -81,4 +106,47 @@ def before_label(text: str, name: Name, promise: str) -> list[Span]:
             value = Value(text, name.start - len(kind) - len(lead) - len(word))
             if is_secret(value, name, promise, links.NEARBY):
                 return [(value.start, value.end)]
+    return []
+
+
+def after_a_user(text: str, name: Name) -> list[Span]:
+    """`log in with admin / X`, and `the test account is ann@example.com / X`."""
+    sentence = up_to(line_after(text, name.end), ". ", "。")
+    lead, slash, _ = sentence.partition(" / ")
+    if not slash or len(lead) > _FARTHEST or not lead.strip() or any(s in lead for s in "=(["):
+        return []
+    user = lead.rpartition(" ")[2]
+    if user.istitle() and user.isalpha() and user != "Admin":  # One of two products.
+        return []
+    value = Value(text, name.end + len(lead) + len(slash))
+    if looks.is_stand_in(value.text) or looks.is_numbered_name(value.text) or "." in value.text:
+        return []
+    return [(value.start, value.end)] if looks.is_like_a_password(value.text) else []
+
+
+def after_an_administrator(text: str, name: Name) -> list[Span]:
+    """`admin/X` in a sentence. In a path or a branch, a name follows."""
+    value = Value(text, skip(text, name.start + len(name.label), " "))
+    word = value.text
+    if len(word) < _SHORTEST or looks.is_stand_in(word) or not looks.is_like_a_password(word):
+        return []
+    is_like_a_name = word.islower() and ("-" in word or "_" in word)
+    if is_like_a_name or not _is_surely_a_password(word):
+        return []
+    return [(value.start, value.end)]
+
+
+def piped_to_label(text: str, name: Name, promise: str) -> list[Span]:
+    """`echo X | tool secret put API_TOKEN`"""
+    source, pipe, reader = name.line_before.partition(" | ")
+    _, echo, echoed = source.rpartition("echo ")
+    if not pipe or not echo or any(sign in reader for sign in (*_FILTERS, ";", "&&")):
+        return []
+    echoed = echoed.removeprefix("-n ")
+    if " " in echoed:
+        return []
+    value = Value(text, name.start - len(reader) - len(pipe) - len(echoed))
+    looks_the_part = looks.is_random(value.text) or looks.is_like_a_password(value.text)
+    if looks_the_part and is_secret(value, name, promise, links.STATED):
+        return [(value.start, value.end)]
     return []
