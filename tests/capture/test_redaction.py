@@ -154,6 +154,7 @@ def characters_read(text):
         *("password=", "password: ", "key ", "token is ", 'pw="', "密码", "cookie: a=", "| pw "),
         *("://a:", "://a:b@", "curl -u ", " -u a -p ", "echo a | sudo -S ", "eyJa.", "sk-", BODY),
         *("-----BEGIN PRIVATE" + " KEY-----\n", f"PRIVATE KEY {BODY}\n", "| pw |\n|-|\n"),
+        *("connect(", " admin/", "keys:\n ", "key: pw\n a: b\n", "echo a1 | secret ", BODY + "/"),
     ],
 )
 def test_work_grows_in_step_with_hostile_text(unit):
@@ -161,18 +162,31 @@ def test_work_grows_in_step_with_hostile_text(unit):
     assert characters_read(unit * repeats * 2) < 2.5 * characters_read(unit * repeats)
 
 
-def test_no_rule_imports_a_slow_module():
+def modules_after_cleaning(text):
     program = (
         "import sys; sys.path[:0] = sys.argv[1:]\n"
         "from ai_memory_hooks.capture.redaction import clean\n"
         "clean(sys.stdin.buffer.read().decode())\n"
-        "print(*sorted({'re', 'json', 'typing'} & set(sys.modules)))"
+        "print(*sys.modules)"
     )
-    text = "\n".join(case.text for case in redaction_tables.cases("secrets-1"))
     hooks = redaction_tables.TABLES.parents[2] / "hooks"
     command = [sys.executable, "-I", "-S", "-c", program, str(hooks)]
     done = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
-    assert done.stdout.strip() == b""
+    return set(done.stdout.decode().split())
+
+
+def test_no_rule_imports_a_slow_module():
+    cases = redaction_tables.cases("secrets-1") + redaction_tables.cases("secrets-5")
+    modules = modules_after_cleaning("\n".join(case.text for case in cases))
+    assert "ai_memory_hooks.capture.redaction.calls" in modules
+    assert modules.isdisjoint({"re", "json", "typing", "pathlib"})
+
+
+def test_text_with_no_clue_loads_no_rule():
+    text = "Fix the account page in /srv/root/app.py\n$ pytest -q\n3 passed (see main())"
+    modules = modules_after_cleaning(text)
+    loaded = {module.rpartition(".")[2] for module in modules if ".redaction." in module}
+    assert loaded == {"clues"}
 
 
 def test_a_secret_of_any_length_goes_whole():

@@ -54,8 +54,8 @@ def _secret_among(arguments: list[Value], call: str) -> list[Span]:
 
 
 def _may_take_a_key(call: str, text: str) -> bool:
-    """`getUser("…")` takes an id."""
-    return call != "user(" and not looks.is_uuid(text)
+    """What is random in a new user is its id."""
+    return not call.endswith("user(") and not looks.is_uuid(text)
 
 
 def _may_take_a_password(call: str, earlier: list[Value]) -> bool:

@@ -69,7 +69,8 @@ USER_OPTION = " -u "
 LOGIN_CALLS = tuple(
     """
     connect( connection( login( signin( sign_in( authenticate( auth( credential( credentials(
-    client( user( pdo( mysqli( sequelize( wifi.begin( bind_s(
+    client( pdo( mysqli( sequelize( wifi.begin( bind_s( auth.basic(
+    createuser( create_user( superuser(
     """.split()
 )
 # These take a key or a password after the data.
@@ -135,15 +136,15 @@ def labels(text: str, lowered: str) -> list[tuple[int, str]]:
             for start in positions(lowered, label):
                 if _ends_a_word(text, end_of_label(text, start, label)):
                     found.append((start, label))
-    if "/" in text:
-        found += _labels_before_a_slash(lowered)
+    if "/" in text or "@" in text:
+        found += _labels_of_users(lowered)
     return sorted(found)
 
 
-def _labels_before_a_slash(lowered: str) -> list[tuple[int, str]]:
+def _labels_of_users(lowered: str) -> list[tuple[int, str]]:
     """These are common in prose and in paths, which are spared a second look."""
     found = []
-    if " / " in lowered:
+    if " / " in lowered or "@" in lowered:
         for label in USER_LABELS:
             found += [(start, label) for start in positions(lowered, label)]
     for label in ADMINISTRATORS:

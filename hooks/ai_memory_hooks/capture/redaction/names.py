@@ -107,8 +107,6 @@ class Name:
             return PASSWORD
         if self.label == "clave" and "usuario" in self.line_before.lower():
             return PASSWORD
-        if self.label == "_pk" and not self.is_capitals:  # A primary key.
-            return NOTHING
         if self.label in clues.SECRET_LABELS or self.label == "clave":
             return SECRET
         if self.text == "AUTH" and not self.sign_is_equals:  # Redis's command.

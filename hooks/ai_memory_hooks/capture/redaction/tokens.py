@@ -16,8 +16,8 @@ _PREFIXES = """
     dckr_oat_ sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- pplx- tvly- nvapi- lsv2_ pcsk_ sk_live_
     sk_test_ rk_live_ rk_test_ whsec_ shpat_ shpss_ shpca_ sq0atp- sq0csp- xkeysib- xoxa- xoxb-
     xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- ya29. GOCSPX- dop_v1_ doo_v1_ sb_secret_ pscale_
-    tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_ pdl_live_ pdl_sdbx_
-    AGE-SECRET-KEY- LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJVkFURS
+    tskey- pypi-Ag rubygems_ lin_api_ figd_ glsa_ sntrys_ sntryu_ PMAK- NRAK- cfut_ sbp_
+    pdl_live_ pdl_sdbx_ AGE-SECRET-KEY- LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJVkFURS
     LS0tLS1CRUdJTiBFQyBQUklWQVRF LS0tLS1CRUdJTiBPUEVOU1NI
     """.split()
 # Ordinary names hold these too, so they count only at the start of a word.

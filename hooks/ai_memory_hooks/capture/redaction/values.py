@@ -17,6 +17,7 @@ _EVERYDAY_LABELS = ("pass", "pin", "token", "authorization", "jeton")
 _WORDS_BEFORE_AN_OPTION = ("the", "a", "and", "or", "if", "when", "with", "use", "pass", "that")
 _WORDS_OF_A_MESSAGE = ("is", "be", "must", "should", "not", "too", "cannot", "invalid", "required")
 _SHORTEST_WORD = 4
+_SHORTEST_PRIVATE_KEY = 43
 # Less than this before an ellipsis is only a token's prefix.
 _SHORTEST_PREVIEW = 16
 _SHORTEST_TOKEN_IN_A_SENTENCE = 8
@@ -80,6 +81,8 @@ def is_secret(value: Value, name: Name, promise: str, link: str) -> bool:
         return False
     if is_name(text) and looks.is_only_words(text):
         return _is_a_chosen_word(value, name, promise, link) and promise != MAYBE
+    if name.label == "_pk" and len(text) < _SHORTEST_PRIVATE_KEY:  # A primary key.
+        return False
     if looks.is_random(text):
         return not _is_a_commit(value, promise, link)
     if promise != MAYBE and looks.is_code_in_groups(text):
@@ -107,7 +110,7 @@ def _is_code(value: Value, name: Name, link: str) -> bool:
         # The quote closed a string that ends in the label: `"Password: " + name + "!"`.
         return value.text.startswith((" ", ",", ")"))
     if name.text.startswith(("self.", "this.")) and name.sign_is_equals:
-        return not looks.is_random(value.text) or not looks.is_jumbled(value.text)
+        return not looks.is_random(value.text) or is_name(value.text) or "(" in value.text
     if value.text.startswith("+") and value.text[1:].isidentifier() and value.follows_a_quote:
         return not looks.is_random(value.text)  # As in `"KEY="+name`.
     text = value.text.lstrip("&*!+")

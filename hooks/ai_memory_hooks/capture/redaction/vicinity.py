@@ -113,7 +113,9 @@ def after_a_user(text: str, name: Name) -> list[Span]:
     """`log in with admin / X`, and `the test account is ann@example.com / X`."""
     sentence = up_to(line_after(text, name.end), ". ", "。")
     lead, slash, _ = sentence.partition(" / ")
-    if not slash or len(lead) > _FARTHEST or not lead.strip() or any(s in lead for s in "=(["):
+    if not slash:
+        return _after_a_mail_address(text, name, sentence)
+    if len(lead) > _FARTHEST or not lead.strip() or any(s in lead for s in "=(["):
         return []
     user = lead.rpartition(" ")[2]
     if user.istitle() and user.isalpha() and user != "Admin":  # One of two products.
@@ -124,27 +126,39 @@ def after_a_user(text: str, name: Name) -> list[Span]:
     return [(value.start, value.end)] if looks.is_like_a_password(value.text) else []
 
 
-def after_an_administrator(text: str, name: Name) -> list[Span]:
-    """`admin/X` in a sentence. In a path or a branch, a name follows."""
-    value = Value(text, skip(text, name.start + len(name.label), " "))
-    word = value.text
+def _after_a_mail_address(text: str, name: Name, sentence: str) -> list[Span]:
+    """`log in with ann@example.com and X`"""
+    lead, conjunction, _ = sentence.partition(" and ")
+    if not conjunction or len(lead) > _FARTHEST or "@" not in lead.rpartition(" ")[2][1:]:
+        return []
+    value = Value(text, name.end + len(lead) + len(conjunction))
+    return [(value.start, value.end)] if _is_a_password_with_no_label(value.text) else []
+
+
+def _is_a_password_with_no_label(word: str) -> bool:
     if len(word) < _SHORTEST or looks.is_stand_in(word) or not looks.is_like_a_password(word):
-        return []
+        return False
     is_like_a_name = word.islower() and ("-" in word or "_" in word)
-    if is_like_a_name or not _is_surely_a_password(word):
+    return not is_like_a_name and _is_surely_a_password(word)
+
+
+def after_an_administrator(text: str, name: Name) -> list[Span]:
+    """`use admin/X`, but not `the admin/Reports2025 page`."""
+    if name.line_before.endswith("the "):
         return []
-    return [(value.start, value.end)]
+    value = Value(text, skip(text, name.start + len(name.label), " "))
+    return [(value.start, value.end)] if _is_a_password_with_no_label(value.text) else []
 
 
 def piped_to_label(text: str, name: Name, promise: str) -> list[Span]:
     """`echo X | tool secret put API_TOKEN`"""
     source, pipe, reader = name.line_before.partition(" | ")
-    _, echo, echoed = source.rpartition("echo ")
-    if not pipe or not echo or any(sign in reader for sign in (*_FILTERS, ";", "&&")):
+    command, _, echoed = source.rpartition(" ")
+    is_echoed = command.endswith(("echo", "echo -n", "printf", "printf '%s'", 'printf "%s"'))
+    if not pipe or not is_echoed or any(sign in reader for sign in (*_FILTERS, ";", "&&")):
         return []
-    echoed = echoed.removeprefix("-n ")
-    if " " in echoed:
-        return []
+    if name.is_label_alone and reader.rstrip().rpartition(" ")[2].startswith("-"):
+        return []  # The label is the value of an option.
     value = Value(text, name.start - len(reader) - len(pipe) - len(echoed))
     looks_the_part = looks.is_random(value.text) or looks.is_like_a_password(value.text)
     if looks_the_part and is_secret(value, name, promise, links.STATED):
