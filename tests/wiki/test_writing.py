@@ -190,6 +190,42 @@ def test_a_section_is_found_however_it_is_written(before, after):
     assert patched(old, [Edit("replace_section", "new", heading="One")]) == after.encode()
 
 
+def with_one_replaced(text, new="new"):
+    old = Page.parse(SHOP, "a.md", text.encode())
+    return patched(old, [Edit("replace_section", new, heading="One")]).decode()
+
+
+@pytest.mark.parametrize("heading", ["Two\n---", "Two\n==="])
+@pytest.mark.parametrize(
+    "block", ["- a\n- b", "1. a", "> a", "| a |\n|---|\n| 1 |", "<details>\n</details>"]
+)
+def test_an_underlined_heading_right_below_a_block_ends_the_section(block, heading):
+    rest = f"{heading}\nkept\n"
+    assert with_one_replaced(f"## One\n{block}\n{rest}") == f"## One\n\nnew\n\n{rest}"
+
+
+def test_a_heading_in_html_ends_the_section():
+    rest = '<h2 id="two">Two</h2>\nkept\n'
+    assert with_one_replaced(f"## One\nold\n\n{rest}") == f"## One\n\nnew\n\n{rest}"
+
+
+@pytest.mark.parametrize(
+    "section", ["$$\nx\n=\ny\n$$", "- a\n---\nold", "| a |\n|---|\n| 1 |\n---"]
+)
+def test_a_formula_or_a_rule_ends_no_section(section):
+    assert with_one_replaced(f"## One\n{section}\n") == "## One\n\nnew\n"
+
+
+def test_footnotes_and_link_addresses_that_other_sections_use_stay():
+    top = "See[^1] the [Manual].\n\n## One\n\n"
+    used = "[^1]: First\n    and more\n[manual]: https://example.invalid\n"
+    assert with_one_replaced(f"{top}old[^2]\n\n{used}[^2]: Second\n") == f"{top}new\n\n{used}"
+
+
+def test_a_heading_that_is_sent_along_is_not_doubled():
+    assert with_one_replaced("## One\nold\n", "## One\n\nnew") == "## One\n\nnew\n"
+
+
 @pytest.mark.parametrize("opening", ["```sh", "<!-- draft"])
 def test_a_section_with_no_clear_end_is_not_replaced(opening):
     old = Page.parse(SHOP, "a.md", f"## One\n\n{opening}\nold\n\n## Two\n\nkept\n".encode())

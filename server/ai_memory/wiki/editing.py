@@ -14,6 +14,8 @@ from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, 
 
 _TYPE_OF_KIND = {"session": "Session Summary", "slot": "State"}
 _CHECKSUM = re.compile(r"\A---\n((?s:.*?))^checksum: ([0-9a-f]{12})\n", re.M)
+# A footnote or a link's address, with its indented lines.
+_DEFINITION = re.compile(r"^(\[[^\[\]\n]+\]):.*(?:\n+(?: {2}|\t).*)*", re.M)
 
 
 @dataclass(frozen=True)
@@ -163,15 +165,43 @@ def _apply(edit: Edit, body: str) -> str:
             f"The section {heading!r} has no clear end, because {opening[:40]!r} is never closed.",
             remedy="Close it with replace_text first.",
         )
-    changed = _blocks(body[: end if edit.op == "append" else start], text)
+    if edit.op == "append":
+        changed = _blocks(body[:end], text)
+    else:
+        needed = _definitions_used_by(body[:start] + text + body[end:], body[start:end])
+        changed = _blocks(body[:start], _without_heading(text, heading), needed)
     return f"{changed}\n{body[end:]}" if body[end:] else changed
+
+
+def _definitions_used_by(rest: str, section: str) -> str:
+    """Footnotes and link addresses stand in the last section, but serve the whole page."""
+    defined = {match[1].casefold() for match in _DEFINITION.finditer(rest)}
+    folded = rest.casefold()
+    needed = []
+    for match in _DEFINITION.finditer(section):
+        label = match[1].casefold()
+        if label in folded and label not in defined:
+            needed.append(match[0])
+    return "\n".join(needed)
+
+
+def _without_heading(text: str, name: str) -> str:
+    """Writers often send the heading along, and a page with two of them cannot be patched."""
+    first = next(headings.headings(text), None)
+    if first and not text[: first.start].strip() and _is_named(first, name):
+        return text[first.end :]
+    return text
+
+
+def _is_named(heading: headings.Heading, name: str) -> bool:
+    spellings = name.casefold(), name.lstrip("# ").casefold()
+    return " ".join(heading.text.casefold().split()) in spellings
 
 
 def _section(body: str, name: str) -> tuple[int, int]:
     """From the end of a heading to the next one of its level or above."""
     outline = list(headings.headings(body))
-    spellings = name.casefold(), name.lstrip("# ").casefold()
-    found = [each for each in outline if " ".join(each.text.casefold().split()) in spellings]
+    found = [each for each in outline if _is_named(each, name)]
     if not found:
         known = ", ".join(repr(heading.text) for heading in outline[:20]) or "none"
         raise NotFoundError(f"The page has no section {name!r}.", remedy=f"It has: {known}.")
