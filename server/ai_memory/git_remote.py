@@ -50,6 +50,11 @@ def last_name(identity: str) -> str:
     return identity.rpartition("/")[2]
 
 
+def owner_of(identity: str) -> str:
+    """`github.com/acme/api` is `acme`, on any host."""
+    return "/".join(identity.split("/")[1:-1])
+
+
 def identity_of(url: str) -> str | None:
     """One spelling for a remote's SSH and HTTPS addresses, without credentials."""
     if not (found := _REMOTE.match(url.strip())):

@@ -64,6 +64,41 @@ def test_a_second_clone_of_a_template_leaves_with_its_remote(sandbox, project_of
     assert relatives_of(sandbox, clinic) == [shared]
 
 
+@pytest.mark.parametrize("change", [("set-url", "origin", url("me/bakery")), ("remove", "origin")])
+def test_the_first_clone_of_a_template_keeps_the_project_to_itself(sandbox, project_of, change):
+    bakery, *others = (sandbox.repo(name, url("starter/kit")) for name in ("bakery", "a", "b"))
+    (shared,) = set(map(project_of, [bakery, *others]))
+    sandbox.git(bakery, "remote", *change)
+    assert project_of(bakery) == shared
+    assert project_of(others[0]) == project_of(others[1]) != shared
+    assert relatives_of(sandbox, others[0]) == [shared]
+
+
+def test_a_deleted_clone_of_a_template_leads_no_stranger_in(sandbox, project_of):
+    bakery, trial = (sandbox.repo(name, url("starter/kit")) for name in ("bakery", "trial"))
+    assert project_of(bakery) == project_of(trial)
+    shutil.rmtree(trial)
+    sandbox.git(bakery, "remote", "set-url", "origin", url("me/bakery"))
+    assert project_of(sandbox.repo("clinic", url("starter/kit"))) != project_of(bakery)
+
+
+@pytest.mark.parametrize("name", ["kit", "clinic"])
+def test_a_template_is_cloned_again_before_the_renamed_clone_is_seen(sandbox, project_of, name):
+    before = project_of(kit := sandbox.repo("kit", url("starter/kit")))
+    bakery = rename(kit, sandbox.root / "bakery")
+    sandbox.git(bakery, "remote", "set-url", "origin", url("me/bakery"))
+    assert project_of(sandbox.repo(name, url("starter/kit"))) != before
+    assert project_of(bakery) == before
+
+
+def test_a_history_begun_anew_keeps_the_project_and_lets_the_template_go(sandbox, project_of):
+    before = project_of(bakery := sandbox.repo("bakery", url("starter/kit")))
+    shutil.rmtree(bakery / ".git")
+    sandbox.git(bakery, "init", "-q")
+    assert project_of(sandbox.repo("clinic", url("starter/kit"))) != before
+    assert project_of(bakery) == before
+
+
 def test_two_clones_stay_together_through_a_transfer_and_a_rename(sandbox, project_of):
     one, two = (sandbox.repo(name, url("acme/shop")) for name in ("one", "two"))
     projects = {project_of(one), project_of(two)}
@@ -87,6 +122,7 @@ def test_a_new_repository_at_a_used_path_is_a_stranger(sandbox, project_of, remo
     old = project_of(repo)
     # On most disks, the new folder gets the inode of the old.
     shutil.rmtree(repo / ".git" if is_folder_kept else repo)
+    (repo / "calc.py").unlink(missing_ok=True)
     sandbox.git(sandbox.root, "init", "-q", repo)
     if remote:
         sandbox.git(repo, "remote", "add", "origin", remote)

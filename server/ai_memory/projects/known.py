@@ -35,6 +35,7 @@ class KnownCheckout:
     config_version: str = ""  # Of the git settings that `remotes` were read from.
     joined_by: str = ""  # The remote by which it joined a project that was there before it.
     left_by: str = ""  # That remote, once it has left that project again.
+    first_origin: str = ""  # The remote that it gave up, if clones that had joined by it then left.
     # What format 1 knew it by: `remote:HOST/PATH` or `path:FOLDER`.
     old_key: str = ""
     # For a team server. The checkout is on this user's machine.

@@ -27,6 +27,8 @@ def _likeness(checkout: KnownCheckout, other: KnownCheckout) -> str:
         return "has the same remote, or is a fork of it"
     if theirs.origin and theirs.origin in (ours.upstream, checkout.left_by):
         return "has the remote that this checkout came from"
+    if checkout.left_by and checkout.left_by == other.first_origin:
+        return "had the same remote as this checkout"
     if ours.origin and _path_of(ours.origin) == _path_of(theirs.origin):
         return "has a remote of the same name on another host"
     is_namesake = _names(checkout) & _names(other)

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 
-from ai_memory.git_remote import Remotes, last_name, name_of, respelled
+from ai_memory.git_remote import Remotes, last_name, name_of, owner_of, respelled
 from ai_memory.project import DEFAULT_WORKSPACE, Project
 from ai_memory.projects.known import Known, KnownCheckout
 from ai_memory.projects.sighting import Sighting
@@ -13,6 +13,7 @@ from ai_memory_hooks.capture.marker import Marker
 
 # Leaves room for a number within the longest name that a folder is given.
 _MOST_BEFORE_NUMBER = 54
+_MOST_NEIGHBOURS = 1000
 
 
 def own_project(known: Known, checkout: KnownCheckout, workspace: str, name: str) -> Project:
@@ -91,6 +92,35 @@ def has_gone_its_own_way(known: Known, checkout: KnownCheckout) -> bool:
     return any(map(is_in_place, fellows))
 
 
+def left_behind_by(known: Known, checkout: KnownCheckout, former: str) -> list[KnownCheckout]:
+    """The clones that joined it by the origin it had, if its new one is another repository.
+
+    A rename keeps the owner and a transfer keeps the name. Leaving a template keeps neither.
+    """
+    origin = checkout.remotes.origin
+    if not former or last_name(origin) == last_name(former):
+        return []
+    if origin and owner_of(origin) == owner_of(former):
+        return []
+    projects = set(checkout.own.values())
+    fellows = [each for each in known.local() if projects & set(each.own.values())]
+    on_former = [each for each in fellows if each.remotes.origin == former]
+    # One that was there first, or that the user merged in, has as good a claim to the project.
+    return on_former if all(each.joined_by == former for each in on_former) else []
+
+
+def renamed_clones(known: Known, seen: Sighting) -> Iterator[str]:
+    """The new paths of known clones of the same repository that were renamed where they are."""
+    for checkout in known.local():
+        is_clone = seen.remotes and _share_a_repository(checkout.remotes, seen.remotes)
+        if not is_clone or not checkout.git_id or is_in_place(checkout):
+            continue
+        for path in _folders_beside(checkout.path):
+            if path != seen.path and Sighting(path).git_id == checkout.git_id:
+                yield path
+                break
+
+
 def workspace_of(marker: Marker | None) -> str:
     stated = marker.values.get("workspace", "").strip() if marker else ""
     return safe_name(stated or DEFAULT_WORKSPACE)
@@ -121,10 +151,24 @@ def may_join(known: Known, checkout: KnownCheckout, project: Project) -> bool:
 
 
 def _has_id_of(checkout: KnownCheckout, seen: Sighting) -> bool:
-    """A folder stays itself through `git init`. Another repository in it is a stranger."""
+    """A folder stays itself through `git init`. Emptied for another repository, it does not."""
+    if checkout.git_id and checkout.git_id == seen.git_id:
+        return True
+    if not checkout.folder_id or checkout.folder_id != seen.folder_id:
+        return False
     if checkout.git_id and seen.git_id:
-        return checkout.git_id == seen.git_id
-    return bool(checkout.folder_id) and checkout.folder_id == seen.folder_id
+        # `rm -rf .git && git init` is how people drop a template's history, or their own.
+        return seen.is_mostly_older_than(checkout.noted_at)
+    return True
+
+
+def _folders_beside(path: str) -> list[str]:
+    try:
+        with os.scandir(os.path.dirname(path)) as entries:
+            first = islice(entries, _MOST_NEIGHBOURS)
+            return [each.path for each in first if each.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
 
 
 def _is_elsewhere(checkout: KnownCheckout, seen: Sighting) -> bool:

@@ -70,6 +70,17 @@ class Sighting:
         """The same for all copies of a repository."""
         return next(iter(self._reflog_marks), "")
 
+    def is_mostly_older_than(self, time: float) -> bool:
+        """Whether most of what it holds was made by then. `rm -r *` spares hidden files."""
+        try:
+            with os.scandir(self.path) as entries:
+                first = islice(entries, _MOST_FILES_LOOKED_AT)
+                births = [birth_ns(each.path) for each in first if not each.name.startswith(".")]
+        except OSError:
+            return False
+        older = [born for born in births if born and born / 1e9 < time]
+        return len(older) > len(births) / 2
+
     @cached_property
     def _file_marks(self) -> dict[str, float]:
         """With the time of each, oldest first."""

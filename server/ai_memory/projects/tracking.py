@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from ai_memory.git_remote import config_version
+from ai_memory.git_remote import Remotes, config_version
 from ai_memory.project import Project
 from ai_memory.projects import rule
 from ai_memory.projects.known import Known, KnownCheckout, Move, new_id
@@ -52,6 +52,11 @@ class Tracker:
         checkout = rule.recognise(self._known, seen)
         if not seen.exists:
             return checkout or KnownCheckout(path=seen.path)
+        if seen.git_id and (not checkout or checkout.git_id != seen.git_id):
+            # A new clone must not pass for an older one, or join it by a remote that it gave up.
+            for path in list(rule.renamed_clones(self._known, seen)):
+                self.checkout_for(Sighting(path), closely=False)
+                checkout = rule.recognise(self._known, seen)
         occupant = self._known.at(seen.path)
         if occupant and occupant is not checkout:
             self._set_aside(occupant)
@@ -106,19 +111,25 @@ class Tracker:
             joined = rule.project_of_clones(self._known, checkout, workspace)
             if not may_join_another or not joined or joined == old:
                 joined = rule.new_project(self._known, checkout, old.workspace, name)
-            checkout.own[workspace] = joined
-            self._known.moves += [
-                Move(old=worktree, new=worktree, projects=(old, joined))
-                for worktree in (checkout.path, *checkout.parts)
-            ]
-        checkout.left_by, checkout.joined_by = checkout.joined_by, ""
-        # So that a team server takes it for a new checkout too.
-        checkout.id, checkout.old_key = new_id(), ""
-        self.is_changed = True
+            self._refile(checkout, workspace, joined)
+        self._forget_joining(checkout)
 
     def hand_over(self, gone: KnownCheckout, heir: KnownCheckout) -> None:
         """The user has said that they are one project, so its waiting work can be taken up."""
         self._known.moves.append(Move(old=gone.filed_under(gone.path), new=heir.path))
+        self.is_changed = True
+
+    def _refile(self, checkout: KnownCheckout, workspace: str, project: Project) -> None:
+        self._known.moves += [
+            Move(old=worktree, new=worktree, projects=(checkout.own[workspace], project))
+            for worktree in (checkout.path, *checkout.parts)
+        ]
+        checkout.own[workspace] = project
+
+    def _forget_joining(self, checkout: KnownCheckout) -> None:
+        checkout.left_by, checkout.joined_by = checkout.joined_by, ""
+        # So that a team server takes it for a new checkout too.
+        checkout.id, checkout.old_key = new_id(), ""
         self.is_changed = True
 
     def _renew(self, checkout: KnownCheckout, seen: Sighting) -> None:
@@ -137,10 +148,31 @@ class Tracker:
                 note_remotes(checkout, Sighting(checkout.path))
                 self.is_changed |= checkout.config_version != version
                 if checkout.remotes.origin != remotes.origin:
-                    changed.append(checkout)
-        for checkout in changed:
+                    changed.append((checkout, remotes.origin))
+        for checkout, former in changed:
             if rule.has_gone_its_own_way(self._known, checkout):
                 self.leave_project(checkout, may_join_another=True)
+            elif clones := rule.left_behind_by(self._known, checkout, former):
+                checkout.first_origin = former
+                self._part_with(clones)
+
+    def _part_with(self, clones: list[KnownCheckout]) -> None:
+        """The first clone keeps the project. The others stay together in a new one."""
+        for clone in clones:
+            if not rule.is_in_place(clone):
+                # Its sessions stay, but its remote must lead no further clone to them.
+                clone.remotes, clone.config_version = Remotes(), ""
+        present = list(filter(rule.is_in_place, clones))
+        for clone in present:
+            name = os.path.basename(clone.path)
+            for workspace, old in list(clone.own.items()):
+                project = present[0].own.get(workspace, old)
+                if project == old:
+                    project = rule.new_project(self._known, clone, old.workspace, name)
+                self._refile(clone, workspace, project)
+            self._forget_joining(clone)
+            if clone is not present[0]:
+                clone.joined_by = clone.remotes.origin
 
     def _set_aside(self, checkout: KnownCheckout) -> None:
         """It may yet turn up elsewhere. Until then, the newcomer must not get its work."""
