@@ -87,6 +87,24 @@ def test_work_in_a_clone_is_no_agreement(sandbox, repo, commit, clone, is_record
     assert not is_recorded(sandbox.root / "feature")
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["commit -q --amend -m Again"],
+        ["reset -q --soft HEAD~", "commit -qm Squashed"],
+        ["checkout -q --orphan fresh", "commit -qm Fresh"],
+    ],
+)
+def test_rewriting_a_clones_history_is_no_agreement(
+    sandbox, repo, commit, clone, is_recorded, steps
+):
+    commit(repo)
+    cloned = clone()
+    for step in steps:
+        sandbox.git(cloned, *step.split())
+    assert not is_recorded(cloned)
+
+
 def test_git_is_asked_once_at_most(repo, commit, clone, is_recorded, watched_git):
     commit(repo)
     commit(cloned := clone(), "other.txt")

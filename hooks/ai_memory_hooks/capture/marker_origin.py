@@ -60,7 +60,8 @@ def _is_not_from_git(checkout: Checkout, name: str, data_dir: str) -> bool:
     kept = locations.run_file(data_dir, _ANSWERS, f"{key:08x}")
     stamp, _, answer = (small_files.read(kept) or "").partition(" ")
     if stamp != str(written.st_ctime_ns):
-        answer = _OWN if _git_says_own(checkout.worktree, name, commits) else _BROUGHT
+        cloned = [entry.split()[1] for entry in entries if b"\tclone:" in entry]
+        answer = _OWN if _git_says_own(checkout.worktree, name, commits, cloned) else _BROUGHT
         small_files.write(kept, f"{written.st_ctime_ns} {answer}")
     return answer == _OWN
 
@@ -88,7 +89,7 @@ def _has_fetched(own: str, shared: str, entries: list[bytes]) -> bool:
     return has_remote or has_fetched or was_cloned or not began_here
 
 
-def _git_says_own(worktree: str, name: str, commits: list[bytes]) -> bool:
+def _git_says_own(worktree: str, name: str, commits: list[bytes], cloned: list[bytes]) -> bool:
     """It is the user's if a commit that was made here added it, or if no commit holds it yet."""
     import subprocess
 
@@ -106,9 +107,11 @@ def _git_says_own(worktree: str, name: str, commits: list[bytes]) -> bool:
         ).stdout
 
     added = ("log", "--no-walk", "--ignore-missing", "--stdin", "--diff-filter=A", "--format=%H")
+    last_change = ("log", "-1", "--ignore-missing", "--stdin", "--format=%H")
     try:
         if commits and git(*added, stdin=b"\n".join(commits) + b"\n"):
-            return True
+            # An amend, a squash or an orphan branch adds again what the clone brought.
+            return not (cloned and git(*last_change, stdin=cloned[0] + b"\n"))
         return not git("log", "-1", "--format=%H")
     except (OSError, subprocess.SubprocessError):
         return False
