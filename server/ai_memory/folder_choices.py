@@ -8,6 +8,7 @@ from ai_memory.json_object import Json
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.chosen_folders import ChosenFolders, restricts
+from ai_memory_hooks.capture.folder_id import folder_id
 from ai_memory_hooks.capture.git_files import birthmark
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import is_within
@@ -96,9 +97,11 @@ def _note_repositories(folders: dict[str, Json], folder: str, found: dict[str, s
 
 
 def _repositories_in(folder: str) -> dict[str, str]:
-    """Each repository's birthmark, by its path."""
+    """Each repository's birthmark, by its path. A folder with none stands for itself."""
     if mark := birthmark(folder):
         return {folder: mark}
     found = (path for depth in _DEPTHS for path in glob(f"{depth}/.git", root_dir=folder))
     places = [os.path.join(folder, os.path.dirname(path)) for path in found]
+    if not places and (mark := folder_id(folder)):
+        return {folder: mark}
     return {place: mark for place in places if (mark := birthmark(place))}

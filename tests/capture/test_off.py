@@ -135,6 +135,16 @@ def test_an_off_repository_stays_off_when_it_moves(sandbox, repo, choose, policy
     assert not is_off(moved.rename(sandbox.root / "again"))
 
 
+def test_an_off_folder_outside_git_stays_off_when_it_is_renamed(sandbox, choose, is_off):
+    (sandbox.root / "taxes" / "2026").mkdir(parents=True)
+    choose(sandbox.root / "taxes", capture=False)
+    moved = (sandbox.root / "taxes").rename(sandbox.root / "papers")
+    assert is_off(moved) and is_off(moved / "2026")
+    assert not is_off(sandbox.home)
+    choose(moved, capture=True)
+    assert not is_off(moved)
+
+
 def test_a_renamed_folder_of_repositories_keeps_its_off_and_its_exception(sandbox, choose, is_off):
     sandbox.repo("work/acme/client")
     choose(sandbox.root / "work", capture=False)

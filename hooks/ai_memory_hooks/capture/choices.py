@@ -74,6 +74,7 @@ class CaptureChoices:
         self.mode: str = state["mode"]
         # Per folder: `capture` (true or false) and `ignore_paths`. Each holds for all below it.
         # `repositories` has the birthmark of each repository that was there, by its path.
+        # A folder that held none has its own `folder_id` there.
         self.folders: dict[str, dict[str, Any]] = state["folders"]
         # True until resumed, or the time at which the pause ends.
         self._pause: bool | float = state["paused"]

@@ -4,6 +4,7 @@ import os
 
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.checkout import Checkout, lineage
+from ai_memory_hooks.capture.folder_id import folder_id
 from ai_memory_hooks.capture.git_files import birthmark
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ class ChosenFolders:
         self._by_key: dict[str, list[str]] = {}
         self._by_identity: dict[tuple[int, int], list[str]] = {}
         self._by_birthmark: dict[str, list[tuple[str, str]]] = {}
+        self._plain_inodes: set[str] = set()
         for folder, chosen in folders.items():
             self._by_key.setdefault(locations.path_key(folder), []).append(folder)
             if not restricts(chosen):
@@ -29,6 +31,8 @@ class ChosenFolders:
                 self._by_identity.setdefault(identity, []).append(folder)
             for repository, mark in chosen.get("repositories", {}).items():
                 self._by_birthmark.setdefault(mark, []).append((folder, repository))
+                if ":" in mark:  # A `folder_id`, which starts with the inode.
+                    self._plain_inodes.add(mark.partition(":")[0])
 
     def applying_to(self, folder: str, checkout: Checkout) -> "list[tuple[str, Chosen]]":
         """Each choice with the folder it starts from, nearest first.
@@ -40,7 +44,7 @@ class ChosenFolders:
         found = []
         for path in dict.fromkeys([*inside, *lineage(checkout.main), *own_lineage]):
             here = [self._folders[name] for name in self.names_for(path)]
-            if self._by_birthmark and os.path.exists(os.path.join(path, ".git")):
+            if self._by_birthmark and self._may_have_moved(path):
                 here += self._brought_along(path)
             # Where two choices name one folder, the off counts.
             here.sort(key=lambda chosen: chosen.get("capture") is not False)
@@ -65,13 +69,24 @@ class ChosenFolders:
 
     def former_places(self, main: str) -> list[tuple[str, str]]:
         """Each chosen folder that held this repository, with where the repository then was."""
-        mark = birthmark(main)
+        marks = [birthmark(main)]
+        if self._has_a_plain_folders_inode(main):
+            marks.append(folder_id(main))
         return [
             (folder, place)
+            for mark in marks
             for folder, place in self._by_birthmark.get(mark, [])
             # If another repository with this mark is still there, this one is only a copy.
             if _identity(place) == _identity(main) or birthmark(place) != mark
         ]
+
+    def _may_have_moved(self, path: str) -> bool:
+        return os.path.exists(os.path.join(path, ".git")) or self._has_a_plain_folders_inode(path)
+
+    def _has_a_plain_folders_inode(self, path: str) -> bool:
+        """Asked first, since a `folder_id` is too slow to read at every hook."""
+        identity = _identity(path) if self._plain_inodes else None
+        return identity is not None and str(identity[1]) in self._plain_inodes
 
     def _brought_along(self, main: str) -> "list[Chosen]":
         brought = []
