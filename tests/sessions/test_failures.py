@@ -42,6 +42,12 @@ RED = ran("pytest -q", PYTEST, 1)
         ("cargo +nightly test tax", "cargo --locked test"),
         ("cd build && ctest -R ring", "ctest --test-dir build"),
         ("ruby -Itest test/kiln_test.rb", "bundle exec rake test"),
+        ("./gradlew :app:testDebugUnitTest", "./gradlew test"),
+        ("sbt 'testOnly shop.CartSpec'", "sbt test"),
+        ("dotnet test tests/Cart.csproj", "dotnet test Shop.sln"),
+        ("meson test -C build ring", "meson test -C build"),
+        ("./build/tests --gtest_filter=Ring.*", "./build/tests"),
+        ("bats test/cli.bats", "bats test"),
         ("make test ONLY=ring", "make -j4 lint test"),
     ],
 )
@@ -54,6 +60,8 @@ def test_the_whole_clears_a_part(part, whole):
     [
         ("./gradlew test", "./gradlew test --tests TollTest"),
         ("./gradlew test", "./gradlew build -x test"),
+        ("./gradlew test", "./gradlew testDebugUnitTest"),
+        ("sbt test", "sbt 'testOnly shop.CartSpec'"),
         ("mvn test", "mvn install -DskipTests"),
         ("ctest", "ctest -R ring"),
         ("docker compose exec web pytest", "docker compose exec api pytest"),
@@ -92,6 +100,9 @@ def test_another_run_does_not_clear_it(failed, passed):
         ("(pytest && echo done) | wc -l", "7"),
         ("cargo test | tail -1", "    Finished `test` profile target(s) in 0.1s"),
         ("pytest &", ""),
+        ("make slow", "Command running in background with ID: b1"),
+        ("make slow", "Command moved to background (PID: 12). Output hidden."),
+        ("make slow", "cc a.c\nbash tool terminated command after exceeding timeout 120000 ms"),
     ],
 )
 def test_a_run_that_proves_nothing_clears_nothing(command, output):
@@ -109,6 +120,11 @@ def test_a_run_that_proves_nothing_clears_nothing(command, output):
         ("pytest", "zsh:1: command not found: pytest", "uv run pytest tests/a.py"),
         ("git checkout -b x", "fatal: cannot lock ref: Operation not permitted", "git switch -c x"),
         ("git add dist/a.js", "The following paths are ignored:\ndist", "git add -f dist/a.js"),
+        ("bundle exec rspec", "Could not locate Gemfile", "cd api && bundle exec rspec"),
+        ("swift test", "error: Could not find Package.swift in this", "cd kit && swift test"),
+        ("gradle test", "'/p' does not contain a Gradle build.", "cd app && gradle test"),
+        ("php artisan test", "Could not open input file: artisan", "cd api && php artisan test"),
+        ("cmake --build b", "Error: /p/b is not a directory", "cmake --build out"),
         ("git pull --rebase", CONFLICT, "git rebase --continue"),
     ],
 )
@@ -173,6 +189,19 @@ def test_a_merge_conflict_ends_with_the_commit():
         "kubectl -n shop delete pod web",
         "bin/rails db:drop",
         "Remove-Item -Recurse dist",
+        "git checkout src/cart.py",
+        "npx prisma db push --force-reset",
+        "dotnet ef database drop",
+        "mix ecto.reset",
+        "alembic downgrade base",
+        "pip uninstall -y shop",
+        "vagrant destroy",
+        "ssh staging 'rm -rf /srv/shop'",
+        "helm status shop",
+        "composer show monolog",
+        "terraform state show aws_db.shop",
+        "git diff-index --quiet HEAD",
+        "pg_isready",
         "python -c 'import shop'",
         "npx tsx -e 'boom()'",
         "python /tmp/try.py",
@@ -203,6 +232,7 @@ def test_only_the_failed_step_is_shown_of_a_line_that_also_destroys(line):
     [
         ("git add dist/a.js", "The following paths are ignored by one of your .gitignore files:"),
         ("git commit -m 'Drop table users'", "Blocked by a hook"),
+        ("./bin/shop list", "KeyError: 'port'"),
         ("alembic upgrade head", "relation exists"),
         ("python app.py", "Traceback (most recent call last):\nKeyError: 'port'"),
     ],
@@ -212,6 +242,11 @@ def test_any_other_failure_is_shown_until_the_work_moves_on(command, output):
     assert still_failing(failed, ran("ls"), edited("a.py"), PROMPT) == [command]
     later = after(failed, PROMPT, ran("npm install"), ran("pytest"))
     assert (len(later.open), len(later.lapsed)) == (0, 1)
+
+
+@pytest.mark.parametrize("command", ["mvn clean install", "make clean all", "go test list"])
+def test_a_check_is_shown_whatever_words_it_has(command):
+    assert still_failing(ran(command, "boom", 1)) == [command]
 
 
 def test_a_check_stays_while_the_code_does():

@@ -68,3 +68,59 @@ def test_a_failure_in_the_middle_of_a_long_output_keeps_its_values():
     failure = "--- FAIL: TestTax (0.00s)\n    cart_test.go:12: got 100, want 108\n"
     lines = pick_error_lines(trim_output(noise + failure + noise))
     assert "cart_test.go:12: got 100, want 108" in lines
+
+
+# The command, the end of a red run, a line that must be picked from it, and the end of a green run.
+VERDICTS = [
+    ("tox", "3 passed in 1s\n  lint: FAIL code 1 (1 seconds)", "lint", "  congratulations :)"),
+    ("nox", "3 passed in 1s\nnox > * lint: failed", "lint", "3 passed in 1s"),
+    ("ant test", "[junit] Test CartTest FAILED\nBUILD SUCCESSFUL", "CartTest", "BUILD SUCCESSFUL"),
+    (
+        "npx jasmine",
+        "1) cart adds\n  Message:\n    Expected 2 to be 3.\n\n2 specs, 1 failure\nFinished\nSeed 1",
+        "Expected 2 to be 3",
+        "2 specs, 0 failures",
+    ),
+    (
+        "npx ng test",
+        "Chrome 120 (Linux) Cart adds FAILED\nTOTAL: 1 FAILED, 2 SUCCESS",
+        "Cart adds",
+        "TOTAL: 3 SUCCESS",
+    ),
+    (
+        "bundle exec cucumber",
+        "cucumber features/a.feature:3 # Scenario: adds\n\n2 scenarios (1 failed, 1 passed)",
+        "a.feature:3",
+        "2 scenarios (2 passed)",
+    ),
+    (
+        "bazel test //...",
+        "//cart:test  FAILED in 0.3s\n\nExecuted 1 out of 1 test: 1 fails locally.",
+        "//cart:test",
+        "Executed 1 out of 1 test: 1 test passes.",
+    ),
+    ("meson test", "1/1 ring  FAIL  0.01s\n\nOk:  0\nFail:  1", "ring", "Ok:  1\nFail:  0"),
+    (
+        "make test",
+        "a.c:9:test_ring:FAIL: Expected 3 Was 2\n2 Tests 1 Failures 0 Ignored",
+        "Expected 3 Was 2",
+        "2 Tests 0 Failures 0 Ignored\nOK",
+    ),
+    (
+        "prove t",
+        "#   Failed test 'adds'\n#   at t/a.t line 4.\nResult: FAIL",
+        "a.t",
+        "Result: PASS",
+    ),
+    ("phpcs", "FILE: a.php\nFOUND 1 ERROR AFFECTING 1 LINE\n 3 | ERROR | No doc", "No doc", ""),
+    ("cargo fmt --check", "Diff in src/a.rs:3:\n-fn a(){}\n+fn a() {}", "src/a.rs", ""),
+    ("shellcheck a.sh", "In a.sh line 3:\necho $x\n     ^-- SC2086: Quote it.", "SC2086", ""),
+]
+
+
+@pytest.mark.parametrize(("command", "red", "wanted", "green"), VERDICTS)
+def test_less_common_runners_fail_and_pass_through_a_pipe(command, red, wanted, green):
+    piped = f"{command} 2>&1 | tail -40"
+    (failure,) = after(ran(piped, red)).open
+    assert wanted in "\n".join(failure.command.errors)
+    assert after(ran(piped, red), ran(piped, green)).open == []

@@ -1,7 +1,9 @@
 """What a step does to files and data, going by its words."""
 
 import re
+from itertools import takewhile
 
+from ai_memory.sessions.commands.arguments import INTERPRETERS
 from ai_memory.sessions.commands.steps import Step
 from ai_memory_hooks.capture.shell import program_name
 
@@ -11,9 +13,13 @@ _DESTRUCTIVE = re.compile(
        |kill|pkill|killall|taskkill|stop-process|shutdown|reboot)(?:\ |$)
     |^find\ .*\ (?:-delete|-exec\ rm)\b
     |^rsync\ .*--delete
+    |^(?:fuser\ -k|flyway\ clean)
+    |^ssh\ .*\ (?:rm|kill|pkill)[ ]
+    |\ --(?:force-reset|accept-data-loss)\b
     |^git\ (?:-C\ \S+\ )?(?:reset|clean|restore|rm|filter-branch|filter-repo|stash\ (?:drop|clear)
-       |worktree\ (?:remove|prune)|(?:branch|tag)\ (?:.*\ )?(?:-d|--delete)
-       |checkout\ (?:.*\ )?(?:--|\.|-f|--force|--ours|--theirs)
+       |worktree\ (?:remove|prune)|(?:branch|tag|update-ref)\ (?:.*\ )?(?:-d|--delete)
+       |(?:checkout|switch)\ (?:.*\ )?(?:--|\.|-f|--force|--ours|--theirs|--discard-changes)
+       |checkout\ (?:head\ \S+|\S+\.[a-z]+)|gc|submodule\ deinit
        |push\ (?:.*\ )?(?:-f|-d|--force\S*|--delete|--mirror|[+:]\S+))(?:\ |$)
     |^(?:docker|podman|kubectl|helm|terraform|tofu|pulumi|cdk|aws|gcloud|az|gh|fly|heroku)
        \S*\ (?:.*\ )?(?:rm|rmi|rb|prune|down|delete\S*|destroy|uninstall|terminate\S*)(?:\ |$)
@@ -21,6 +27,15 @@ _DESTRUCTIVE = re.compile(
     |\b(?:db[:\ ](?:drop|reset|wipe)|migrate[:\ ](?:reset|fresh)|manage\.py\ flush|unpublish)\b
     """
 )
+# Any program's subcommand or task with such a word: `pip uninstall`, `mix ecto.drop`.
+_DESTRUCTIVE_VERB = re.compile(
+    r"(?:[a-z]+[:.])*(?:rm|delete|destroy|drop|wipe|purge|prune|uninstall|reset|stop|abandon"
+    r"|rollback|downgrade)|migrate:refresh|db:schema:load"
+)
+_ASKING_VERBS = frozenset(
+    "describe has-session info inspect list log logs ls search show status view which why".split()
+)
+_MOST_SUBCOMMANDS = 3
 # Lookups to the hook, since their output is a file's content, which still can write.
 _WRITING_LOOKUP = re.compile(
     r"""(?ix)
@@ -41,7 +56,17 @@ def is_destructive(step: Step) -> bool:
     """Whether it deletes or stops something, so that nobody should be led to run it again."""
     if step.program == "git" and "commit" in step.words[:4]:
         return False  # Its message may say anything.
+    if any(map(_DESTRUCTIVE_VERB.fullmatch, _subcommands(step))):
+        return True
     return _DESTRUCTIVE.search(_line(step)) is not None
+
+
+def only_asks(step: Step) -> bool:
+    """Whether a program that we do not know was asked to show something: `helm status`."""
+    if step.program == "git":
+        return not {"-l", "--list", "diff-index", "diff-files"}.isdisjoint(step.words)
+    is_own_script = "/" in step.words[0] or step.program in INTERPRETERS
+    return not is_own_script and not _ASKING_VERBS.isdisjoint(_subcommands(step))
 
 
 def plainly_written(step: Step) -> list[str]:
@@ -76,6 +101,12 @@ def has_rewriting_option(step: Step) -> bool:
 def is_scratch(path: str) -> bool:
     """A device, or a file straight in the system's temporary folder."""
     return re.fullmatch(r"/dev/.*|\$null|(?:(?:/private)?/tmp|\$TMPDIR)/[^/]+", path) is not None
+
+
+def _subcommands(step: Step) -> list[str]:
+    """The words before the first option, which may well be operands too."""
+    words = step.words[1 : 1 + _MOST_SUBCOMMANDS]
+    return list(takewhile(lambda word: not word.startswith("-"), words))
 
 
 def _line(step: Step) -> str:

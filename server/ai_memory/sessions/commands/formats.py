@@ -66,6 +66,12 @@ _PYTHON = (
         ),
     ),
     Format(
+        runners="tox,nox",
+        failed=r"evaluation failed :\(|\S+: FAIL code \d|nox > (?:\* \S+: failed|Session \S+ failed)",
+        passed=r"congratulations :\)",
+        picks=(Pick(r": FAIL code \d|^nox > .* failed", 3),),
+    ),
+    Format(
         runners="unittest,manage.py",
         purpose=Purpose.TEST,
         failed=r"FAILED \((?:failures|errors)=",
@@ -167,6 +173,24 @@ _JAVASCRIPT = (
         ),
     ),
     Format(
+        runners="jasmine,ng test",
+        purpose=Purpose.TEST,
+        failed=rf"\d+ specs?, {_SOME} failures?|TOTAL: {_SOME} FAILED|.*: Executed \d+ of \d+ \({_SOME} FAILED\)",
+        passed=rf"{_SOME} specs?, 0 failures|TOTAL: {_SOME} SUCCESS",
+        picks=(
+            Pick(r"^\d+\) \S|\) \S.* FAILED$", 3),
+            Pick(r"^\d+ specs?, |^TOTAL: ", 1),
+            Pick(r"^\s+(?:Expected |\w*Error: )", 3),
+            _JS_FRAME,
+        ),
+    ),
+    Format(
+        runners="cypress run",
+        purpose=Purpose.BROWSER_TEST,
+        failed=rf"✖ +{_SOME} of \d+ failed",
+        passed=r"✔ +All specs passed",
+    ),
+    Format(
         runners="playwright test",
         purpose=Purpose.BROWSER_TEST,
         error=r"(?:\d+\) )(?:\[.+\] › )?\S+:\d+:\d+ › ",
@@ -263,6 +287,12 @@ _GO_AND_RUST = (
         ),
     ),
     Format(
+        runners="cargo fmt",
+        purpose=Purpose.FORMAT,
+        error=r"Diff in \S+\.rs\b",
+        picks=(Pick(r"^Diff in ", 4),),
+    ),
+    Format(
         runners="cargo test",
         purpose=Purpose.TEST,
         failed=r"test result: FAILED|error: test (?:run )?failed",
@@ -322,6 +352,17 @@ _JVM_AND_DOTNET = (
         ),
     ),
     Format(
+        runners="ant",  # Its build succeeds after a failed test, unless it is told to halt.
+        failed=r"Test \S+ FAILED$",
+        picks=(Pick(r"Test \S+ FAILED$|expected:", 5),),
+    ),
+    Format(
+        runners="bazel",
+        failed=r"Executed \d+ out of \d+ tests?: .*\bfails?\b|ERROR: Build did NOT complete",
+        passed=rf"Executed \d+ out of \d+ tests?: {_SOME} tests? pass(?:es)?\.",
+        picks=(Pick(r"^//\S+ +(?:FAILED|TIMEOUT)", 4), Pick(r"^Executed \d+ out of|^ERROR: ", 3)),
+    ),
+    Format(
         runners="sbt",
         failed=r"\[error\] (?:Failed tests:|Failed: Total|.*Compilation failed)",
         error=r"\[info\] .*\*\*\* FAILED \*\*\*",
@@ -347,9 +388,9 @@ _JVM_AND_DOTNET = (
         runners="dotnet build,dotnet test,dotnet run",
         purpose=Purpose.BUILD,
         failed=rf"Build FAILED\.|Build failed with \d|{_SOME} Error\(s\)",
-        error=r".*: error (?:CS|FS|BC|MSB|NU|NETSDK)\d+: ",
+        error=r".*: error (?:(?:CS|FS|BC|MSB|NU|NETSDK|IDE|CA)\d+|WHITESPACE): ",
         passed=r"Build succeeded\b",
-        picks=(Pick(r": error [A-Z]+\d+: ", 6), Pick(r"^\s*\d+ Error\(s\)", 1)),
+        picks=(Pick(r": error [A-Z]+\d*: ", 6), Pick(r"^\s*\d+ Error\(s\)", 1)),
     ),
 )
 
@@ -383,6 +424,17 @@ _RUBY_AND_PHP = (
         ),
     ),
     Format(
+        runners="cucumber",
+        purpose=Purpose.TEST,
+        failed=rf"\d+ scenarios? \(.*\b{_SOME} failed",
+        passed=r"(\d+) scenarios? \(\1 passed\)",
+        picks=(
+            Pick(r"^cucumber \S+ # |^\d+\) Scenario", 4),
+            Pick(r"^\d+ scenarios? ", 1),
+            Pick(r"^\s+(?:expected\b|got: )", 4),
+        ),
+    ),
+    Format(
         runners="rubocop",
         purpose=Purpose.LINT,
         failed=rf"\d+ files? inspected, ({_SOME}) offenses? detected(?!, \1 offenses? corrected)",
@@ -403,6 +455,12 @@ _RUBY_AND_PHP = (
             Pick(r"^(?:\s+at )?(?!.*/vendor/)\S+\.php:\d+$", 3),
             Pick(r"^[-+](?![-+]{2})\s*\S|(?:Fatal|Parse) error: ", 4),
         ),
+    ),
+    Format(
+        runners="phpcs",
+        purpose=Purpose.LINT,
+        failed=rf"FOUND {_SOME} ERRORS? ",
+        picks=(Pick(r"^FILE: ", 3), Pick(r"^\s*\d+ \| ERROR ", 6)),
     ),
     Format(
         runners="phpstan",
@@ -445,6 +503,41 @@ _NATIVE = (
         ),
     ),
     Format(
+        runners="meson test",
+        purpose=Purpose.TEST,
+        failed=rf"(?:Fail|Timeout): +{_SOME}$",
+        passed=rf"Ok: +{_SOME}\n(?:Expected Fail: .*\n)?Fail: +0$",
+        picks=(Pick(r"^\s*\d+/\d+ .* (?:FAIL|TIMEOUT) ", 4), Pick(r"^Fail: ", 1)),
+    ),
+    Format(  # Unity and doctest, which are compiled into the project's own test program.
+        purpose=Purpose.TEST,
+        failed=rf"\d+ Tests {_SOME} Failures |Status: FAILURE!",
+        passed=rf"{_SOME} Tests 0 Failures |Status: SUCCESS!",
+        picks=(
+            Pick(r"^\S+:\d+:(?:\w+:FAIL| ERROR: )", 4, r"\s+values: ", 1),
+            Pick(r"^\d+ Tests \d+ Failures|^test cases: ", 1),
+        ),
+    ),
+    Format(
+        runners="prove",
+        purpose=Purpose.TEST,
+        failed=r"Result: FAIL$",
+        passed=r"Result: PASS$",
+        picks=(Pick(r"^#\s+Failed test", 3, r"#\s+(?:at |got: |expected: )", 3),),
+    ),
+    Format(
+        runners="swiftlint",
+        purpose=Purpose.LINT,
+        failed=rf"Done linting! Found \d+ violations?, {_SOME} serious",
+        passed=r"Done linting! Found \d+ violations?, 0 serious",
+    ),
+    Format(
+        runners="shellcheck",
+        purpose=Purpose.LINT,
+        error=r"\^[-^]* SC\d+",
+        picks=(Pick(r"^In \S+ line \d+:", 4), Pick(r"\^ SC\d+|- SC\d+", 4)),
+    ),
+    Format(
         runners="cmake",
         failed=r"-- Configuring incomplete",
         error=r"CMake Error\b",
@@ -464,7 +557,7 @@ _NATIVE = (
         purpose=Purpose.TEST,
         failed=rf"(?:\d+ \w+, )*\d+ tests?, {_SOME} failures?",
         passed=rf"(?:\d+ \w+, )*{_SOME} tests?, 0 failures",
-        picks=(Pick(r"^\s+\d+\) test ", 2, _TEXT, 4), Pick(r"\d+ tests?, \d+ failure", 1)),
+        picks=(Pick(r"^\s+\d+\) test ", 2, _TEXT, 5), Pick(r"\d+ tests?, \d+ failure", 1)),
     ),
     Format(
         runners="dart test",
@@ -491,7 +584,8 @@ _GENERAL = (
         failed=r"g?make(?:\[\d+\])?: \*\*\* (?!.*\(ignored\))|npm (?:ERR!|error) |ELIFECYCLE\b"
         r"|ERR_PNPM_|error Command failed with exit code|error: script \".*\" exited with code"
         r"|ERROR +(?:task failed|run failed)|error: Recipe `.*` failed|task: Failed to run task"
-        r"|rake aborted!|Script .* returned with error code|ERROR: failed to (?:solve|build)",
+        r"|rake aborted!|Script .* returned with error code|ERROR: failed to (?:solve|build)"
+        r"|(?:> +)?NX +Running targets? .* failed",
         passed=r"Tasks: +(\d+) successful, \1 total|(?:NX +)?Successfully ran target",
     ),
     Format(  # Totals.
@@ -551,6 +645,10 @@ MISTAKE = (
     r"|NO_IMPORTER_MANIFEST|no POM in this directory|MSB1003|not a git repository"
     r"|no configuration file provided|python[\d.]*: No module named|Failed to spawn: "
     r"|no tests ran|^No test(?:s| files) found|node_modules missing|^ERROR: not found: "
+    r"|(?:(?:could not|cannot) (?:find|locate)(?: an?)?|^(?:error: )?no) "
+    r"(?:Gemfile|Package\.swift|Mix\.Project|pubspec\.yaml|tsconfig\.json|composer\.json|Rakefile)"
+    r"|does not contain a Gradle build|could not open input file|^Test file \".*\" not found"
+    r"|^Error: (?:\S+ is not a directory|could not load cache)|externally-managed-environment"
 )
 # The machine stood in its way: a sandbox, the network, a lock.
 OBSTACLE = (

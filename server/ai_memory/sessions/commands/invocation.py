@@ -11,9 +11,13 @@ from ai_memory.sessions.commands.steps import Step, joined, steps_of
 
 _ANY_RUNNER = Runner("")
 # They ask a question of something that is running. The answer may be an error.
-_PROBES = "curl wget http ping nc telnet sqlite3 psql mysql mongosh redis-cli json.tool openssl"
+_PROBES = (
+    "curl wget http ping nc telnet sqlite3 psql mysql mongosh redis-cli json.tool openssl "
+    "pg_isready fuser getent pkg-config dpkg-query ast-grep zgrep"
+)
 # A variable with such a name turns on tests that are otherwise skipped.
 _TURNS_ON_TESTS = re.compile(r"\w*(?:E2E|INTEGRATION|SLOW|LIVE)\w*=")
+_ANDROID_TESTS = re.compile(r"test\w+UnitTest")  # One build variant's share of `test`.
 _ONLY_REPORTS = ("--check", "--diff", "-l", "--list-different", "--verify-no-changes")
 _LEAVES_FILES_ALONE = ("git add", "git commit", "git fetch", "git push", "git tag", "gh api")
 
@@ -141,9 +145,13 @@ def _may_write(step: Step) -> bool:
 def _runs_of(step: Step) -> list[Invocation]:
     call = call_of(step.words)
     if call.runner:
-        return _runner_runs(call, call.runner, step)
+        runs = _runner_runs(call, call.runner, step)
+        if effects.only_asks(step) and not any(run.is_check for run in runs):
+            return [replace(run, is_probe=True) for run in runs]
+        return runs
     is_probe = call.is_inline_code or effects.is_scratch(call.script)
     is_probe = is_probe or step.program in _PROBES.split()
+    is_probe = is_probe or (effects.only_asks(step) and not purpose_of(call.name))
     purpose = None if is_probe or step.is_fed else purpose_of(call.name)
     if purpose:
         (run,) = _runner_runs(call, replace(_ANY_RUNNER, purpose=purpose), step)
@@ -195,6 +203,12 @@ def _task_run(run: Invocation, task: str) -> Invocation:
     if run.runner == "gradle" and ":" in task:  # `:core:test` is one module's `test`.
         module, _, task = task.rpartition(":")
         narrowing |= {f"module {module.strip(':')}"}
+    if run.runner == "gradle" and _ANDROID_TESTS.fullmatch(task):
+        narrowing |= {f"variant {task}"}
+        task = "test"
+    if run.runner == "sbt" and task.startswith(("testOnly", "testQuick")):
+        narrowing |= {task}
+        task = "test"
     name = f"{run.runner} {task}".strip()
     return replace(run, runner=name, narrowing=narrowing, purpose=purpose_of(name), is_task=True)
 
@@ -203,5 +217,6 @@ def _targets(operands: list[str], folder: str, runner: Runner) -> frozenset[str]
     named = [word for word in operands if word not in runner.everything.split()]
     if runner.language == "go" and runner.names.startswith("go ") and named in ([], ["."]):
         return frozenset([joined(folder, "(this package)")])  # Go alone means one folder by that.
+    named = [word for word in named if not word.endswith((".sln", ".slnx"))]  # All its projects.
     targets = {joined(folder, word.removesuffix("...")) for word in named}
     return frozenset() if folder in targets else frozenset(targets)

@@ -20,6 +20,12 @@ _CANCELLED = re.compile(
     r"|<tool_use_error>)|^Command aborted\s*\Z",
     re.MULTILINE,
 )
+# The agent stopped waiting, and some then report the call as a success.
+_NOT_WAITED_FOR = re.compile(
+    r"(?im)^(?:command|process) (?:is )?(?:running in|moved to) (?:the )?background"
+    r"|^process running with session id|^command (?:timed out|was automatically cancelled)"
+    r"|^\w+ tool terminated command after"
+)
 _EXIT_1_MEANS_NO = ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "lsof")
 _TROUBLE = r"(?i)\b(?:errors?|fail\w*|fatal|cannot|denied|killed)\b"
 _TESTS = (Purpose.TEST, Purpose.BROWSER_TEST)
@@ -36,6 +42,8 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
     if exit_code == _INTERRUPTED_CODE or _CANCELLED.search(output):
         return Outcome.CANCELLED
     steps, printed = steps_of(command), Output(output)
+    if not exit_code and not reported_failure and _NOT_WAITED_FOR.search(output):
+        return Outcome.FAILED if printed.has_red_verdict else Outcome.UNKNOWN
     checks = [run for run in runs if run.is_check]
     if exit_code in _STOPPED_CODES and not checks and not printed.red_formats:
         return Outcome.UNKNOWN

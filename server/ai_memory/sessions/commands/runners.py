@@ -48,7 +48,10 @@ COSMETIC = (
     "--tb= --maxfail= --reporter= --format= --formatter= --output-format= --timeout= --jobs= -j= "
     "--maxWorkers= --workers= --testTimeout= --log-level= --loglevel="
 )
-NARROWING = "--filter= --grep= --exclude= --ignore= --skip= --shard= --testNamePattern="
+NARROWING = (
+    "--filter= --grep= --exclude= --ignore= --skip= --shard= --testNamePattern= --gtest_filter= "
+    "-Dtest-filter="
+)
 # Other options whose value must not be taken for something to check.
 VALUED = "--config= -c= --project= --configuration= --target= --profile= --env= --root="
 
@@ -135,6 +138,7 @@ RUNNERS = (
         cosmetic="-f= -fd -fp -b --seed= --order=",
     ),
     Runner("rails test", "ruby", Purpose.TEST, narrowing="-n= --name=", cosmetic="--seed="),
+    Runner("cucumber,cucumber-js,behat,behave", "", Purpose.TEST, narrowing="-t= --tags= --name="),
     Runner("rubocop,standardrb", "ruby", Purpose.LINT, narrowing="--only=", cosmetic="-a -A"),
     Runner(
         "phpunit,pest,paratest,artisan test",
@@ -156,6 +160,7 @@ RUNNERS = (
         cosmetic="--output-on-failure -V -VV -C=",
         folder="--test-dir=",
     ),
+    Runner("meson test", "c", Purpose.TEST, narrowing="--suite=", cosmetic="-C="),
     Runner("cmake --build", "c", Purpose.BUILD, narrowing="--target= -t="),
     Runner("cmake", "c", Purpose.OTHER),
     *_each("gcc,g++,cc,c++,clang,clang++", "c", Purpose.BUILD),
@@ -163,6 +168,9 @@ RUNNERS = (
     Runner("mix test", "elixir", Purpose.TEST, narrowing="--only= --failed"),
     Runner("dart test,flutter test", "dart", Purpose.TEST, narrowing="--name= --plain-name="),
     *_each("shellcheck,bash -n,sh -n", "shell", Purpose.LINT),
+    Runner("bats", "shell", Purpose.TEST, narrowing="-f="),
+    Runner("prove", "perl", Purpose.TEST),
+    Runner("cabal test,stack test", "haskell", Purpose.TEST, everything="all"),
     Runner("php -l", "php", Purpose.LINT),
     Runner("node --check", "javascript", Purpose.LINT),
     Runner("pre-commit run", "", Purpose.OTHER, narrowing="--files", widening="--all-files -a"),
