@@ -90,6 +90,70 @@ def test_a_clean_file_is_not_always_a_reverted_one(sandbox, repo, claude, git, h
     assert "reverted" not in handed_on(claude)
 
 
+def test_what_another_committed_before_a_resume_was_not_reverted(
+    claude, started, commit, handed_on
+):
+    claude.edit("calc.py")
+    claude.end()
+    codex = started("codex")
+    codex.prompt("continue")
+    codex.edit("calc.py")
+    commit(codex, "Tidy up")
+    codex.end()
+    claude.start("resume")
+    claude.turn("Add a CSV export", "export.py")
+    assert "reverted" not in handed_on(claude)
+
+
+def test_stashed_work_is_unfinished_and_says_where_it_is(claude, git, handed_on):
+    claude.edit("calc.py")
+    git(claude, "stash", "-q")
+    claude.reply()
+    told = handed_on(claude)
+    assert "Unfinished" in told and "- Changed:" not in told
+    assert "now in `git stash`: `calc.py`" in told
+
+
+def test_work_that_is_back_from_the_stash_is_changed_again(claude, git, handed_on):
+    claude.edit("calc.py")
+    git(claude, "stash", "-q")
+    claude.reply()
+    git(claude, "stash", "apply", "-q")
+    told = handed_on(claude)
+    assert "- Changed: `calc.py`" in told and "now in" not in told
+
+
+@pytest.mark.parametrize(("mode", "is_changed"), [("--hard", False), ("--soft", True)])
+def test_a_commit_that_was_reset_is_undone(claude, git, commit, handed_on, mode, is_changed):
+    claude.edit("calc.py")
+    commit(claude, "Try a cache")
+    git(claude, "reset", "-q", mode, "HEAD~1")
+    claude.reply()
+    told = handed_on(claude)
+    assert "Undone by a reset" in told and "Try a cache" in told
+    assert "Committed" not in told
+    assert ("Changed: `calc.py`" in told) == is_changed
+
+
+def test_a_commit_that_a_branch_keeps_is_not_undone(claude, git, commit, handed_on):
+    claude.edit("calc.py")
+    commit(claude, "Try a cache")
+    git(claude, "branch", "cache")
+    git(claude, "reset", "-q", "--hard", "HEAD~1")
+    claude.reply()
+    told = handed_on(claude)
+    assert "Committed" in told and "Undone" not in told
+
+
+def test_an_amended_commit_is_told_once(claude, git, commit, handed_on):
+    claude.edit("calc.py")
+    commit(claude, "Tidy pu")
+    git(claude, "commit", "-q", "--amend", "-m", "Tidy up")
+    claude.reply()
+    told = handed_on(claude)
+    assert "Tidy up" in told and "Tidy pu" not in told
+
+
 def test_a_new_file_is_uncommitted_whatever_git_is_set_to_show(sandbox, engine, repo, claude):
     sandbox.git(repo, "config", "status.showUntrackedFiles", "no")
     claude.edit("new/module.py")

@@ -42,13 +42,16 @@ def failing(work: Work) -> Section:
 
 def files_and_checkout(work: Work, git_now: GitState | None) -> Section:
     changes, task = work.changes, work.task_in_hand
-    own = [file for file in task.files if file not in changes.reverted]
+    own = changed_files(work)
     earlier = [file for file in reversed(changes.pending) if file not in own]
     items = [_file_list("Changed", own, work, 0)] if own else []
     if earlier:
         items.append(_file_list("Changed earlier, and not committed", earlier, work, 0.5))
     if reverted := list(reversed(changes.reverted)):
         items.append(_file_list("Tried and reverted", reverted, work, 1))
+    if stashed := list(reversed(changes.stashed)):
+        items.append(_file_list("Changed, and now in `git stash`", stashed, work, 0))
+    items += [Item(f"- {undone_line(commit)}", 1) for commit in task.undone_commits]
     for age, commit in enumerate(reversed(task.commits)):
         items.append(_commit_item(commit, 1 + age / 2))
     if git := work.git or git_now:
@@ -58,6 +61,23 @@ def files_and_checkout(work: Work, git_now: GitState | None) -> Section:
     if news := _news_of_checkout(work, git_now):
         items.append(Item(f"- {news}"))
     return Section("Files and checkout", items)
+
+
+def changed_files(work: Work) -> list[str]:
+    """Of the task in hand, without those whose changes have left the checkout."""
+    gone = {*work.changes.reverted, *work.changes.stashed, *_undone_files(work)}
+    return [file for file in work.task_in_hand.files if file not in gone]
+
+
+def _undone_files(work: Work) -> set[str]:
+    task = work.task_in_hand
+    undone = {file for commit in task.undone_commits for file in commit.files}
+    committed = {file for commit in task.commits for file in commit.files}
+    return undone - committed - work.changes.pending.keys()
+
+
+def undone_line(commit: Committed) -> str:
+    return f"Undone by a reset: commit {commit_line(commit)}"
 
 
 def open_plan(work: Work) -> Section:
@@ -102,6 +122,7 @@ def finished_earlier(work: Work) -> Section:
     in_hand = work.task_in_hand.turns[0]
     done = [task for task in work.tasks if in_hand not in task.turns and work.is_done(task)]
     done = [task for task in done if not set(task.files) <= work.changes.reverted.keys()]
+    done = [task for task in done if task.commits or not task.undone_commits]
     items = [_finished_item(task, work, age) for age, task in enumerate(reversed(done))]
     return Section("Finished earlier", items[::-1])
 

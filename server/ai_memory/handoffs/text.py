@@ -44,10 +44,11 @@ def describe_finished(work: Work, opening: str, page: str, budget: int = _FINISH
         limit = 600 if task.has_edits else 1_000
         lines.append(f"The agent's claim: {message_line(last_words, limit)}")
     reverted = work.changes.reverted
-    if files := [work.shown(file) for file in task.files if file not in reverted]:
+    if files := [work.shown(file) for file in results.changed_files(work)]:
         lines.append(f"Changed: {code_list(files, 6)}")
     if files := [work.shown(file) for file in task.files if file in reverted]:
         lines.append(f"Tried and reverted: {code_list(files, 4)}")
+    lines += map(results.undone_line, task.undone_commits[-_MAX_COMMITS:])
     lines += [f"Committed {results.commit_line(each)}" for each in task.commits[-_MAX_COMMITS:]]
     head, closing = "\n".join(lines), f"The whole session: {page}"
     is_told = not request.is_answer and size(request.prompt) <= 300

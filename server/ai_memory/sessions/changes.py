@@ -26,6 +26,7 @@ class Changes:
         self.files: dict[str, None] = {}  # In order of their first edit.
         self.pending: dict[str, PendingEdit] = {}  # In order of their last edit.
         self.reverted: dict[str, None] = {}
+        self.stashed: dict[str, None] = {}
         self.other_checkouts: dict[str, None] = {}  # In order of their last use.
         self.readings: dict[str, GitState] = {}  # By checkout.
         self.branches: dict[str, str] = {}
@@ -73,6 +74,7 @@ class Changes:
             self.pending[path] = self.pending.pop(path, PendingEdit(at))
             self.pending[path].turns.add(turn)
             self.reverted.pop(path, None)
+            self.stashed.pop(path, None)
             self._last_turn_of[path] = turn
             turn.files.pop(path, None)
             turn.files[path] = None
@@ -87,7 +89,11 @@ class Changes:
         is_first_sight = moved.branch and moved.checkout not in self.branches
         if moved.branch:
             self.branches[moved.checkout] = moved.branch
-        for edit in () if is_first_sight else self.pending.values():
+        if not is_first_sight:
+            self.lose_track_of_head()
+
+    def lose_track_of_head(self) -> None:
+        for edit in self.pending.values():
             edit.has_head_moved = True
 
     def note_reading(self, git: GitState, turn: Turn) -> None:
@@ -97,6 +103,10 @@ class Changes:
         for file, last_turn in self._last_turn_of.items():
             if self.checkout_of(file) != git.checkout:
                 continue
+            if file not in git.stashed:
+                self.stashed.pop(file, None)
+            elif file in self.pending:
+                self.stashed[file] = None
             if _is_listed(file, git):
                 self.pending.setdefault(file, PendingEdit(git.at, {last_turn}))
                 self.reverted.pop(file, None)

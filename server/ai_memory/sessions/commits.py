@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from ai_memory.text import shortened
 from ai_memory.user_git import git
 from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.capture.progress import reflog_file
+from ai_memory_hooks.capture.progress import reflog_file, size_of
 from ai_memory_hooks.capture.redaction import clean
 
 _MAX_REFLOG_BYTES = 64 * 1024
 _MAX_MESSAGE_BYTES = 2_000
 _MAX_FILES = 200
+_RECENT_MOVES = 10
+_MAX_UNDONE = 20
 _REFLOG_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t([^:\n]*):? ?(.*)")
 _TRAILERS = re.compile(r"(?:\n+[A-Z]\w*(?:-\w+)+: .*)+\Z")
 _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$")
@@ -50,6 +52,30 @@ def head_moves(worktree: str, start: int, end: int) -> list[HeadMove]:
         text = file.read(end - start).decode(errors="replace")
     moves = (HeadMove(*found) for found in _REFLOG_LINE.findall(text))
     return [move for move in moves if move.before != move.after or move.branch]
+
+
+def recent_moves(worktree: str) -> list[HeadMove]:
+    try:
+        return head_moves(worktree, 0, size_of(reflog_file(worktree)))[-_RECENT_MOVES:]
+    except OSError:
+        return []
+
+
+def amended_commits(moves: list[HeadMove]) -> tuple[str, ...]:
+    return tuple(move.before for move in moves if move.action == "commit (amend)")
+
+
+def undone_commits(worktree: str, moves: list[HeadMove]) -> tuple[str, ...]:
+    """Those that a reset stepped back over, and that no branch has."""
+    undone: list[str] = []
+    for move in (each for each in moves if each.action == "reset"):
+        # A reset to anywhere else may land on the same work, squashed or rebased.
+        if git(worktree, "merge-base", "--is-ancestor", move.after, move.before) is None:
+            continue
+        kept = (move.after, "HEAD", "--branches", "--remotes")
+        listed = git(worktree, "rev-list", f"-{_MAX_UNDONE}", move.before, "--not", *kept, "--")
+        undone += (listed or "").split()
+    return tuple(undone)
 
 
 def read_commit(policy: Policy, commit: str) -> tuple[str, list[str]] | None:

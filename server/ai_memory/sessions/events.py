@@ -206,6 +206,9 @@ class GitState(Entry):
     checkout: str = ""  # Empty for the session's own. All paths start from the session's.
     written: tuple[str, ...] = ()  # Changed while one of the session's commands ran.
     reverted: tuple[str, ...] = ()  # Edited by the session, and now as they were before.
+    stashed: tuple[str, ...] = ()  # Edited by the session, and now only in the latest stash.
+    amended: tuple[str, ...] = ()  # Recent commits that an amendment has replaced...
+    undone: tuple[str, ...] = ()  # ...and those that a reset has taken off every branch.
 
 
 class Committed(Entry):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ai_memory.sessions.changes import Changes
+from ai_memory.sessions.commits import amended_commits, recent_moves, undone_commits
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.paths import OWN_CHECKOUT, name_in, path_to
 from ai_memory.user_git import git
@@ -29,6 +30,7 @@ class Status:
     branch: str
     head: str
     paths: dict[str, None]  # Uncommitted. A wholly untracked folder is one, ending in a slash.
+    has_stash: bool = False
 
     def lists(self, name: str) -> bool:
         folders = (name[: end + 1] for end, char in enumerate(name) if char == "/")
@@ -40,7 +42,7 @@ def read_status(policy: Policy) -> Status | None:
         return None
     # The user's settings may hide untracked files, which would then look committed.
     options = ("--porcelain=v2", "--branch", "--no-renames", "--untracked-files=normal", "-z")
-    if (output := git(policy.folder, "status", *options)) is None:
+    if (output := git(policy.folder, "status", "--show-stash", *options)) is None:
         return None
     headers, paths = {}, []
     for line in filter(None, output.split("\0")):
@@ -50,7 +52,8 @@ def read_status(policy: Policy) -> Status | None:
         elif line[0] in _FIELDS_BEFORE_PATH:
             paths.append(line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1])
     head = headers.get("branch.oid", "").removeprefix("(initial)")
-    return Status(clean(headers.get("branch.head", "")), head, dict.fromkeys(paths))
+    branch = clean(headers.get("branch.head", ""))
+    return Status(branch, head, dict.fromkeys(paths), has_stash="stash" in headers)
 
 
 def read_git_state(policy: Policy, edited: Collection[str], now: float) -> GitState | None:
@@ -69,6 +72,9 @@ def git_state(
     own = dict.fromkeys(name for name in edited if status.lists(name))
     others = [path for path in status.paths if path not in own]
     listed = [clean(path) for path in others[:MAX_UNCOMMITTED] if not policy.ignores(path)]
+    in_stash = _in_latest_stash(policy) if status.has_stash and edited else set()
+    stashed = [name for name in edited if name in in_stash and name not in own]
+    moves = recent_moves(policy.checkout.worktree) if edited else []
     return GitState(
         id=new_id(),
         at=now,
@@ -77,6 +83,9 @@ def git_state(
         uncommitted=tuple(path_to(checkout, name) for name in (*own, *listed)),
         more_uncommitted=len(others[MAX_UNCOMMITTED:]),
         checkout=checkout,
+        stashed=tuple(path_to(checkout, name) for name in stashed),
+        amended=amended_commits(moves),
+        undone=undone_commits(policy.checkout.worktree, moves),
     )
 
 
@@ -113,9 +122,13 @@ def reverted_of(status: Status, policy: Policy, edited_at: dict[str, float]) -> 
         return []
     # Status is silent on an ignored file too, and on one that was put aside.
     ignored = git(policy.folder, "-c", "core.quotePath=false", "check-ignore", "--", *clean_again)
-    stashed = git(policy.folder, "stash", "show", "--include-untracked", "--name-only", "-z")
-    elsewhere = {*(ignored or "").splitlines(), *(stashed or "").split("\0")}
+    elsewhere = {*(ignored or "").splitlines(), *_in_latest_stash(policy)}
     return [name for name in clean_again if name not in elsewhere]
+
+
+def _in_latest_stash(policy: Policy) -> set[str]:
+    names = git(policy.folder, "stash", "show", "--include-untracked", "--name-only", "-z")
+    return set((names or "").split("\0"))
 
 
 def _last_change(path: str) -> float:

@@ -55,6 +55,10 @@ class Task:
         return [commit for turn in self.turns for commit in turn.commits]
 
     @property
+    def undone_commits(self) -> list[Committed]:
+        return [commit for turn in self.turns for commit in turn.undone_commits]
+
+    @property
     def plan(self) -> Proposed | None:
         decisions = (decision for turn in reversed(self.turns) for decision in turn.decisions[::-1])
         return next((each for each in decisions if isinstance(each, Proposed)), None)

@@ -28,6 +28,7 @@ class Turn:
     # The last few that did more than look.
     commands: deque[Command] = field(default_factory=lambda: deque(maxlen=_COMMANDS_KEPT))
     commits: list[Committed] = field(default_factory=list)
+    undone_commits: list[Committed] = field(default_factory=list)
     summary: str = ""  # Of a compaction during or after it.
     tool_calls: int = 0
     is_finished: bool = False  # The agent ended it with a reply.

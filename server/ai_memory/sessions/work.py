@@ -118,7 +118,11 @@ class Work:
         """It built something, ended its last turn, and left nothing uncommitted."""
         has_built = task.has_edits or bool(task.commits)
         is_pending = any(not e.turns.isdisjoint(task.turns) for e in self.changes.pending.values())
-        return has_built and not is_pending and task.turns[-1].is_finished
+        is_put_aside = bool(self.stashed_of(task))
+        return has_built and not is_pending and not is_put_aside and task.turns[-1].is_finished
+
+    def stashed_of(self, task: Task) -> list[str]:
+        return [file for file in self.changes.stashed if file in task.files]
 
     def shown(self, path: str) -> str:
         """A path as it is known in the checkout where the work is."""
@@ -132,11 +136,12 @@ class Work:
         return any(text == each.text for turn in self.turns[-2:] for each in turn.messages[-50:])
 
     def unfinished(self, git_now: GitState | None = None) -> tuple[Unfinished, ...]:
+        stashed = self.stashed_of(self.task_in_hand)
         reasons = {
             Unfinished.FAILING: any(not failure.is_slip for failure in self.failures.open),
             Unfinished.PLAN: self.open_plan,
             Unfinished.CUT_SHORT: self.ending not in (Ending.WAITING, Ending.FINISHED),
-            Unfinished.UNCOMMITTED: self.changes.uncommitted(git_now),
+            Unfinished.UNCOMMITTED: self.changes.uncommitted(git_now) or stashed,
             Unfinished.DESIGN: self._closing_talk().is_design_talk,
             Unfinished.NOTE: self.note,
         }
@@ -156,6 +161,7 @@ class Work:
             case events.GitState():
                 self.changes.note_reading(event, self.turns[-1] if self.turns else Turn())
                 self.failures.note_reverted(event.reverted)
+                self._note_rewritten_commits(event)
             case events.Committed():
                 self._note_commit(event)
             case events.HeadMoved():
@@ -196,6 +202,9 @@ class Work:
         if isinstance(event, events.Edit | events.Command | events.ToolUse):
             self._turn.tool_calls += 1
         match event:
+            case events.Started() if event.source != "compact":
+                # Anyone may have committed its edits while it was away.
+                self.changes.lose_track_of_head()
             case events.Prompt():
                 self._note_prompt(event)
             case events.Edit():
@@ -265,6 +274,14 @@ class Work:
         self.changes.note_commit(commit)
         self._turn.commits.append(commit)
         self.failures.note_commit()
+
+    def _note_rewritten_commits(self, git: GitState) -> None:
+        if not git.amended and not git.undone:
+            return
+        gone = {*git.amended, *git.undone}
+        for turn in self.turns:
+            turn.undone_commits += [each for each in turn.commits if each.commit in git.undone]
+            turn.commits = [each for each in turn.commits if each.commit not in gone]
 
     def _note_head_moved(self, moved: events.HeadMoved) -> None:
         known = self.changes.branches.get(moved.checkout)
