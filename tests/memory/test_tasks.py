@@ -82,7 +82,37 @@ def test_what_was_inherited_ends_when_the_user_turns_to_something_else(started, 
     assert "changelog" not in told
 
 
-@pytest.mark.parametrize("prompt", ["continue", "Continua, por favor", "继续", "Fortsett"])
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Make the continue button on the signup page blue",
+        "Let the config loader pick up environment variables",
+        "Add the plan picker to the pricing page",
+        "Move the design tokens into their own package",
+    ],
+)
+def test_a_request_that_only_sounds_like_going_on_is_its_own_task(started, handed_on, prompt):
+    started().work(TASK_A).end()
+    second = started("codex")
+    second.prompt(prompt)
+    second.edit("page.py")
+    told = handed_on(second)
+    assert section(told, "Current task") == f"\n> {prompt}"
+    assert "still fail" not in told
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "continue",
+        "Continua, por favor",
+        "继续",
+        "Fortsett",
+        "Can you pick up from there and get it green",
+        "Continúa con lo que quedó pendiente ayer",
+        "Dokończ to, co zaczął Claude",
+    ],
+)
 def test_a_task_spans_agents_with_what_was_found(engine, started, handed_on, prompt):
     first = started().work(TASK_A)
     first.say("The cause is that round() goes to the even digit.")
@@ -209,6 +239,23 @@ def test_a_resumed_session_hears_once_what_others_did(engine, started, commit, h
     told = handed_on(claude)
     assert "still fail" not in told
     assert "never change the signature" in section(told, "What the user asked")
+
+
+def test_a_resumed_session_keeps_a_constraint_in_any_language(started, commit, handed_on):
+    claude = started().work(TASK_A)
+    claude.end()
+    codex = started("codex")
+    codex.prompt("Korjaa testi, älä muuta funktion nimeä")
+    codex.edit("calc.py")
+    codex.run("pytest -q", PASSED)
+    commit(codex, "Add, where it subtracted")
+    codex.reply()
+    codex.turn("Translate the menu into Swedish", "menu.py")
+    codex.end()
+    claude.start("resume")
+    claude.turn(TASK_B, "export.py")
+    asked = section(handed_on(claude), "What the user asked")
+    assert "älä muuta funktion nimeä" in asked and "Swedish" not in asked
 
 
 def test_a_resumed_session_hears_nothing_of_other_checkouts(sandbox, started):

@@ -24,6 +24,16 @@ def test_a_short_answer_keeps_its_question(started, handed_on):
     assert "- yes (to the agent's: `legacy_orders` is unused. Want me to drop" in handed_on(claude)
 
 
+@pytest.mark.parametrize("answer", ["tak, usuń ją", "evet, sil gitsin", "igen, töröld"])
+def test_it_does_so_in_any_language(started, handed_on, answer):
+    claude = started()
+    claude.turn(REQUEST, "tax.py", reply="That is done. Shall I drop `legacy_orders`?")
+    claude.prompt(answer)
+    claude.edit("migration.sql")
+    task = section(handed_on(claude), "Current task")
+    assert "drop `legacy_orders`?" in task and answer in task
+
+
 @pytest.mark.parametrize(
     ("tool", "result"),
     [

@@ -1,6 +1,7 @@
 """When a session has taken up another's work, and what it then inherits."""
 
 import os
+from itertools import pairwise
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.sessions import events, prompts
@@ -69,13 +70,21 @@ def inheritance(work: Work, handoff: Handoff, worktree: str, now: float) -> even
 
 def instructions_of(work: Work, handoff: Handoff, now: float) -> events.Inherited:
     """What a resumed session keeps of work that another has finished since."""
-    said = [turn.prompt for turn in work.turns if turn.is_statement and not turn.from_agent]
+    # What was said on taking work up is about that work, whatever its words.
+    on_taking_up = {turn for before, turn in pairwise(work.turns) if before.from_agent}
+    requests = {task.request for task in work.tasks} - on_taking_up
+    said = [
+        shortened(turn.prompt, _MAX_MESSAGE_BYTES)
+        for turn in work.turns
+        if turn.is_statement and not turn.from_agent
+        if prompts.sounds_like_instruction(turn.prompt) or not (turn in requests or turn.is_answer)
+    ]
     return events.Inherited(
         id=f"instructions-{handoff.id}",
         at=now,
         handoff=handoff.id,
         from_agent=handoff.from_agent,
-        instructions=tuple(filter(prompts.sounds_like_instruction, said))[-_MAX_INSTRUCTIONS:],
+        instructions=tuple(said[-_MAX_INSTRUCTIONS:]),
     )
 
 

@@ -56,11 +56,23 @@ _ASKS_TO_KNOW = re.compile(
     r"(?:what|why|how|where|which|who|explain|describe|summari[sz]e|tell me|show me)\b"
 )
 _POLITE_REQUEST = re.compile(rf"{_LEAD_IN}(?:can|could|would|will) (?:you|we)\b")
+# As an order to the agent, and not as in "the continue button" or "let the loader pick up X".
+_TOLD_TO_GO_ON = (
+    r"(?:^|[,.;:!?]|\b(?:please|you|we|let[’']?s|and|now|just|then|so|ok(?:ay)?|yes|(?:want|like) "
+    r"(?:you )?to))\W*(?:contin[uú]\w*|carry on|pick up|take over|sigue|prossiga|продолж\w+)\b"
+)
+# With no noun after it, as there is in "the plan picker" or "the design tokens".
+_THE_PLAN = (
+    r"\b(?:the|that|our|its) (?:design|plan|hand-?off)\b(?! (?!(?:we|you|i|it|that|which|from"
+    r"|in|for|and|but|with\w*|as|above|now|then|please|step|exactly|is|says|claude|codex|gemini)\b)\w)"
+)
 _REFERS_BACK = re.compile(
-    r"(?i)\b(?:continue|carry on|pick up|left off|take over|hand-?off|(?:last|other|previous) "
-    r"(?:session|agent)|(?:the|that|our|its) (?:design|plan)"
+    rf"(?i){_TOLD_TO_GO_ON}|{_THE_PLAN}|^继续|\bmach\w* (?:\w+ ){{0,3}}weiter\b"
+    r"|\b(?:left off|(?:last|other|previous) (?:session|agent)"
     r"|(?:we|as) (?:discussed|agreed|designed))\b"
 )
+# "Yes" and "no" are short in most languages, and stand before a comma.
+_BRIEF_OPENING = re.compile(r"(?i)(?!(?:now|next|also|then|and|so|ok|okay|hey|hi)\b)\w{1,5}[,，、]")
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|keep going)\b|\b(?:that|this)\W*$")
 _ABANDONS = re.compile(
     r"(?i)\b(?:forget (?:about )?(?:that|it|this)|never ?mind|something else|new task"
@@ -102,6 +114,11 @@ def points_at_something(prompt: str) -> bool:
 def refers_back(prompt: str) -> bool:
     """Points to earlier work in place of describing its own."""
     return len(prompt) <= 2 * _MAX_QUESTION_LENGTH and _REFERS_BACK.search(prompt) is not None
+
+
+def opens_like_yes_or_no(prompt: str) -> bool:
+    is_brief = is_short(prompt) and len(_stems(prompt)) <= _MOST_WORDS_OF_ASSENT
+    return is_brief and _BRIEF_OPENING.match(prompt) is not None
 
 
 def denies(prompt: str) -> bool:

@@ -174,7 +174,17 @@ def _picks_up(inherited: Task, turn: Turn) -> bool:
         return True
     was_under_way = not inherited.turns[-1].is_finished
     is_remark = prompts.is_terse(turn.prompt) or prompts.sounds_like_instruction(turn.prompt)
-    return was_under_way and is_remark
+    return was_under_way and (
+        is_remark or _names_agent(turn.prompt, inherited.turns[-1].from_agent)
+    )
+
+
+def _names_agent(prompt: str, agent: str) -> bool:
+    """ "Finish what Claude began" has that name in any language."""
+    name = re.escape(agent.removesuffix("-cli").removesuffix("-code"))
+    is_named = re.search(rf"(?i)\b{name}\b(?![.-]\w)", prompt) is not None
+    # Unlike these, the names of OpenCode and Cursor are everyday words.
+    return is_named and name in ("claude", "codex", "gemini", "copilot", "qwen")
 
 
 def _turns_away(task: Task, turn: Turn) -> bool:

@@ -53,6 +53,8 @@ class Turn:
             return True
         if not prompts.asks_user(self.before) or not self.is_statement:
             return False
+        if prompts.opens_like_yes_or_no(self.prompt):
+            return True
         # Anything else is a new request, which passes the question over.
         return prompts.is_terse(self.prompt) or prompts.shared_share(self.prompt, self.before) > 0.3
 
