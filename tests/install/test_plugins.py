@@ -130,3 +130,20 @@ def test_opencode_reports_what_is_said_and_its_summaries(sandbox, monkeypatch):
         ("assistant-message", "The key is wrong."),
         ("post-compaction", "So far: the key."),
     ]
+
+
+def test_pi_reports_once_what_is_typed_while_it_works(sandbox, monkeypatch):
+    host = """
+        plugin({ on: register, registerTool() {} });
+        const sessionManager = { getSessionId: () => "s", getSessionFile() {} };
+        const idle = { cwd, sessionManager, isIdle: () => true };
+        const busy = { ...idle, isIdle: () => false };
+        await on.input({ text: "Mend the menu", source: "interactive" }, idle);
+        await on.before_agent_start({ prompt: "Mend the menu" }, idle);
+        await on.input({ text: "Leave the CSS alone", source: "interactive" }, busy);
+        await on.input({ text: "From a program", source: "extension" }, busy);
+    """
+    monkeypatch.setitem(HOSTS, "pi", host)
+    play(sandbox, "pi")
+    texts = [record["text"] for record in spooled(sandbox)]
+    assert texts == ["Mend the menu", "Leave the CSS alone"]

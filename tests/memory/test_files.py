@@ -29,7 +29,13 @@ def claude(started):
 
 @pytest.mark.parametrize(
     "command",
-    ["git apply fix.patch", "perl -pi -e 's/a/b/' *.py", "ruff format", "python3 - <<'E'\nx\nE"],
+    [
+        "git apply fix.patch",
+        "perl -pi -e 's/a/b/' *.py",
+        "ruff format",
+        "go test ./... -update",
+        "python3 - <<'E'\nx\nE",
+    ],
 )
 def test_what_a_program_writes_is_the_sessions_change(engine, repo, started, handed_on, command):
     (repo / "users-own.txt").write_text("From before.")
@@ -221,6 +227,29 @@ def test_work_in_another_worktree_is_handed_on_there(
     told = agent(cwd=there).start()
     assert "- Changed: `calc.py`\n" in told and "still fail" not in told
     assert engine.memory.handoffs.find(every_state=True)[0].worktree == str(there)
+
+
+@pytest.mark.parametrize(
+    "command", ["git -C ../feature apply fix.patch", "perl -pi -e 's/a/b/' ../feature/calc.py"]
+)
+def test_what_a_program_writes_in_another_worktree_is_handed_on_there(
+    repo, claude, worktree, handed_on, command
+):
+    there = worktree(repo.parent / "feature")
+    (there / "calc.py").write_text("changed")
+    claude.run(command)
+    claude.reply()
+    told = handed_on(claude, cwd=there)
+    assert all(part in told for part in ("Unfinished", "- Changed: `calc.py`", "`feature`"))
+
+
+@pytest.mark.parametrize("command", ["git -C ../feature status", "cp ../feature/calc.py /dev/null"])
+def test_a_worktree_that_was_only_read_gets_nothing(repo, claude, worktree, handed_on, command):
+    there = worktree(repo.parent / "feature")
+    (there / "calc.py").write_text("changed by someone else")
+    claude.run(command)
+    claude.reply()
+    assert "calc.py" not in handed_on(claude, cwd=there)
 
 
 @pytest.mark.parametrize("next_in", ["multi", "multi/api", "multi/web"])

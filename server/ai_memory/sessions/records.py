@@ -8,7 +8,7 @@ from ai_memory.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.error_lines import pick_error_lines
 from ai_memory.sessions.commands.failures import WITHHELD
-from ai_memory.sessions.commands.invocation import written_files
+from ai_memory.sessions.commands.invocation import places_written, written_files
 from ai_memory.sessions.commands.outcome import exit_code_in_transcript, judge
 from ai_memory.sessions.events import Answer, Entry, Observed, Outcome, PlanItem
 from ai_memory.sessions.liveness import is_headless
@@ -145,7 +145,13 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
     failed = outcome is Outcome.FAILED
     written = [] if record.failed or code else written_files(command)
     paths = [relative(path, os.path.join(worktree, folder), worktree) for path in written]
-    checkouts = () if record.machine else other_checkouts([*paths, f"{folder}/."], worktree)
+    named = (os.path.join(worktree, folder, place) for place in places_written(command))
+    places = [
+        f"{place}/." if os.path.isdir(place) else place for place in filter(os.path.exists, named)
+    ]
+    checkouts = (
+        () if record.machine else other_checkouts([*paths, *places, f"{folder}/."], worktree)
+    )
     return events.Command(
         **common,
         command=command,

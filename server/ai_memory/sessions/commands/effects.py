@@ -49,7 +49,9 @@ _WRITING_LOOKUP = re.compile(
 _FILE_WRITERS = ("tee", "tee-object", "set-content", "add-content", "out-file")
 _REWRITING_OPTION = re.compile(
     r"--(?:fix\S*|write|apply\S*|unsafe|update\S*|snapshot-update|auto-?correct\S*|bless)|-[uwaA]"
+    r"|-update"
 )
+_IN_PLACE = re.compile(r"-[a-z0-9]*i(?:\.\w+)?|--in-?place|--write|--fix")
 
 
 def is_destructive(step: Step) -> bool:
@@ -96,6 +98,15 @@ def is_writing_lookup(step: Step) -> bool:
 
 def has_rewriting_option(step: Step) -> bool:
     return any(_REWRITING_OPTION.fullmatch(word) for word in step.words)
+
+
+def places_written(step: Step) -> list[str]:
+    """Paths that a writing step was pointed at. One that it may only read is none of them."""
+    if step.words[:2] == ("git", "-C"):
+        return list(step.words[2:3])
+    if step.program == "cp" or not any(map(_IN_PLACE.fullmatch, step.words)):
+        return []
+    return [word for word in step.words[1:] if "/" in word and not word.startswith("-")]
 
 
 def is_scratch(path: str) -> bool:

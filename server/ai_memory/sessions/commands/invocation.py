@@ -126,6 +126,12 @@ def may_write(command: str) -> bool:
     return any(map(_may_write, steps_of(command)))
 
 
+def places_written(command: str) -> list[str]:
+    """Where a command line writes, if it names the place: `git -C ../web apply`, `perl -pi`."""
+    steps = [step for step in steps_of(command) if not step.host and _may_write(step)]
+    return [joined(step.folder, path) for step in steps for path in effects.places_written(step)]
+
+
 def _may_write(step: Step) -> bool:
     if effects.redirects_into_checkout(step):
         return True
