@@ -1,6 +1,7 @@
 """What the real Claude Code, Codex and Gemini CLI sent, replayed."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ FILES = [path for agent in EXPECTED for path in sorted((RECORDINGS / "payloads" 
 
 def replay(engine, repo, file):
     (repo / "calc.py").write_text("changed")
+    time.sleep(0.05)  # A file's time is coarse, so it could seem to be the first command's work.
     for line in file.read_text().splitlines():
         line = line.replace(
             "/home/dev/.codex/sessions/2026/12/25", str(RECORDINGS / "transcripts/codex")
