@@ -76,6 +76,7 @@ FOR_THE_OWNER = """
     GET/openapi.json HEAD/openapi.json POST/api/stop POST/api/upgrade POST/api/drain POST/api/backup
     POST/api/sessions/greet POST/api/sessions/finalize GET/api/activity
     GET/api/capture POST/api/capture GET/api/repositories GET/api/project POST/api/project
+    GET/api/project/merge POST/api/project/merge POST/api/project/split
     GET/api/reindex POST/api/reindex GET/api/semantic POST/api/semantic
     GET/api/bootstrap POST/api/bootstrap/pages POST/api/bootstrap/sessions POST/api/import
     GET/api/workstreams POST/api/workstreams/{workstream_id}/settle
