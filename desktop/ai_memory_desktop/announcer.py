@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
 from ai_memory_desktop.notices import WINDOW_SECONDS, Kind, Notice, Throttle, notice_for

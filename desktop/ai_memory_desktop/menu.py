@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for

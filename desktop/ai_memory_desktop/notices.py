@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ai_memory.common.json_object import Json
 from ai_memory.desktop_settings import DesktopSettings
-from ai_memory.json_object import Json
 from ai_memory_desktop.wording import clipped, holder, leaver
 
 BURST = 3

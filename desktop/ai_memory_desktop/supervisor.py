@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from ai_memory.common.json_object import Json
 from ai_memory.data_folder import DataFolder
-from ai_memory.json_object import Json
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import in_thread

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
-from ai_memory.background import on_own_thread
+from ai_memory.common.threads import on_own_thread
 from ai_memory_hooks.errors import UserError
 
 P = ParamSpec("P")

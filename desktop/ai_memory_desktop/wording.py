@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from ai_memory.json_object import Json
-from ai_memory.text import count
+from ai_memory.common.json_object import Json
+from ai_memory.common.text import count
 from ai_memory_hooks.agents import agent_name
 
 MODES = {"denylist": "Every repository, unless turned off", "allowlist": "Only those turned on"}

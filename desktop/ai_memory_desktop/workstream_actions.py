@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.openers import terminals
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import in_thread

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks import errors
 from ai_memory_hooks.connection import Connection
 from ai_memory_hooks.errors import UnavailableError, UserError

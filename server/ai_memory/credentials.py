@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from ai_memory.background import on_own_thread
+from ai_memory.common.threads import on_own_thread
 from ai_memory.data_folder import DataFolder
 from ai_memory.files import write_atomically
 from ai_memory_hooks.errors import UnavailableError

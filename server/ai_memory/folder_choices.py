@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from glob import glob
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.chosen_folders import ChosenFolders, restricts

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ai_memory.user_git import git
+from ai_memory.common.git import git
 
 _REMOTE = re.compile(
     r"\w[\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/+([^?#]+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/*([^?#]+)"

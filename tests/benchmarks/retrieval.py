@@ -17,7 +17,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import fmean
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.project import Project
 from ai_memory.search.query import Query

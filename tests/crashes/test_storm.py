@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.engine import Engine
 from ai_memory.project import Project
 from ai_memory.wiki import history

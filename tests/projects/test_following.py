@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
+from ai_memory.common.git import git
 from ai_memory.engine import Engine
 from ai_memory.projects import Projects
 from ai_memory.servers import Server, Servers
-from ai_memory.user_git import git
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.policy import Policy

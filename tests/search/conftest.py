@@ -1,6 +1,6 @@
 import pytest
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search

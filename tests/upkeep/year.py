@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from ai_memory.api.access import Access
 from ai_memory.api.app import create_app
-from ai_memory.text import size
+from ai_memory.common.text import size
 from tests.upkeep.shop import source
 
 MANAGERS = ("npm", "yarn", "pnpm", "bun")

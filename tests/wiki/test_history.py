@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.wiki import history
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import NotFoundError

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ai_memory.wiki import editing, front_matter, names
+from ai_memory.common import names
+from ai_memory.wiki import editing, front_matter
 from ai_memory.wiki.page import Page
 from tests.support.wiki import SHOP
 

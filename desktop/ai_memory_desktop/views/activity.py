@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.state import FEED_LENGTH
 from ai_memory_desktop.widgets.chart import Chart

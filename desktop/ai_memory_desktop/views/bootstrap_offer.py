@@ -5,8 +5,8 @@ import asyncio
 from PySide6.QtWidgets import QFrame
 
 from ai_memory.client import Client
-from ai_memory.json_object import Json
-from ai_memory.text import count
+from ai_memory.common.json_object import Json
+from ai_memory.common.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh, in_thread
 from ai_memory_desktop.widgets.controls import button, column, label, row

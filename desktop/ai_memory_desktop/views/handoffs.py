@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CLAIM, CONTINUE, COPY, EDIT, actions_for, places_in
 from ai_memory_desktop.tasks import in_thread

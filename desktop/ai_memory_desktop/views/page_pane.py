@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh
 from ai_memory_desktop.widgets.controls import STRETCH, Choice, button, column, label, row, rule

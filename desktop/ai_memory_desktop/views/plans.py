@@ -1,6 +1,6 @@
 """Shows an install plan before it is applied. The Agents view and the guide share this."""
 
-from ai_memory.text import count
+from ai_memory.common.text import count
 from ai_memory_desktop.context import Context, Message
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_desktop.widgets.controls import column, frame, label

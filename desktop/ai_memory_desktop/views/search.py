@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.page_pane import PagePane
 from ai_memory_desktop.widgets.controls import Choice, button

@@ -2,7 +2,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QLineEdit
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.widgets.controls import (
     STRETCH,

@@ -1,8 +1,8 @@
 from functools import partial
 from pathlib import Path
 
-from ai_memory.json_object import Json
-from ai_memory.text import count
+from ai_memory.common.json_object import Json
+from ai_memory.common.text import count
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CONTINUE
 from ai_memory_desktop.widgets.controls import (

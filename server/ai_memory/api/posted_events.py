@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
 from ai_memory.git_remote import name_of
-from ai_memory.json_object import Json
 from ai_memory.project import Project
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent

@@ -1,7 +1,7 @@
 """Workstreams as the API, the CLI and the app show them."""
 
+from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.json_object import Json
 from ai_memory.memory.views import timestamp
 from ai_memory.sessions.session import Session
 from ai_memory.workstreams.hold import is_running

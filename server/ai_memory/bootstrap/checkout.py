@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
-from ai_memory.user_git import git_command, git_environment
+from ai_memory.common.git import git_command, git_environment
 from ai_memory.wiki.page import decode
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.redaction import redact

@@ -9,10 +9,10 @@ from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.markup import as_markdown, split_title
 from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.rule_files import RuleReaders, is_rules_file, only_imports
-from ai_memory.quoting import code
+from ai_memory.common.names import is_plain, slug
+from ai_memory.common.quoting import code
 from ai_memory.wiki import front_matter
 from ai_memory.wiki.markdown import link_targets
-from ai_memory.wiki.names import is_plain, slug
 from ai_memory.wiki.relinking import relink_markdown
 from ai_memory_hooks.agents import agent_name
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.overview import area_of
-from ai_memory.quoting import code, code_list, escaped, quote
-from ai_memory.text import count, one_line, shortened
-from ai_memory.user_git import git
-from ai_memory.wiki.names import slug
+from ai_memory.common.git import git
+from ai_memory.common.names import slug
+from ai_memory.common.quoting import code, code_list, escaped, quote
+from ai_memory.common.text import count, one_line, shortened
 from ai_memory_hooks.capture.redaction import redact
 
 _MAX_REVERTS = 50

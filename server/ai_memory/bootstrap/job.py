@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ai_memory.client import Client
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.transcripts.finding import Found, find_notes, find_transcripts
 
 _TRANSCRIPTS_A_REQUEST = 20

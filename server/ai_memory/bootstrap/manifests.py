@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 _CHORES = ("test", "check", "lint", "typecheck", "format", "fmt", "build", "dev", "start")
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from ai_memory.quoting import code, fenced
+from ai_memory.common.quoting import code, fenced
 from ai_memory.wiki import front_matter, markdown
 from ai_memory.wiki.relinking import outside_code
 

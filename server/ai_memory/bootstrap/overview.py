@@ -9,8 +9,8 @@ from ai_memory.bootstrap.documents import with_links_to_pages
 from ai_memory.bootstrap.manifests import READERS, Stack
 from ai_memory.bootstrap.markup import as_markdown, split_title
 from ai_memory.bootstrap.new_page import NewPage
-from ai_memory.quoting import code, code_list, escaped
-from ai_memory.text import count, one_line
+from ai_memory.common.quoting import code, code_list, escaped
+from ai_memory.common.text import count, one_line
 
 OVERVIEW = "notes/overview.md"
 _MAX_MANIFESTS = 12

@@ -8,10 +8,10 @@ from ai_memory.bootstrap.documents import document_pages, note_pages
 from ai_memory.bootstrap.history import history_pages
 from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.overview import build_page, overview_page, read_stacks
+from ai_memory.common.quoting import escaped
+from ai_memory.common.text import one_line
 from ai_memory.engine import Engine
 from ai_memory.project import Project
-from ai_memory.quoting import escaped
-from ai_memory.text import one_line
 from ai_memory.wiki import editing
 from ai_memory.wiki.writing import redacted
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ai_memory.bootstrap.already_read import AlreadyRead
+from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.json_object import Json
 from ai_memory.memory.storing import store_session
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session

@@ -1,6 +1,7 @@
 """What others did since a session last worked: in its checkout, or in its workstream."""
 
 from ai_memory.briefing.recap import where_to_read
+from ai_memory.common.text import count, size
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.text import describe, describe_finished
@@ -10,7 +11,6 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change
 from ai_memory.sessions.session import Session, is_work
 from ai_memory.sessions.work import Work
-from ai_memory.text import count, size
 from ai_memory.wiki.store import Wiki
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.agents import agent_name

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from ai_memory.client import Client
+from ai_memory.common.json_object import Json
 from ai_memory.data_folder import DataFolder
-from ai_memory.json_object import Json
 
 
 class Panel(StrEnum):

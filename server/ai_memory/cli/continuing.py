@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from typing import NoReturn
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.workstreams import launch
 from ai_memory.workstreams.child import exit_like
 from ai_memory.workstreams.runner import Request, run_in, tell

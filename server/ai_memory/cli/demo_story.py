@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ai_memory.user_git import git
+from ai_memory.common.git import git
 
 GOAL = "Invoice totals are a cent off. Fix the rounding in billing.py and get the tests to pass."
 CORRECTION = "No, don't change the test. Accounting wants round-half-up, so use Decimal."

@@ -2,13 +2,13 @@
 
 from itertools import pairwise
 
+from ai_memory.common.quoting import quote
+from ai_memory.common.text import one_line, shortened, size
 from ai_memory.handoffs.budget import Item, Section
 from ai_memory.handoffs.excerpts import message_line, states_a_finding
-from ai_memory.quoting import quote
 from ai_memory.sessions import prompts
 from ai_memory.sessions.turns import Message, Turn
 from ai_memory.sessions.work import Work
-from ai_memory.text import one_line, shortened, size
 
 _LATEST_MESSAGES = 4
 _LINE_BYTES = 320

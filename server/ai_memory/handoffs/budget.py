@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ai_memory.text import size
+from ai_memory.common.text import size
 
 _LEFT_OUT = "({} more left out)"
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from ai_memory.common.text import shortened, size
 from ai_memory.sessions.prompts import sounds_like_instruction
-from ai_memory.text import shortened, size
 
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\s]{1,400}\)")
 _DECORATION = re.compile(

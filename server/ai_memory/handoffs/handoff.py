@@ -2,9 +2,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from ai_memory.common.names import slug
 from ai_memory.project import Project
 from ai_memory.sessions.events import EVERYONE, Change, Owner, Site
-from ai_memory.wiki.names import slug
 
 
 class State(StrEnum):

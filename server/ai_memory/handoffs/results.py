@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
+from ai_memory.common.quoting import code, code_list
+from ai_memory.common.text import count, one_line, size
 from ai_memory.handoffs.budget import Item, Section
 from ai_memory.handoffs.excerpts import message_line
-from ai_memory.quoting import code, code_list
 from ai_memory.sessions import wording
 from ai_memory.sessions.commands.failures import Failure, Kind
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Command, Committed, GitState
 from ai_memory.sessions.tasks import Task
 from ai_memory.sessions.work import Work
-from ai_memory.text import count, one_line, size
 
 _FAILURE_BYTES = 1400
 _OLDER_FAILURE_LINES = 4

@@ -3,6 +3,7 @@
 import os
 from itertools import pairwise
 
+from ai_memory.common.text import shortened
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.sessions import events, prompts
 from ai_memory.sessions.commands.invocation import Invocation, invocations
@@ -11,7 +12,6 @@ from ai_memory.sessions.paths import in_full, name_in, relative, spelled_checkou
 from ai_memory.sessions.tasks import is_about
 from ai_memory.sessions.turns import Turn
 from ai_memory.sessions.work import Unfinished, Work
-from ai_memory.text import shortened
 
 _MAX_TURNS = 20
 _MAX_MESSAGES_A_TURN = 8

@@ -1,13 +1,13 @@
 """Writes a session's work for the next agent. It states what was seen apart from what was said."""
 
+from ai_memory.common.quoting import code_list
+from ai_memory.common.text import one_line, size
 from ai_memory.handoffs import results, users_words
 from ai_memory.handoffs.agents_words import agents_sections
 from ai_memory.handoffs.budget import fit
 from ai_memory.handoffs.excerpts import message_line
-from ai_memory.quoting import code_list
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.work import Work
-from ai_memory.text import one_line, size
 
 _FINISHED_BYTES = 4_500
 _MAX_COMMITS = 3

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterator
 
+from ai_memory.common.quoting import code, quote
+from ai_memory.common.text import one_line, shortened, size
 from ai_memory.handoffs.budget import Item, Section
 from ai_memory.handoffs.excerpts import closing_words, message_line, prompt_line
-from ai_memory.quoting import code, quote
 from ai_memory.sessions import events, prompts
 from ai_memory.sessions.events import Decision
 from ai_memory.sessions.tasks import Task
 from ai_memory.sessions.turns import Turn
 from ai_memory.sessions.work import Work
-from ai_memory.text import one_line, shortened, size
 
 _REQUEST_BYTES = 800
 _LONG_REQUEST_BYTES = 600

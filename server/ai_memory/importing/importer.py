@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ai_memory.common import names
+from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
 from ai_memory.importing.capture_mode import carry_allowlist
 from ai_memory.importing.layout import Layout
 from ai_memory.importing.source import Shelf, Source
-from ai_memory.json_object import Json
-from ai_memory.wiki import names
 from ai_memory_hooks.capture.redaction import redact
 from ai_memory_hooks.errors import ConflictError, UserError
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ai_memory.common.text import count, one_line, size
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff
@@ -17,7 +18,6 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
-from ai_memory.text import count, one_line, size
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.capture.policy import Policy

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.taking_up import instructions_of
-from ai_memory.json_object import Json
 from ai_memory.memory.desk import Desk, owner_for
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator

@@ -4,17 +4,17 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
+from ai_memory.common.names import numbered, slug
+from ai_memory.common.quoting import code
+from ai_memory.common.text import size
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.text import describe, describe_finished
 from ai_memory.memory.ledger import Ledger
-from ai_memory.quoting import code
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.paths import in_full
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished, Work
-from ai_memory.text import size
-from ai_memory.wiki.names import numbered, slug
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 
+from ai_memory.common.quoting import escaped
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
-from ai_memory.quoting import escaped
 from ai_memory.sessions.page import front_matter, render_page
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.titles import UNTITLED

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
-from ai_memory.background import DelayedJob
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.common.problem import Problem
+from ai_memory.common.threads import DelayedJob
 from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import State
 from ai_memory.memory import views
@@ -22,7 +23,6 @@ from ai_memory.memory.narrator import Narrator
 from ai_memory.memory.pump import Pump
 from ai_memory.memory.recorder import Recorder
 from ai_memory.memory.scribe import Scribe
-from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.sessions import events

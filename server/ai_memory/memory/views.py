@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.json_object import Json
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.session import Session

@@ -4,9 +4,9 @@ import contextlib
 import posixpath
 import re
 
+from ai_memory.common import names
 from ai_memory.merging.plan import Plan
 from ai_memory.upkeep.outline import SUPERSEDED_BY
-from ai_memory.wiki import names
 from ai_memory.wiki.links import Resolver
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.relinking import relink_markdown, relink_wikilinks

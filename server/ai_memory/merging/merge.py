@@ -3,7 +3,7 @@
 import logging
 import os
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.merging import files, records

@@ -1,11 +1,11 @@
 """Checks that a merge or a rename can be made, before anything is changed."""
 
+from ai_memory.common.names import folded, safe_name
+from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
 from ai_memory.merging.plan import Plan, plan_file
-from ai_memory.problem import Problem
 from ai_memory.project import GLOBAL, PRIVATE_MARK, Project, merge_command
 from ai_memory.servers import Servers
-from ai_memory.wiki.names import folded, safe_name
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from ai_memory.common.names import folded, safe_name
 from ai_memory.git_remote import Remotes
 from ai_memory.project import Project
 from ai_memory.projects import rule
 from ai_memory.projects.format_1 import remote_in, respelled_key
 from ai_memory.projects.known import Known, KnownCheckout, Move
-from ai_memory.wiki.names import folded, safe_name
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,9 +4,9 @@ import secrets
 import time
 from dataclasses import dataclass, field
 
+from ai_memory.common.names import folded
 from ai_memory.git_remote import Remotes
 from ai_memory.project import Project
-from ai_memory.wiki.names import folded
 
 
 def new_id() -> str:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from itertools import count, islice
 
+from ai_memory.common.names import folded, safe_name
 from ai_memory.git_remote import Remotes, last_name, name_of, owner_of, respelled
 from ai_memory.project import DEFAULT_WORKSPACE, Project
 from ai_memory.projects.known import Known, KnownCheckout
 from ai_memory.projects.sighting import Sighting
-from ai_memory.wiki.names import folded, safe_name
 from ai_memory_hooks.capture.marker import Marker
 
 # Leaves room for a number within the longest name that a folder is given.

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 
+from ai_memory.common.names import folded
 from ai_memory.git_remote import Remotes, config_version
 from ai_memory.project import Project
 from ai_memory.projects import rule
 from ai_memory.projects.known import Known, KnownCheckout, Move, new_id
 from ai_memory.projects.sighting import Sighting
-from ai_memory.wiki.names import folded
 from ai_memory_hooks.capture.folder_id import folder_id
 from ai_memory_hooks.locations import is_within
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.server_url import checked_url
 from ai_memory.servers import Server, Servers
 from ai_memory_hooks.errors import UnavailableError, UserError

@@ -3,9 +3,9 @@
 import threading
 import time
 
-from ai_memory.background import DelayedJob
+from ai_memory.common.json_object import Json
+from ai_memory.common.threads import DelayedJob
 from ai_memory.engine import Engine
-from ai_memory.json_object import Json
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Outbox
 from ai_memory.remote.sender import Sender, pass_seconds

@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from ai_memory.broadcast import Message
 from ai_memory.client import error_in
+from ai_memory.common.broadcast import Message
 from ai_memory.servers import Server
 from ai_memory.team.protocol import HEARTBEAT_SECONDS
 from ai_memory_hooks.errors import UnavailableError

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.json_object import Json
 from ai_memory.memory.greeter import Greeting
 from ai_memory.remote.outbox import Outbox
 from ai_memory.servers import Servers

@@ -3,10 +3,10 @@
 import logging
 from dataclasses import asdict
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.common.json_object import Json
+from ai_memory.common.problem import Problem
 from ai_memory.data_folder import DataFolder
-from ai_memory.json_object import Json
-from ai_memory.problem import Problem
 from ai_memory.search.finding import find
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query

@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
-from ai_memory.text import shortened
-from ai_memory.user_git import git
+from ai_memory.common.git import git
+from ai_memory.common.text import shortened
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
 from ai_memory_hooks.capture.redaction import clean

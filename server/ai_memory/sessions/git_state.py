@@ -5,11 +5,11 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ai_memory.common.git import git
 from ai_memory.sessions.changes import Changes
 from ai_memory.sessions.commits import amended_commits, recent_moves, undone_commits
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.paths import OWN_CHECKOUT, name_in, path_to
-from ai_memory.user_git import git
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id

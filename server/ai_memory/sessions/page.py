@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
-from ai_memory.quoting import code, code_list, escaped, fenced, quote
+from ai_memory.common.quoting import code, code_list, escaped, fenced, quote
+from ai_memory.common.text import count, one_line, shortened
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Command, Event, Outcome
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
-from ai_memory.text import count, one_line, shortened
 from ai_memory_hooks.agents import agent_name
 
 # Past this, the oldest turns but the first are left to the journal.

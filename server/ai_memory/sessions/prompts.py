@@ -7,7 +7,7 @@ nothing that a user says is dropped because its words are not listed here.
 import re
 from functools import lru_cache
 
-from ai_memory.text import size
+from ai_memory.common.text import size
 
 _ASSENT = (
     r"y(?:es|ep|eah|up)?|ok(?:ay)?|sure|alright|go(?: on| ahead)?|do (?:it|th(?:is|at))|lgtm"

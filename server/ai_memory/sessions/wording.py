@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from ai_memory.quoting import code, code_list, fenced
+from ai_memory.common.quoting import code, code_list, fenced
+from ai_memory.common.text import one_line
 from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import Command, GitState, Outcome
 from ai_memory.sessions.paths import lists
 from ai_memory.sessions.work import Ending, Work
-from ai_memory.text import one_line
 
 _MAX_LISTED = 6
 _VERDICTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.CANCELLED: "was cancelled"}

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from ai_memory.broadcast import Message
+from ai_memory.common.broadcast import Message
+from ai_memory.common.names import folded
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.project import GLOBAL, PRIVATE_MARK, Project
 from ai_memory.sessions.events import EVERYONE
 from ai_memory.sessions.session import Session
 from ai_memory.team.roster import Level, Roster
 from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
-from ai_memory.wiki.names import folded
 from ai_memory_hooks.errors import ForbiddenError
 
 # All that a member may call. Whatever is not here is the server's own user's alone.

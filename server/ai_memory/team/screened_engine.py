@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ai_memory.briefing.standing import StandingPages
+from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.problem import Problem
 from ai_memory.project import Place, Project
 from ai_memory.projects import Projects
 from ai_memory.sessions.session import Session

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.json_object import Json
 from ai_memory.memory.greeter import Greeting
 from ai_memory.memory.handoffs import USER, Handoffs, one_with_id
 from ai_memory.memory.service import Memory, one_named

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ai_memory.common.names import page_path
 from ai_memory.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
@@ -12,7 +13,6 @@ from ai_memory.search.service import Search
 from ai_memory.team.rights import only_for_root
 from ai_memory.team.visit import Screen, Visit
 from ai_memory.wiki.feedback import Signal
-from ai_memory.wiki.names import page_path
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.store import Wiki

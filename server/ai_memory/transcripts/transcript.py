@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from ai_memory.json_object import Json
-from ai_memory.quoting import code_list
-from ai_memory.text import count
+from ai_memory.common.json_object import Json
+from ai_memory.common.quoting import code_list
+from ai_memory.common.text import count
 from ai_memory_hooks.capture.redaction import clean
 
 MAX_LINE_MIB = 16

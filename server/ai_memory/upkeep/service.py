@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.common.problem import Problem
 from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
-from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.search.facts import PageFacts

@@ -2,8 +2,8 @@
 
 import threading
 
+from ai_memory.common import names
 from ai_memory.project import Project
-from ai_memory.wiki import names
 from ai_memory.wiki.vault import Vault, address_of
 
 

@@ -5,8 +5,8 @@ import json
 import threading
 from pathlib import Path
 
+from ai_memory.common.problem import Problem
 from ai_memory.files import write_atomically
-from ai_memory.problem import Problem
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
 from ai_memory.wiki.vault import Vault, page_at
 from ai_memory_hooks.errors import ForbiddenError

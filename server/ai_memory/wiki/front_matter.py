@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.wiki import templates
 
 MAX_LENGTH = 32_000

@@ -7,9 +7,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from ai_memory.background import DelayedJob
+from ai_memory.common import names
+from ai_memory.common.threads import DelayedJob
 from ai_memory.project import Project
-from ai_memory.wiki import editing, names
+from ai_memory.wiki import editing
 from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.vault import Vault, address_of

@@ -7,11 +7,12 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ai_memory.broadcast import Broadcast
+from ai_memory.common import names
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.common.problem import Problem
 from ai_memory.data_folder import DataFolder
-from ai_memory.problem import Problem
 from ai_memory.project import Project
-from ai_memory.wiki import editing, feedback, names, redacting, writing
+from ai_memory.wiki import editing, feedback, redacting, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
 from ai_memory.wiki.page import Page, RedactedLine, check_size, version_of

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from ai_memory.background import DelayedJob
-from ai_memory.problem import Problem
-from ai_memory.wiki import names
+from ai_memory.common import names
+from ai_memory.common.problem import Problem
+from ai_memory.common.threads import DelayedJob
 from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.vault import Vault
 

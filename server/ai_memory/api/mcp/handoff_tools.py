@@ -7,8 +7,8 @@ from pydantic import Field
 
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.json_object import Json
 from ai_memory.memory.views import handoff_view
 from ai_memory.project import Place
 from ai_memory.sessions.events import EVERYONE, Change

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 _KEPT = ("type", "description", "enum", "required")
 

@@ -2,7 +2,7 @@
 
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 _MOST_LISTED = 30
 

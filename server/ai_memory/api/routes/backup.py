@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body
 
 from ai_memory.api.dependencies import EngineDep, checked_path
 from ai_memory.backup import back_up
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 router = APIRouter()
 

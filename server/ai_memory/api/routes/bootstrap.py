@@ -14,9 +14,9 @@ from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.current_rules import with_current_rules
 from ai_memory.bootstrap.sessions import import_sessions
+from ai_memory.common.json_object import Json
 from ai_memory.importing.importer import import_pages
 from ai_memory.importing.source import read_source
-from ai_memory.json_object import Json
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.errors import ForbiddenError, NotFoundError, UserError

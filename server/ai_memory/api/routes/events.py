@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from ai_memory.api.access import Access
 from ai_memory.api.dependencies import AccessDep
-from ai_memory.broadcast import Message
+from ai_memory.common.broadcast import Message
 from ai_memory.team.protocol import HEARTBEAT_SECONDS
 from ai_memory.team.rights import Rights
 

@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Query, Request
 
 from ai_memory.api.dependencies import AccessDep, EngineDep, OptionalProjectDep, RemotesDep
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import State
-from ai_memory.json_object import Json
 from ai_memory.memory.views import handoff_view
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import UserError

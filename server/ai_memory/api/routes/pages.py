@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.wiki import history, links
 from ai_memory.wiki.editing import Edit
 from ai_memory.wiki.page import Page, decode

@@ -8,8 +8,8 @@ from fastapi import APIRouter, BackgroundTasks, FastAPI, Request
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import AccessDep, EngineDep, checked_path, routed_server
+from ai_memory.common.json_object import Json
 from ai_memory.handoffs.settings import HandoffSettings
-from ai_memory.json_object import Json
 from ai_memory.merging.plan import outcome_file, plan_file
 from ai_memory.merging.request import plan_merge, plan_rename
 from ai_memory_hooks.locations import STARTING_FLAG

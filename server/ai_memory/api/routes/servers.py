@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, RemotesDep
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.remote.joining import join
 from ai_memory.servers import Server, Servers
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Body, Query
 from ai_memory.api.dependencies import checked_path
 from ai_memory.api.own_files import OwnersEngineDep, checked_transcripts
 from ai_memory.api.workstream_views import list_workstreams
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory.workstreams.settling import settle
 

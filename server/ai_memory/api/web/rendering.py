@@ -11,10 +11,10 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from ai_memory.common.names import slug
 from ai_memory.project import Project
 from ai_memory.wiki import markdown
 from ai_memory.wiki.links import Resolver
-from ai_memory.wiki.names import slug
 from ai_memory.wiki.page import Page
 
 _WEB_SCHEMES = ("http://", "https://", "mailto:")

@@ -5,7 +5,7 @@ import typer
 
 from ai_memory.cli.admin import ServerOption, administer
 from ai_memory.cli.common import JsonFlag, Panel, ProjectOption, WorkspaceOption, report, scope
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 PANEL = Panel.TEAM
 app = typer.Typer(help="Decide who may read and write a project.", no_args_is_help=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory.text import count
+from ai_memory.common.text import count
 
 PANEL = Panel.UPKEEP
 app = typer.Typer()

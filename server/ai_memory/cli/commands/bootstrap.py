@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.START

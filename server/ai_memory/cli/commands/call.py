@@ -14,7 +14,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.AGENTS

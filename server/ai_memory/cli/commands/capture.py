@@ -7,7 +7,7 @@ import typer
 
 from ai_memory.capture_report import capture_state, change_patterns, choose_for_folder, folder_state
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, prepared_folder, report
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
 

@@ -16,7 +16,7 @@ from ai_memory.cli.common import (
     say,
     scope,
 )
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
 PANEL = Panel.UPKEEP

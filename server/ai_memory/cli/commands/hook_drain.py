@@ -1,7 +1,7 @@
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory.problem import Problem
+from ai_memory.common.problem import Problem
 
 PANEL = Panel.SERVER
 app = typer.Typer()

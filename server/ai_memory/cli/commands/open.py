@@ -14,9 +14,9 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.common.names import HOME
 from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.openers import editors
-from ai_memory.wiki.names import HOME
 
 PANEL = Panel.WIKI
 app = typer.Typer()

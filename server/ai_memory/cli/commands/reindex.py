@@ -3,8 +3,8 @@ import sys
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory.problem import Problem
-from ai_memory.text import count
+from ai_memory.common.problem import Problem
+from ai_memory.common.text import count
 
 PANEL = Panel.UPKEEP
 app = typer.Typer()

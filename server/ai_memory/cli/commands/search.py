@@ -21,7 +21,7 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.cli.options import options_with_values
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.search.source_paths import as_cited
 from ai_memory_hooks.capture.policy import Policy
 

@@ -4,8 +4,8 @@ import time
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, report
-from ai_memory.json_object import Json
-from ai_memory.problem import Problem
+from ai_memory.common.json_object import Json
+from ai_memory.common.problem import Problem
 
 PANEL = Panel.WIKI
 app = typer.Typer(help="Search by meaning as well as by words.", no_args_is_help=True)

@@ -8,7 +8,7 @@ import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, prepared_folder, report
 from ai_memory.client import Client
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.remote.joining import join
 from ai_memory.servers import Server, Servers
 from ai_memory_hooks.errors import UnavailableError

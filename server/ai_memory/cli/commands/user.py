@@ -4,7 +4,7 @@ import typer
 
 from ai_memory.cli.admin import ServerOption, administer
 from ai_memory.cli.common import JsonFlag, Panel, report
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 PANEL = Panel.TEAM
 app = typer.Typer(help="Manage the people who share this server.", no_args_is_help=True)

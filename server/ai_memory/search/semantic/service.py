@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ai_memory.common.json_object import Json
+from ai_memory.common.problem import Problem
 from ai_memory.data_folder import DataFolder
-from ai_memory.json_object import Json
-from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness

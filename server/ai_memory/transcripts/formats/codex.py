@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.transcripts.transcript import Format, Step, seconds, text_in
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.decisions import refusal_reason

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.transcripts.transcript import Format, Step, seconds, text_in
 from ai_memory_hooks.agents.profile import Moment
 

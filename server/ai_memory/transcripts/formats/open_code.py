@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.transcripts.transcript import Format, PassedOver, Step, Transcript
 from ai_memory_hooks.agents.profile import Moment
 

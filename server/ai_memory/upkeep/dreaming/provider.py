@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.locations import LOOPBACK_NAMES

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 
-from ai_memory.background import DelayedJob
+from ai_memory.common.problem import Problem
+from ai_memory.common.threads import DelayedJob
 from ai_memory.data_folder import DataFolder
-from ai_memory.problem import Problem
 from ai_memory.project import Project
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming import tasks

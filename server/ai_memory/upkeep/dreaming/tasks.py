@@ -6,12 +6,12 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
-from ai_memory.quoting import escaped
-from ai_memory.text import one_line, shortened
+from ai_memory.common.names import slug
+from ai_memory.common.quoting import escaped
+from ai_memory.common.text import one_line, shortened
 from ai_memory.upkeep.dreaming.provider import Question
 from ai_memory.upkeep.marks import DERIVED_FROM, mark, page_mark
 from ai_memory.wiki.home import wikilink
-from ai_memory.wiki.names import slug
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.capture.redaction import clean

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ai_memory.common.names import slug
 from ai_memory.project import Project
 from ai_memory.upkeep.families import Family
-from ai_memory.wiki.names import slug
 
 FOLDER = "profile/"
 

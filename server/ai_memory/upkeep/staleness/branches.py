@@ -4,9 +4,9 @@ import contextlib
 from functools import lru_cache
 from pathlib import Path
 
+from ai_memory.common.git import git
 from ai_memory.upkeep.live_settings import stamp_of
 from ai_memory.upkeep.staleness import sample
-from ai_memory.user_git import git
 
 _MOST_BRANCHES = 10
 _HEADS = "refs/heads/"

@@ -4,7 +4,7 @@ import os
 import time
 from functools import cached_property
 
-from ai_memory.user_git import git
+from ai_memory.common.git import git
 
 _COMMITS_SEARCHED = "--max-count=2000"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ai_memory.json_object import Json
+from ai_memory.common.json_object import Json
 
 Message = Json
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ai_memory.text import one_line
+from ai_memory.common.text import one_line
 
 # Inert already: a closed fence, a code span within a line, or an escaped character.
 _INERT = (
