@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_desktop.preflight import check_desktop
 from ai_memory_hooks.errors import UserError
 

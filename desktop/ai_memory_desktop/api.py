@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_hooks.errors import UnauthorizedError, UnavailableError
 from ai_memory_hooks.program import NO_CONSOLE, own_command

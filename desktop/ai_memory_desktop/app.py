@@ -10,8 +10,8 @@ import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.logs import log_to
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.logs import log_to
 from ai_memory_desktop import APP_TITLE, icons, macos, windows
 from ai_memory_desktop.announcer import Announcer
 from ai_memory_desktop.context import Context, Message

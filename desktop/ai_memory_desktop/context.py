@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from ai_memory.common.json_object import Json
-from ai_memory.data_folder import DataFolder
-from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.openers import editors, obsidian
 from ai_memory.openers.launch import hand_to_system
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.store import Store
 from ai_memory_desktop.supervisor import Supervisor
 from ai_memory_desktop.tasks import Refresh, Tasks, in_thread

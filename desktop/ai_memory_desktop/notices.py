@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ai_memory.common.json_object import Json
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.wording import clipped, holder, leaver
 
 BURST = 3

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QLockFile
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.errors import ConflictError
 
 _START_SECONDS = 10

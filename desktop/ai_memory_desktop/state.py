@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.wording import clipped, is_claimable, is_mine
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError

@@ -10,8 +10,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ai_memory.common.json_object import Json
-from ai_memory.data_folder import DataFolder
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import ServerState, State
 from ai_memory_desktop.tasks import Job, Refresh, Tasks

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ai_memory.common.json_object import Json
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import in_thread

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ai_memory.common.text import count
-from ai_memory.data_folder import DataFolder
 from ai_memory.projects import Projects
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks import quick_json
 from ai_memory_hooks.capture.checkout import find_checkout
 from ai_memory_hooks.capture.policy import Policy

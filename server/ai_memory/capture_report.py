@@ -4,8 +4,8 @@ import os
 
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
-from ai_memory.folder_choices import change_folder
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.folder_choices import change_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.globs import fault_in_patterns
 from ai_memory_hooks.capture.marker import Marker

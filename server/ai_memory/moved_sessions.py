@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from ai_memory.common.names import SUFFIX, numbered
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.projects.known import Move
 from ai_memory.sessions.events import HandoffOpened
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of
 

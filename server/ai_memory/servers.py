@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ai_memory import credentials
-from ai_memory.data_folder import DataFolder
-from ai_memory.json_file import JsonFile
 from ai_memory.server_url import by_number, plain_url
+from ai_memory.storage import credentials
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.json_file import JsonFile
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
 from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
 from ai_memory_hooks.locations import APP_NAME, SERVER_VARIABLE, is_within

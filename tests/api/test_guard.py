@@ -1,7 +1,7 @@
 import pytest
 
-from ai_memory import credentials
 from ai_memory.api.guard import MAX_BODY_BYTES
+from ai_memory.storage import credentials
 from ai_memory_hooks.connection import RUN_HEADER
 
 

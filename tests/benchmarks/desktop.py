@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from ai_memory.client import Client
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.spool import Spool
 from tests.desktop.sessions import Session
 from tests.desktop.virtual_desktop import virtual_desktop

@@ -6,8 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory.wiki import links
 from tests.support.wiki import SHOP, started_wiki
 

@@ -18,10 +18,10 @@ from pathlib import Path
 from statistics import fmean
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.store import Wiki
 from tests.benchmarks import fts5
 

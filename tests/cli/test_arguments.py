@@ -2,7 +2,7 @@
 
 import pytest
 
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_hooks.errors import UserError
 
 

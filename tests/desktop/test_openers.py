@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.openers import editors, launch, obsidian, terminals
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_hooks.errors import UserError
 from tests.desktop.programs import AWKWARD, Programs
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.notices import BURST, Kind, Notice, Throttle, notice_for
 from ai_memory_desktop.state import RECORDING_SECONDS, ServerState, State, headline
 

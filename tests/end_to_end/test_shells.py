@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.install import connect, launcher

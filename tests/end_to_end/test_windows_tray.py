@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from ai_memory.credentials import digest
+from ai_memory.storage.credentials import digest
 from tests.desktop.virtual_desktop import TRAY_ICON, virtual_desktop
 from tests.support.sandbox import wait_for
 from tests.support.tools import CHECKOUT, RIGS, need

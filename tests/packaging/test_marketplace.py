@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from tests.rigs.agent_rig.runner import make_demo_project, run_agent
 from tests.support.agents import HookPlayer
 from tests.support.real_agents import first_request, set_up

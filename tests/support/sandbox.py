@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 
 BIN = Path(sys.executable).parent
 # Tests clear the environment, so whatever must come from outside is read from this copy.

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from ai_memory import credentials
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.project import Project
+from ai_memory.storage import credentials
 from ai_memory.team.protocol import CHECKOUT_HEADER
 from ai_memory.team.rights import Rights
 from tests.support.served import client_for, routes_of, rpc

@@ -8,10 +8,10 @@ import pytest
 
 from ai_memory.backup import back_up, restore
 from ai_memory.client import Client
-from ai_memory.data_folder import DataFolder
 from ai_memory.engine import Engine
-from ai_memory.file_tree import files_under
-from ai_memory.files import TEMPORARY_PREFIX
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.file_tree import files_under
+from ai_memory.storage.files import TEMPORARY_PREFIX
 from ai_memory_hooks.errors import UserError
 from tests.support.agents import HookPlayer
 from tests.support.homes import put

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ai_memory.files import TEMPORARY_PREFIX
+from ai_memory.storage.files import TEMPORARY_PREFIX
 from ai_memory.upkeep.purge.phrases import Phrases, phrases_of_page
 from tests.support.agents import HookPlayer
 from tests.support.homes import put

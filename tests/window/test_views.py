@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from ai_memory.client import Client
-from ai_memory.desktop_settings import DesktopSettings
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop import supervisor
 from ai_memory_desktop.handoff_actions import claim_and_show, places_in
 from ai_memory_desktop.menu import tray_menu

@@ -3,8 +3,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLineEdit
 
-from ai_memory import credentials
 from ai_memory.openers import editors
+from ai_memory.storage import credentials
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.notices import Kind
 from ai_memory_desktop.state import ServerState

@@ -6,8 +6,8 @@ from secrets import token_hex
 
 from starlette.types import Scope
 
-from ai_memory import credentials
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage import credentials
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team.audit import Audit
 from ai_memory.team.roster import Roster
 

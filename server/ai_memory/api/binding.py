@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import PositiveFloat
 
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.settings import SettingsTable
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import DEFAULT_ADDRESS
 

@@ -16,9 +16,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from ai_memory.api.access import Access
 from ai_memory.api.app import create_app
 from ai_memory.api.binding import Listeners, ServerSettings
-from ai_memory.data_folder import DataFolder
 from ai_memory.engine import Engine
-from ai_memory.files import write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks import __version__
 from ai_memory_hooks.locations import ADDRESS_FILE, STARTING_FLAG
 

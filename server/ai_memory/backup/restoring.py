@@ -8,8 +8,8 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import TEMPORARY_PREFIX
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import TEMPORARY_PREFIX
 from ai_memory.wiki.repository import Repository
 from ai_memory_hooks.errors import ConflictError, UserError
 from ai_memory_hooks.small_files import owner_only

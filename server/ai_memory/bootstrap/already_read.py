@@ -2,7 +2,7 @@
 
 import hashlib
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks import small_files
 
 

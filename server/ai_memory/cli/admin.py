@@ -9,8 +9,8 @@ import typer
 
 from ai_memory.cli.common import prepared_folder
 from ai_memory.client import Client
-from ai_memory.credentials import read_token
 from ai_memory.servers import Servers
+from ai_memory.storage.credentials import read_token
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import SERVER_VARIABLE
 

@@ -10,7 +10,7 @@ import typer
 
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 
 
 class Panel(StrEnum):

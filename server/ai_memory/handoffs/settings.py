@@ -1,5 +1,5 @@
 from ai_memory.project import Project
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.settings import SettingsTable
 
 
 class HandoffSettings(SettingsTable):

@@ -1,7 +1,7 @@
 """Someone who recorded only chosen repositories must not have all recorded after moving here."""
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.importing.source import Source
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import ALLOWLIST, set_mode
 
 _FILE = "capture-mode"  # The Rust tool's name for it, and ours.

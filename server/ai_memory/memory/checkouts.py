@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.follower import Follower
 from ai_memory.memory.ledger import Ledger
 from ai_memory.projects import Projects
@@ -13,6 +12,7 @@ from ai_memory.sessions.events import GitState, Site
 from ai_memory.sessions.git_state import Status
 from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in, path_to
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.checkout import find_checkout
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError

@@ -4,7 +4,6 @@ import math
 import secrets
 from collections.abc import Callable
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules, taking_up
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.memory.checkouts import Checkouts
@@ -15,6 +14,7 @@ from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Change, Event, Outcome, Owner
 from ai_memory.sessions.session import Session, is_work
 from ai_memory.sessions.work import Unfinished
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.spool import Spool, new_id
 from ai_memory_hooks.errors import ConflictError

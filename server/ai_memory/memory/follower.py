@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.bookmarks import Bookmark, Bookmarks
 from ai_memory.memory.ledger import Ledger
 from ai_memory.servers import Servers
@@ -13,6 +12,7 @@ from ai_memory.sessions.events import Event
 from ai_memory.sessions.paths import lists, path_to, spelled_checkout
 from ai_memory.sessions.records import Record, to_event, without_users_words
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.admitting import ID_PREFIX, Admission
 from ai_memory.transcripts.following import can_follow, unheard_records
 from ai_memory_hooks.agents import find_agent

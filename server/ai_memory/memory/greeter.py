@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ai_memory.common.text import count, one_line, size
-from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import Arrival, Welcome, is_beside
@@ -18,6 +17,7 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.capture.policy import Policy

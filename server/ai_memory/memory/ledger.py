@@ -7,8 +7,6 @@ from itertools import takewhile
 
 from pydantic import TypeAdapter, ValidationError
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.sessions import events
@@ -18,6 +16,8 @@ from ai_memory.sessions.paths import in_full, relative
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks import __version__
 
 _SESSIONS_KEPT_FOLDED = 128

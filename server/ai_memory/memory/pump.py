@@ -15,7 +15,7 @@ from watchdog.events import (
 )
 from watchdog.observers import Observer
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import CHOICE_FILES
 
 log = logging.getLogger(__name__)

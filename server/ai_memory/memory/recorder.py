@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.rules import SILENCE_LIMIT
 from ai_memory.memory.desk import Desk
 from ai_memory.memory.follower import Follower
@@ -18,6 +17,7 @@ from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.liveness import is_running
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.checkout import Checkout
 from ai_memory_hooks.capture.spool import DELIVERED, new_id
 from ai_memory_hooks.errors import UserError

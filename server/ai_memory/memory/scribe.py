@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 
 from ai_memory.common.quoting import escaped
-from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
@@ -15,6 +14,7 @@ from ai_memory.sessions.page import front_matter, render_page
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.agents import agent_name
 

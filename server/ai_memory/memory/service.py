@@ -10,7 +10,6 @@ from itertools import islice
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
-from ai_memory.data_folder import DataFolder
 from ai_memory.handoffs.handoff import State
 from ai_memory.memory import views
 from ai_memory.memory.checkouts import Checkouts
@@ -30,6 +29,7 @@ from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.capture.spool import new_id
 from ai_memory_hooks.errors import NotFoundError, UserError

@@ -4,7 +4,6 @@ import logging
 import os
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.merging import files, records
 from ai_memory.merging.access import apply_access, merged_access
@@ -14,6 +13,7 @@ from ai_memory.moved_sessions import all_sessions
 from ai_memory.project import PRIVATE_MARK
 from ai_memory.projects import Projects
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team.roster import Roster
 from ai_memory.wiki import editing
 from ai_memory.wiki.page import Page, version_of

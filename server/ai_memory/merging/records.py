@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from ai_memory.bootstrap.already_read import AlreadyRead
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.merging.plan import Plan
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.marks import MARK, mark, page_mark, project_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.citations import cited_files

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.openers import obsidian
 from ai_memory.openers.launch import hand_to_system, split_command, start
+from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 

@@ -6,9 +6,9 @@ checkout's old path can tell: choices for folders in it or above it, and those o
 
 import os
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.projects.tracking import rebased
 from ai_memory.servers import Servers
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.locations import is_within

@@ -4,12 +4,12 @@ import contextlib
 from dataclasses import dataclass, field
 
 from ai_memory.common.names import folded
-from ai_memory.data_folder import DataFolder
 from ai_memory.git_remote import Remotes, identities_by_name, respelled
 from ai_memory.project import Project
 from ai_memory.projects.known import Known, KnownCheckout
 from ai_memory.projects.sighting import Sighting
 from ai_memory.projects.tracking import note_sighting
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.folder_id import birth_ns
 
 

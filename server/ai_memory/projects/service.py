@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from ai_memory.common.names import folded, safe_name
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
 from ai_memory.projects import elsewhere, rule
 from ai_memory.projects.choices import carry_choices
@@ -16,6 +15,7 @@ from ai_memory.projects.relatives import relatives
 from ai_memory.projects.sighting import Sighting
 from ai_memory.projects.store import Store
 from ai_memory.projects.tracking import Tracker, rebased
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.checkout import Checkout, is_linked_worktree
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import Policy

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.json_file import JsonFile
 from ai_memory.projects.format_1 import OldProject, upgraded
 from ai_memory.projects.known import Known
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.json_file import JsonFile
 
 _SHAPE: TypeAdapter[Known | list[OldProject]] = TypeAdapter(Known | list[OldProject])
 

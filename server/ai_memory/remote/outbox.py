@@ -3,9 +3,9 @@
 import secrets
 from dataclasses import astuple, dataclass
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks import small_files
 
 

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
 from ai_memory.search.finding import find
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
@@ -14,6 +13,7 @@ from ai_memory.search.ranking import Weigher
 from ai_memory.search.semantic.service import Semantic
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.text_index import TextIndex
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import UnavailableError

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ai_memory.files import append_lines, lines_in, write_atomically
 from ai_memory.sessions.events import EVENT, Event
+from ai_memory.storage.files import append_lines, lines_in, write_atomically
 
 
 def encode(event: Event) -> bytes:

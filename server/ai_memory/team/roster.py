@@ -9,11 +9,11 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from ai_memory import credentials
 from ai_memory.common.names import folded
-from ai_memory.data_folder import DataFolder
-from ai_memory.json_file import JsonFile
 from ai_memory.project import Project
+from ai_memory.storage import credentials
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.json_file import JsonFile
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
 Level = Literal["read", "write"]

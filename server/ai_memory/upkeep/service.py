@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.project import Project
 from ai_memory.projects import Projects
@@ -17,6 +16,7 @@ from ai_memory.search.hit import Weight
 from ai_memory.search.service import Search
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.aging.service import Aging
 from ai_memory.upkeep.dreaming.service import Dreaming

@@ -15,7 +15,7 @@ from pathlib import Path
 from ai_memory.common import names
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory.wiki.fast_import import Commit
 from ai_memory.wiki.repository import Repository
 from ai_memory.wiki.vault import Vault

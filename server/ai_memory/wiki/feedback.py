@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import append_lines, lines_in, write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import append_lines, lines_in, write_atomically
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.redaction import redact
 

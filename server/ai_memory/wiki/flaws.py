@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from ai_memory.common.problem import Problem
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
 from ai_memory.wiki.vault import Vault, page_at
 from ai_memory_hooks.errors import ForbiddenError

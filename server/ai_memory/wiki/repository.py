@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory.wiki.fast_import import Commit, import_stream
 from ai_memory_hooks.errors import UnavailableError
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.files import sync_folder, write_atomically
 from ai_memory.project import Project
+from ai_memory.storage.files import sync_folder, write_atomically
 from ai_memory_hooks.errors import ForbiddenError, UserError
 
 PageKey = tuple[Project, str]  # The project, and the path in its folder.

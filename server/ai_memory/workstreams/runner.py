@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 import psutil
 
 from ai_memory.client import Client
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.finding import find_transcripts
 from ai_memory.workstreams import launch
 from ai_memory.workstreams.child import Child

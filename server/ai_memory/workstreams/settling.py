@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Callable
 from itertools import chain
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.memory.storing import store_session
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.gaps import missed
 from ai_memory.transcripts.replay import replay
 from ai_memory.transcripts.transcript import PassedOver, Transcript

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.json_file import JsonFile
 from ai_memory.projects import Projects
 from ai_memory.projects.known import Move
 from ai_memory.projects.tracking import rebased
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.json_file import JsonFile
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@ from dataclasses import asdict
 
 from fastapi import APIRouter, Request
 
-from ai_memory import credentials
 from ai_memory.api.counts import counts
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
 from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
@@ -12,6 +11,7 @@ from ai_memory.common.problem import Problem
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.memory.views import session_view
 from ai_memory.merging.request import project_problems
+from ai_memory.storage import credentials
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import UserError

@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 from fastapi import APIRouter, Depends, FastAPI, Request
 
-from ai_memory import credentials
 from ai_memory.api.dependencies import engine_for, place_of
 from ai_memory.common.json_object import Json
 from ai_memory.sessions.events import Header
+from ai_memory.storage import credentials
 from ai_memory.team.audit import ROOT
 from ai_memory.team.protocol import Batch, GreetingRequest, SessionName
 from ai_memory.team.rights import Rights

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
-from ai_memory.credentials import digest, new_secret
+from ai_memory.storage.credentials import digest, new_secret
 from ai_memory_hooks.errors import UnauthorizedError
 
 LINK_SECONDS = 5 * 60

@@ -1,7 +1,7 @@
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, prepared_folder, report
-from ai_memory.credentials import ensure_token, token_place
+from ai_memory.storage.credentials import ensure_token, token_place
 
 PANEL = Panel.START
 app = typer.Typer()

@@ -5,7 +5,7 @@ import typer
 
 from ai_memory.cli import installing
 from ai_memory.cli.common import JsonFlag, Panel, data_folder
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.choices import set_mode
 from ai_memory_hooks.errors import UserError

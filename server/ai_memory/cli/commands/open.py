@@ -15,8 +15,8 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.common.names import HOME
-from ai_memory.desktop_settings import DesktopSettings
 from ai_memory.openers import editors
+from ai_memory.storage.desktop_settings import DesktopSettings
 
 PANEL = Panel.WIKI
 app = typer.Typer()

@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 from ai_memory.cli.common import Panel, prepared_folder
 from ai_memory.client import Client
 from ai_memory.common.git import drop_repository_variables
-from ai_memory.credentials import ensure_token
-from ai_memory.data_folder import DataFolder
-from ai_memory.logs import log_to
+from ai_memory.storage.credentials import ensure_token
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.logs import log_to
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import ConflictError, UserError
 from ai_memory_hooks.program import is_bundled

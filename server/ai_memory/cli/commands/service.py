@@ -5,7 +5,7 @@ import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, report, say
 from ai_memory.client import stop_server
-from ai_memory.credentials import ensure_token
+from ai_memory.storage.credentials import ensure_token
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install.service import MANAGERS, Service, service_for
 

@@ -15,7 +15,7 @@ from ai_memory.cli.common import (
 )
 from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
-from ai_memory.credentials import token_place
+from ai_memory.storage.credentials import token_place
 from ai_memory_hooks.errors import UnavailableError
 
 PANEL = Panel.START

@@ -1,7 +1,7 @@
 import typer
 
 from ai_memory.cli.common import JsonFlag, Panel, prepared_folder, report
-from ai_memory.credentials import read_token, rotate_token, token_place
+from ai_memory.storage.credentials import read_token, rotate_token, token_place
 
 PANEL = Panel.SERVER
 app = typer.Typer()

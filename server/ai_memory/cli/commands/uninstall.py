@@ -13,8 +13,8 @@ from ai_memory.cli import installing
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, print_json, say
 from ai_memory.cli.installing import YesFlag, ask
 from ai_memory.client import stop_server
-from ai_memory.credentials import token_storage
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.credentials import token_storage
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item, places

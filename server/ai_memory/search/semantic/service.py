@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.settings import SettingsTable
 from ai_memory.wiki.follower import Follower
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import UserError

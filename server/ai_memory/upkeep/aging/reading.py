@@ -6,7 +6,7 @@ import threading
 from functools import cached_property
 from pathlib import Path
 
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.aging.retention import Reads
 from ai_memory_hooks.small_files import owner_only
 

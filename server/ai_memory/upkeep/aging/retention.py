@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from ai_memory.handoffs.rules import DAY
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.settings import SettingsTable
 from ai_memory.wiki.page import Tier
 
 _WORKING_HALF_LIFE_DAYS = 7.0

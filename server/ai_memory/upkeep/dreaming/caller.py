@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from datetime import date
 
 from ai_memory.common.threads import on_own_thread
-from ai_memory.json_file import JsonFile
+from ai_memory.storage.json_file import JsonFile
 from ai_memory.upkeep.dreaming import provider
 from ai_memory.upkeep.dreaming.diary import Diary
 from ai_memory.upkeep.dreaming.keys import read_key

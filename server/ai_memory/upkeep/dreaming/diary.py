@@ -5,8 +5,8 @@ from datetime import date
 
 from pydantic import TypeAdapter
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.json_file import JsonFile
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.json_file import JsonFile
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import os
 
-from ai_memory.credentials import ask_keyring, keyring_takes
+from ai_memory.storage.credentials import ask_keyring, keyring_takes
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.locations import APP_NAME

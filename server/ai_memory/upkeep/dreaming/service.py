@@ -10,8 +10,9 @@ from itertools import islice
 
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import Project
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.live_settings import LiveSettings
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming import tasks
 from ai_memory.upkeep.dreaming.caller import Caller, CancelledError, OverBudgetError
@@ -19,7 +20,6 @@ from ai_memory.upkeep.dreaming.diary import Diary, diary_file
 from ai_memory.upkeep.dreaming.provider import RefusedError
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory.upkeep.dreaming.topics import Group, groups_of
-from ai_memory.upkeep.live_settings import LiveSettings
 from ai_memory.upkeep.marks import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.service import Sighting

@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import HttpUrl, PositiveFloat, PositiveInt
 
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.settings import SettingsTable
 
 _ANTHROPIC_URL = "https://api.anthropic.com/v1"
 _OLLAMA_URL = "http://127.0.0.1:11434/v1"

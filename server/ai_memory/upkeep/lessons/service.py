@@ -12,11 +12,11 @@ from ai_memory.common.names import slug
 from ai_memory.common.quoting import code, code_list, escaped, fenced
 from ai_memory.common.text import one_line
 from ai_memory.common.threads import DelayedJob
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import Command, Event, Outcome
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.lessons.signature import signatures
 from ai_memory.upkeep.marks import DERIVED_FROM, mark, session_mark
 from ai_memory.wiki.home import wikilink

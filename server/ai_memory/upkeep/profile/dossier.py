@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ai_memory.json_file import JsonFile
+from ai_memory.storage.json_file import JsonFile
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.profile.preference import Evidence
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from ai_memory.common.text import size
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import GLOBAL, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
-from ai_memory.settings import SettingsTable
-from ai_memory.upkeep.live_settings import LiveSettings
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.live_settings import LiveSettings
+from ai_memory.storage.settings import SettingsTable
 from ai_memory.upkeep.profile import conventions
 from ai_memory.upkeep.profile.dossier import Dossier
 from ai_memory.upkeep.profile.pages import Entry, render

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 
 from ai_memory.backup import archives_of
-from ai_memory.data_folder import DataFolder
 from ai_memory.project import Project
 from ai_memory.projects import Projects
 from ai_memory.servers import Servers
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import Copy
 from ai_memory.wiki.repository import Repository
 from ai_memory_hooks.capture.policy import Policy

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from shlex import quote
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.file_tree import files_under
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.file_tree import files_under
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.upkeep.purge.phrases import Phrases, is_code
 from ai_memory.upkeep.purge.plan import Copy

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.purge import history
 from ai_memory.upkeep.purge.life import Life

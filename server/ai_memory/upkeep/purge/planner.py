@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection, Iterable
 
-from ai_memory.data_folder import DataFolder
 from ai_memory.memory.service import Memory
 from ai_memory.project import GLOBAL, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.marks import project_mark, session_mark
 from ai_memory.upkeep.purge import elsewhere
 from ai_memory.upkeep.purge.derived import DerivedPages

@@ -10,10 +10,10 @@ from contextlib import AbstractContextManager
 from pydantic import TypeAdapter
 
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
 from ai_memory.memory.service import Memory
 from ai_memory.project import GLOBAL
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.marks import session_mark
 from ai_memory.upkeep.profile.preference import Evidence
 from ai_memory.upkeep.profile.service import Profile

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.file_tree import files_under
+from ai_memory.storage.file_tree import files_under
 from ai_memory.upkeep.purge.life import Life
 from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id, decode
 from ai_memory.wiki.repository import Repository

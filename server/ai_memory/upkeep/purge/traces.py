@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.file_tree import files_under
-from ai_memory.files import TEMPORARY_PREFIX, is_half_written_by_another, write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.file_tree import files_under
+from ai_memory.storage.files import TEMPORARY_PREFIX, is_half_written_by_another, write_atomically
 from ai_memory.upkeep.purge.phrases import Phrases
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.wiki import feedback

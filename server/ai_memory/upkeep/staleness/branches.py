@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ai_memory.common.git import git
-from ai_memory.upkeep.live_settings import stamp_of
+from ai_memory.storage.live_settings import stamp_of
 from ai_memory.upkeep.staleness import sample
 
 _MOST_BRANCHES = 10

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ai_memory.files import write_atomically
-from ai_memory.folder_choices import note_all_repositories
+from ai_memory.storage.files import write_atomically
+from ai_memory.storage.folder_choices import note_all_repositories
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.marker_consent import keep_markers_in_use
 from ai_memory_hooks.errors import UserError

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from ai_memory.files import write_atomically
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks.errors import UserError
 
 T = TypeVar("T")

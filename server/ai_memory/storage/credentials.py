@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ai_memory.common.threads import on_own_thread
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks.errors import UnavailableError
 from ai_memory_hooks.locations import APP_NAME
 

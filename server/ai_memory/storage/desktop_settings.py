@@ -7,7 +7,7 @@ import os
 import tomllib
 from dataclasses import dataclass, fields
 
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.errors import UserError
 
 TABLE = "desktop"
@@ -51,7 +51,7 @@ class DesktopSettings:
 
     @staticmethod
     def save(folder: DataFolder, **values: str | bool) -> None:
-        from ai_memory.settings import SettingsTable
+        from ai_memory.storage.settings import SettingsTable
 
         class Desktop(SettingsTable):
             table = TABLE

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from ai_memory.common.problem import Problem
-from ai_memory.data_folder import DataFolder
-from ai_memory.settings import SettingsTable
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.settings import SettingsTable
 from ai_memory_hooks.errors import UserError
 
 S = TypeVar("S", bound=SettingsTable)

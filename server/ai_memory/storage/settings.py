@@ -7,8 +7,8 @@ import tomlkit
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from ai_memory.data_folder import DataFolder
-from ai_memory.files import write_atomically
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.files import write_atomically
 from ai_memory_hooks.errors import UserError
 
 
