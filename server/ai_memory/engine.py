@@ -12,7 +12,7 @@ from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
 from ai_memory.memory.service import Memory
 from ai_memory.moved_sessions import SessionMover
-from ai_memory.projects import Projects
+from ai_memory.projects.registry import Projects
 from ai_memory.search.service import Search
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import PurgePlan

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from ai_memory.common.names import SUFFIX, numbered
 from ai_memory.memory.service import Memory
-from ai_memory.project import Project
-from ai_memory.projects import Projects
 from ai_memory.projects.known import Move
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
 from ai_memory.sessions.events import HandoffOpened
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder

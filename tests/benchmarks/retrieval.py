@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import fmean
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
 from ai_memory.storage.data_folder import DataFolder

@@ -22,7 +22,7 @@ from statistics import median
 import psutil
 
 from ai_memory.client import Client
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.english import STOP_WORDS
 from tests.benchmarks import fts5
 from tests.benchmarks.retrieval import save_page

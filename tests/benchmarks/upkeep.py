@@ -18,7 +18,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from tests.benchmarks.retrieval import report, save_page, searching
 from tests.support.agents import Clock

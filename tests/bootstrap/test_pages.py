@@ -4,7 +4,7 @@ import pytest
 
 from ai_memory.bootstrap.manifests import READERS
 from ai_memory.bootstrap.markup import as_markdown
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.links import Resolver
 from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.support.agents import MADE_UP_TOKEN, Player

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.editing import Edit
 from tests.support.agents import Player
 from tests.support.homes import put

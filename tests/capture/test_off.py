@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 import pytest
 
-from ai_memory.capture_report import choose_for_folder
 from ai_memory.client import Client
+from ai_memory.projects.capture_status import choose_for_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.policy import Policy
 from tests.support.agents import HookPlayer

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_memory.capture_report import capture_problems, choose_for_folder
+from ai_memory.projects.capture_status import capture_problems, choose_for_folder
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 from ai_memory_hooks.capture.globs import matches

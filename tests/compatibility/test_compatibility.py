@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.storage import credentials
 from ai_memory.wiki import history

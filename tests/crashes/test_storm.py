@@ -5,7 +5,7 @@ import pytest
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import history
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import Vault

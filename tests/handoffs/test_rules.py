@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import DAY, MINUTE, Arrival
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.sessions.events import Change, HandoffChanged, Owner
 from ai_memory.sessions.session import Session
 

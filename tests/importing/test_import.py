@@ -1,6 +1,6 @@
 import pytest
 
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.wiki.links import Resolver
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 from tests.support.agents import MADE_UP_TOKEN

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.support.agents import MADE_UP_TOKEN, PYTEST_FAILURE, Player
 

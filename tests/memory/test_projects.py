@@ -1,7 +1,7 @@
 import pytest
 
-from ai_memory.git_remote import identity_of
-from ai_memory.projects import Projects
+from ai_memory.projects.git_remote import identity_of
+from ai_memory.projects.registry import Projects
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from ai_memory.projects import Projects
+from ai_memory.projects.registry import Projects
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from ai_memory.common.git import git
 from ai_memory.engine import Engine
-from ai_memory.projects import Projects
-from ai_memory.servers import Server, Servers
+from ai_memory.projects.registry import Projects
+from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.policy import Policy
@@ -123,10 +123,10 @@ def test_a_move_that_a_crash_cut_short_is_finished_at_the_next_start(sandbox, re
 def test_choices_and_routes_follow(sandbox, engine, chosen_for):
     repo, chosen = sandbox.repo("clients/shop"), sandbox.root / chosen_for
     leave_handoff(engine, repo)
-    data_dir, servers = str(sandbox.folder.root), Servers(sandbox.folder)
+    data_dir, servers = str(sandbox.folder.root), Routing(sandbox.folder)
     CaptureChoices(data_dir).set_folder(str(chosen), capture=False, ignore_paths=["**/.env"])
-    servers.add(Server("team", "http://127.0.0.1:1", is_default=True), "key")
-    servers.add(Server("client", "http://127.0.0.1:2", folders=[str(chosen)]), "key")
+    servers.add(TeamServer("team", "http://127.0.0.1:1", is_default=True), "key")
+    servers.add(TeamServer("client", "http://127.0.0.1:2", folders=[str(chosen)]), "key")
     final = rename(repo, sandbox.root / "final")
     engine.projects.resolve(str(final))
     assert Policy(str(final), data_dir).is_turned_off
@@ -137,7 +137,7 @@ def test_choices_and_routes_follow(sandbox, engine, chosen_for):
 def test_a_move_from_under_a_marker_sends_no_work_to_the_default_server(sandbox, engine):
     repo = sandbox.repo("home/private/diary")
     (repo.parent / ".ai-memory.toml").write_text('server = "local"')
-    Servers(sandbox.folder).add(Server("team", "http://127.0.0.1:1", is_default=True), "key")
+    Routing(sandbox.folder).add(TeamServer("team", "http://127.0.0.1:1", is_default=True), "key")
     leave_handoff(engine, repo)
     agent = Player(engine, rename(repo, sandbox.home / "diary")).work()
     assert engine.memory.session(agent.key).server == ""

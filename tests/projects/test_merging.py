@@ -10,9 +10,9 @@ import pytest
 from ai_memory.engine import Engine
 from ai_memory.merging.merge import finish_merge
 from ai_memory.merging.plan import Plan, outcome_file, plan_file
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.search.query import Query
-from ai_memory.servers import Server, Servers
 from ai_memory.team.rights import Rights
 from ai_memory.team.roster import Roster
 from ai_memory.upkeep.aging.reading import ReadLog
@@ -181,7 +181,7 @@ def test_what_cannot_be_done_changes_nothing(sandbox, api, engine, request_body,
         write(engine, project, "a.md", "Text")
     routed = str(sandbox.repo("routed"))
     engine.projects.resolve(routed, remember=True)
-    Servers(sandbox.folder).add(Server("team", "http://127.0.0.1:1", folders=[routed]), "key")
+    Routing(sandbox.folder).add(TeamServer("team", "http://127.0.0.1:1", folders=[routed]), "key")
     answer = api.post("/api/project/merge", json=request_body, params={"cwd": str(sandbox.root)})
     assert cause in answer.json()["problem"]
     assert plan_file(sandbox.folder).read() is None

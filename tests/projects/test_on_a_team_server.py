@@ -1,7 +1,7 @@
 """A team server applies the rule to what its members' machines say of their checkouts."""
 
-from ai_memory.project import Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
 from ai_memory.team.protocol import RemoteCheckout
 from tests.support.agents import HookPlayer
 from tests.support.checkouts import rename, url

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from ai_memory.git_remote import identity_of
-from ai_memory.projects import Projects
+from ai_memory.projects.git_remote import identity_of
+from ai_memory.projects.registry import Projects
 from tests.support.checkouts import copy_with_new_times, move_to_another_disk, rename, url
 
 

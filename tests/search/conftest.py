@@ -1,7 +1,7 @@
 import pytest
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
 from ai_memory.wiki.store import Wiki

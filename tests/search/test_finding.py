@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.hit import Weight
 from ai_memory.search.query import Query
 from ai_memory_hooks.errors import UserError

@@ -1,7 +1,7 @@
 """A running wiki inside the test's own process."""
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.store import Wiki
 
 SHOP = Project("default", "shop")

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from ai_memory.api.mcp.protocol import TOOLS
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage import credentials
 from ai_memory.team.protocol import CHECKOUT_HEADER
 from ai_memory.team.rights import Rights

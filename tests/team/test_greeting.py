@@ -2,7 +2,7 @@
 
 import pytest
 
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from tests.support.agents import Player
 from tests.team.test_access import CHECKOUT, HOOK, PRIVATE, SHOP, WRITER, Scene, batch
 

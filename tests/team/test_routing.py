@@ -1,23 +1,23 @@
 import pytest
 
-from ai_memory.servers import Server, Servers
+from ai_memory.projects.routing import Routing, TeamServer
 from tests.support.agents import Player
 
 
 @pytest.fixture
 def servers(sandbox):
     sandbox.folder.prepare()
-    known = Servers(sandbox.folder)
-    known.add(Server("team", "http://127.0.0.1:1", is_default=True), "key")
+    known = Routing(sandbox.folder)
+    known.add(TeamServer("team", "http://127.0.0.1:1", is_default=True), "key")
     return known
 
 
 def test_a_folder_never_falls_to_another_server(sandbox, servers):
     repo = str(sandbox.repo())
     assert [servers.route(asked, repo) for asked in ("", "Local", "other")] == ["team", "", "other"]
-    servers.add(Server("client", "http://127.0.0.1:2", folders=[repo]), "key")
+    servers.add(TeamServer("client", "http://127.0.0.1:2", folders=[repo]), "key")
     assert servers.route("team", repo) == "client"
-    servers.add(Server("client", "http://127.0.0.1:2"), "a new key")
+    servers.add(TeamServer("client", "http://127.0.0.1:2"), "a new key")
     assert servers.route("", repo) == "client"
     servers.remove("client")
     assert servers.route("", repo) == "client"

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.search.query import Query
 from tests.support.agents import Player
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from tests.upkeep.shop import Shop
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
 from ai_memory.upkeep.purge.lineage import Lineage

@@ -1,4 +1,4 @@
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.wiki import links
 from tests.support.wiki import SHOP
 

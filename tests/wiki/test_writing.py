@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import history
 from ai_memory.wiki.editing import Edit, patched
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page, RedactedLine

@@ -1,5 +1,5 @@
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 
 
 def counts(engine: Engine, project: Project | None) -> dict[str, int]:

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from ai_memory.api.access import Access
 from ai_memory.engine import Engine
-from ai_memory.project import Place, Project
+from ai_memory.projects.project import Place, Project
+from ai_memory.projects.routing import Routing
 from ai_memory.remote.service import Remotes
-from ai_memory.servers import Servers
 from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory.team.rights import Rights
 from ai_memory.team.screened_engine import ScreenedEngine
@@ -81,7 +81,7 @@ def routed_server(request: Request, cwd: str) -> str:
     """The team server that keeps this folder's memory, or "" for this one."""
     folder = request.app.state.access.folder
     policy = Policy(checked_path(cwd), str(folder.root))
-    return Servers(folder).route(
+    return Routing(folder).route(
         policy.server or request.headers.get(SERVER_HEADER, ""), policy.folder
     )
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.git_remote import name_of
-from ai_memory.project import Project
+from ai_memory.projects.git_remote import name_of
+from ai_memory.projects.project import Project
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent

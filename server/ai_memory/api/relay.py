@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ai_memory.api.dependencies import routed_server
 from ai_memory.api.guard import error_response
 from ai_memory.engine import Engine
+from ai_memory.projects.routing import Routing
 from ai_memory.remote.service import Remotes
-from ai_memory.servers import Servers
 from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory_hooks.errors import NotFoundError, UserError
 
@@ -29,7 +29,7 @@ class Relay:
 
     def __init__(self, app: ASGIApp, engine: Engine, remotes: Remotes) -> None:
         self._app, self._engine, self._remotes = app, engine, remotes
-        self._servers = Servers(engine.folder)
+        self._servers = Routing(engine.folder)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "")

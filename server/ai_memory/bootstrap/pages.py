@@ -11,7 +11,7 @@ from ai_memory.bootstrap.overview import build_page, overview_page, read_stacks
 from ai_memory.common.quoting import escaped
 from ai_memory.common.text import one_line
 from ai_memory.engine import Engine
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import editing
 from ai_memory.wiki.writing import redacted
 

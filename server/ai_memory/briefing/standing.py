@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from ai_memory.common.text import count, one_line, size
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.service import Upkeep

@@ -9,7 +9,7 @@ import typer
 
 from ai_memory.cli.common import prepared_folder
 from ai_memory.client import Client
-from ai_memory.servers import Servers
+from ai_memory.projects.routing import Routing
 from ai_memory.storage.credentials import read_token
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import SERVER_VARIABLE
@@ -21,7 +21,7 @@ ServerOption = Annotated[
 
 def administer(server: str | None, path: str, body: object = None, **params: object) -> Any:
     folder = prepared_folder()
-    method, servers = "GET" if body is None else "POST", Servers(folder)
+    method, servers = "GET" if body is None else "POST", Routing(folder)
     asked = server or os.environ.get(SERVER_VARIABLE)
     if not (name := asked and servers.route(asked, str(folder.root))):
         client = Client(folder.root, token=read_token(folder))

@@ -8,7 +8,7 @@ import typer
 
 from ai_memory.cli.common import data_folder, print_json, say
 from ai_memory.common.json_object import Json
-from ai_memory.server_url import by_number, checked_url
+from ai_memory.projects.server_url import by_number, checked_url
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError

@@ -3,7 +3,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from ai_memory.common.names import slug
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.sessions.events import EVERYONE, Change, Owner, Site
 
 

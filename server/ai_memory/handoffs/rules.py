@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.project import Place
+from ai_memory.projects.project import Place
 from ai_memory.sessions.events import EVERYONE, Change, HandoffChanged, Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished

@@ -1,4 +1,4 @@
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.settings import SettingsTable
 
 

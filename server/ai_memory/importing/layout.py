@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ai_memory.common import names
 from ai_memory.importing.source import Shelf, Source
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.relinking import relink_markdown, relink_wikilinks
 from ai_memory.wiki.vault import PageKey

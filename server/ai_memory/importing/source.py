@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ai_memory.project import GLOBAL, Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.projects.registry import Projects
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
 from ai_memory_hooks.errors import NotFoundError, TooLargeError
 

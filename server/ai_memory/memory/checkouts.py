@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 
 from ai_memory.memory.follower import Follower
 from ai_memory.memory.ledger import Ledger
-from ai_memory.projects import Projects
-from ai_memory.servers import Servers
+from ai_memory.projects.registry import Projects
+from ai_memory.projects.routing import Routing
 from ai_memory.sessions import git_state
 from ai_memory.sessions.events import GitState, Site
 from ai_memory.sessions.git_state import Status
@@ -93,7 +93,7 @@ class Checkouts:
         try:
             policy = Policy(root, str(self._folder.root))
             if session.server and checkout != OWN_CHECKOUT:
-                route = Servers(self._folder).route(policy.server, root)
+                route = Routing(self._folder).route(policy.server, root)
                 return policy if route == session.server else None
         except UserError:  # Choices that cannot be read allow nothing.
             return None

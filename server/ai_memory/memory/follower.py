@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ai_memory.memory.bookmarks import Bookmark, Bookmarks
 from ai_memory.memory.ledger import Ledger
-from ai_memory.servers import Servers
+from ai_memory.projects.routing import Routing
 from ai_memory.sessions import events
 from ai_memory.sessions.commits import HeadMove, announced_commits, head_moves, read_commit
 from ai_memory.sessions.events import Event
@@ -178,7 +178,7 @@ class Follower:
 
     def _is_for_another_server(self, session: Session, record: Record) -> bool:
         has_left = session.server and record.worktree != session.worktree
-        servers = Servers(self._folder)
+        servers = Routing(self._folder)
         return bool(has_left) and servers.route(record.server, record.cwd) != session.server
 
 

@@ -13,7 +13,7 @@ from ai_memory.memory.ledger import Ledger
 from ai_memory.memory.narrator import Narrator
 from ai_memory.memory.recorder import Recorder
 from ai_memory.memory.views import handoff_view
-from ai_memory.project import Place, Project
+from ai_memory.projects.project import Place, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.error_lines import locations_in
 from ai_memory.sessions.events import Change, Owner

@@ -9,9 +9,9 @@ from ai_memory.handoffs.rules import SILENCE_LIMIT
 from ai_memory.memory.desk import Desk
 from ai_memory.memory.follower import Follower
 from ai_memory.memory.ledger import Ledger
-from ai_memory.project import Place
-from ai_memory.projects import Projects
-from ai_memory.servers import Servers
+from ai_memory.projects.project import Place
+from ai_memory.projects.registry import Projects
+from ai_memory.projects.routing import Routing
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.liveness import is_running
@@ -110,7 +110,7 @@ class Recorder:
     def _fit_to_send(self, record: Record, session: Session) -> Record:
         """An agent may `cd` to a repository whose work is not for this session's server."""
         has_left = session.server and record.tool and record.worktree != session.worktree
-        if has_left and Servers(self._folder).route(record.server, record.cwd) != session.server:
+        if has_left and Routing(self._folder).route(record.server, record.cwd) != session.server:
             hidden = {"command": "", "output": "", "paths": (), "withheld": True}
             hidden |= {"text": "", "answers": ()}
             return record.model_copy(update=hidden)
@@ -197,7 +197,7 @@ class Recorder:
             worktree=place.worktree,
             workstream=record.workstream,
             leaves_handoffs=not record.no_handoff,
-            server="" if record.machine else Servers(self._folder).route(record.server, record.cwd),
+            server="" if record.machine else Routing(self._folder).route(record.server, record.cwd),
             origin=place.origin,
             user=record.user,
             machine=record.machine,

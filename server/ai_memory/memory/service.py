@@ -22,8 +22,8 @@ from ai_memory.memory.narrator import Narrator
 from ai_memory.memory.pump import Pump
 from ai_memory.memory.recorder import Recorder
 from ai_memory.memory.scribe import Scribe
-from ai_memory.project import Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.records import Record

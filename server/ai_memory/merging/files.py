@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ai_memory.common import names
 from ai_memory.merging.plan import Plan
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.files import TEMPORARY_PREFIX, sync_folder
 from ai_memory.wiki import editing

@@ -10,8 +10,8 @@ from ai_memory.merging.access import apply_access, merged_access
 from ai_memory.merging.links import Links
 from ai_memory.merging.plan import Outcome, Plan, outcome_file, plan_file
 from ai_memory.moved_sessions import all_sessions
-from ai_memory.project import PRIVATE_MARK
-from ai_memory.projects import Projects
+from ai_memory.projects.project import PRIVATE_MARK
+from ai_memory.projects.registry import Projects
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team.roster import Roster

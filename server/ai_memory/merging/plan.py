@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile
 from ai_memory.team.roster import ProjectAccess

@@ -4,8 +4,8 @@ from ai_memory.common.names import folded, safe_name
 from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
 from ai_memory.merging.plan import Plan, plan_file
-from ai_memory.project import GLOBAL, PRIVATE_MARK, Project, merge_command
-from ai_memory.servers import Servers
+from ai_memory.projects.project import GLOBAL, PRIVATE_MARK, Project, merge_command
+from ai_memory.projects.routing import Routing
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
@@ -128,7 +128,7 @@ def _check_is_kept_here(engine: Engine, project: Project) -> None:
         if own != project:
             continue
         asked = Policy(path, str(engine.folder.root)).server
-        if server := Servers(engine.folder).route(asked, path):
+        if server := Routing(engine.folder).route(asked, path):
             raise UserError(
                 f"The pages of {project} are on the server {server}.",
                 remedy="Its owner can run this command there.",

@@ -1,5 +1,1 @@
-"""Which project a folder belongs to. The rule is in `rule.py`, and in docs/projects.md."""
-
-from ai_memory.projects.service import Projects
-
-__all__ = ["Projects"]
+"""Which project a folder belongs to, whether it is captured, and which server keeps it."""

@@ -6,8 +6,8 @@ checkout's old path can tell: choices for folders in it or above it, and those o
 
 import os
 
+from ai_memory.projects.routing import Routing
 from ai_memory.projects.tracking import rebased
-from ai_memory.servers import Servers
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import CaptureChoices
 from ai_memory_hooks.capture.policy import Policy
@@ -33,7 +33,7 @@ def carry_choices(folder: DataFolder, old: str, new: str) -> None:
     # A marker inside the checkout has come along, and says what it said before.
     has_own_route = any(m.values.get("server") and is_within(m.folder, new) for m in now.markers)
     is_left_behind = before.server != now.server and not has_own_route
-    Servers(folder).follow(old, new, asked=before.server if is_left_behind else "")
+    Routing(folder).follow(old, new, asked=before.server if is_left_behind else "")
 
 
 def _patterns_from_above(before: Policy, now: Policy) -> list[str]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from ai_memory.common.names import folded, safe_name
-from ai_memory.git_remote import Remotes
-from ai_memory.project import Project
 from ai_memory.projects import rule
 from ai_memory.projects.format_1 import remote_in, respelled_key
+from ai_memory.projects.git_remote import GitRemotes
 from ai_memory.projects.known import Known, KnownCheckout, Move
+from ai_memory.projects.project import Project
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +16,7 @@ class Report:
 
     id: str = ""
     path: str = ""
-    remotes: Remotes = field(default_factory=Remotes)
+    remotes: GitRemotes = field(default_factory=GitRemotes)
     user: str = ""
     machine: str = ""
 
@@ -50,7 +50,7 @@ def note(known: Known, named: Project, project: Project, key: str, report: Repor
 def _described(key: str, report: Report) -> KnownCheckout:
     if not report.id:
         key = respelled_key(key)
-        return KnownCheckout(old_key=key, remotes=Remotes(remote_in(key)))
+        return KnownCheckout(old_key=key, remotes=GitRemotes(remote_in(key)))
     return KnownCheckout(
         id=report.id,
         path=report.path,

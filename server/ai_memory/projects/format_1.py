@@ -4,9 +4,9 @@ import contextlib
 from dataclasses import dataclass, field
 
 from ai_memory.common.names import folded
-from ai_memory.git_remote import Remotes, identities_by_name, respelled
-from ai_memory.project import Project
+from ai_memory.projects.git_remote import GitRemotes, identities_by_name, respelled
 from ai_memory.projects.known import Known, KnownCheckout
+from ai_memory.projects.project import Project
 from ai_memory.projects.sighting import Sighting
 from ai_memory.projects.tracking import note_sighting
 from ai_memory.storage.data_folder import DataFolder
@@ -99,7 +99,7 @@ def _admit(checkout: KnownCheckout, old: OldProject, key: str) -> None:
 
 
 def _unseen(old: OldProject, key: str, path: str) -> KnownCheckout:
-    checkout = KnownCheckout(path=path, remotes=Remotes(remote_in(key)))
+    checkout = KnownCheckout(path=path, remotes=GitRemotes(remote_in(key)))
     _admit(checkout, old, key)
     return checkout
 

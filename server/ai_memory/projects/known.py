@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass, field
 
 from ai_memory.common.names import folded
-from ai_memory.git_remote import Remotes
-from ai_memory.project import Project
+from ai_memory.projects.git_remote import GitRemotes
+from ai_memory.projects.project import Project
 
 
 def new_id() -> str:
@@ -31,7 +31,7 @@ class KnownCheckout:
     git_id: str = ""
     marks: list[str] = field(default_factory=list)
     ancestry: str = ""
-    remotes: Remotes = field(default_factory=Remotes)
+    remotes: GitRemotes = field(default_factory=GitRemotes)
     config_version: str = ""  # Of the git settings that `remotes` were read from.
     joined_by: str = ""  # The remote by which it joined a project that was there before it.
     left_by: str = ""  # That remote, once it has left that project again.

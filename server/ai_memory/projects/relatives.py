@@ -2,10 +2,10 @@
 
 import os
 
-from ai_memory.git_remote import last_name
-from ai_memory.project import Project
 from ai_memory.projects import rule
+from ai_memory.projects.git_remote import last_name
 from ai_memory.projects.known import Known, KnownCheckout
+from ai_memory.projects.project import Project
 
 
 def relatives(known: Known, checkout: KnownCheckout, project: Project) -> dict[Project, str]:

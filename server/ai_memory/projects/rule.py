@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from ai_memory.common.names import folded, safe_name
-from ai_memory.git_remote import Remotes, last_name, name_of, owner_of, respelled
-from ai_memory.project import DEFAULT_WORKSPACE, Project
+from ai_memory.projects.git_remote import GitRemotes, last_name, name_of, owner_of, respelled
 from ai_memory.projects.known import Known, KnownCheckout
+from ai_memory.projects.project import DEFAULT_WORKSPACE, Project
 from ai_memory.projects.sighting import Sighting
 from ai_memory_hooks.capture.marker import Marker
 
@@ -205,7 +205,7 @@ def _gone_before_format_2(known: Known, seen: Sighting) -> KnownCheckout | None:
     return None
 
 
-def _share_a_repository(one: Remotes, other: Remotes, *, forks: bool = True) -> bool:
+def _share_a_repository(one: GitRemotes, other: GitRemotes, *, forks: bool = True) -> bool:
     """Without `forks`, two forks of one repository do not count."""
     if not forks and one.is_fork and other.is_fork:
         return one.origin == other.origin

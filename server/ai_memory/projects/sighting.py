@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from ai_memory.git_remote import Remotes, read_remotes
+from ai_memory.projects.git_remote import GitRemotes, read_remotes
 from ai_memory_hooks.capture.folder_id import birth_ns, folder_id
 
 _MOST_FILES_LOOKED_AT = 200
@@ -44,7 +44,7 @@ class Sighting:
         return born / 1e9 if born else None
 
     @cached_property
-    def remotes(self) -> Remotes | None:
+    def remotes(self) -> GitRemotes | None:
         """None if they cannot be told."""
         try:
             return read_remotes(self.path) if self.exists else None

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 
 from ai_memory.common.names import folded
-from ai_memory.git_remote import Remotes, config_version
-from ai_memory.project import Project
 from ai_memory.projects import rule
+from ai_memory.projects.git_remote import GitRemotes, config_version
 from ai_memory.projects.known import Known, KnownCheckout, Move, new_id
+from ai_memory.projects.project import Project
 from ai_memory.projects.sighting import Sighting
 from ai_memory_hooks.capture.folder_id import folder_id
 from ai_memory_hooks.locations import is_within
@@ -161,7 +161,7 @@ class Tracker:
         for clone in clones:
             if not rule.is_in_place(clone):
                 # Its sessions stay, but its remote must lead no further clone to them.
-                clone.remotes, clone.config_version = Remotes(), ""
+                clone.remotes, clone.config_version = GitRemotes(), ""
         present = list(filter(rule.is_in_place, clones))
         for clone in present:
             name = os.path.basename(clone.path)

@@ -4,15 +4,15 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from ai_memory.common.json_object import Json
-from ai_memory.server_url import checked_url
-from ai_memory.servers import Server, Servers
+from ai_memory.projects.routing import Routing, TeamServer
+from ai_memory.projects.server_url import checked_url
 from ai_memory_hooks.errors import UnavailableError, UserError
 from ai_memory_hooks.locations import LOOPBACK_NAMES
 
 _TRY_SECONDS = 5
 
 
-def join(servers: Servers, server: Server, key: str) -> Json:
+def join(servers: Routing, server: TeamServer, key: str) -> Json:
     from ai_memory.remote.link import Link
 
     if not key or not key.isascii() or not key.isprintable():

@@ -6,10 +6,10 @@ import time
 from ai_memory.common.json_object import Json
 from ai_memory.common.threads import DelayedJob
 from ai_memory.engine import Engine
+from ai_memory.projects.routing import Routing
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Outbox
 from ai_memory.remote.sender import Sender, pass_seconds
-from ai_memory.servers import Servers
 from ai_memory.sessions.session import Session
 from ai_memory.team.audit import ROOT
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
@@ -45,7 +45,7 @@ class Line:
     def link(self) -> Link:
         with self._linking:
             if not self._link:
-                servers = Servers(self._engine.folder)
+                servers = Routing(self._engine.folder)
                 server = servers.get(self.name)
                 self._link = Link(server, servers.token(server))
             return self._link

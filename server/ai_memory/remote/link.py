@@ -10,13 +10,13 @@ import httpx
 
 from ai_memory.client import error_in
 from ai_memory.common.broadcast import Message
-from ai_memory.servers import Server
+from ai_memory.projects.routing import TeamServer
 from ai_memory.team.protocol import HEARTBEAT_SECONDS
 from ai_memory_hooks.errors import UnavailableError
 
 
 class Link:
-    def __init__(self, server: Server, token: str) -> None:
+    def __init__(self, server: TeamServer, token: str) -> None:
         self.server = server
         with self._reaching():
             is_secure = server.url.startswith("https")

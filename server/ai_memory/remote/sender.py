@@ -5,7 +5,7 @@ import threading
 import time
 
 from ai_memory.memory.service import Memory
-from ai_memory.projects import Projects
+from ai_memory.projects.registry import Projects
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Cursor, Outbox
 from ai_memory.sessions.events import Observation

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
 from ai_memory.memory.greeter import Greeting
+from ai_memory.projects.routing import Routing
 from ai_memory.remote.outbox import Outbox
-from ai_memory.servers import Servers
 from ai_memory.sessions import events
 from ai_memory.sessions.git_state import read_git_state
 from ai_memory.sessions.session import Session
@@ -32,7 +32,7 @@ _SHARE_OF_BUDGET = 0.8
 class Remotes:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._servers = Servers(engine.folder)
+        self._servers = Routing(engine.folder)
         self._lines: dict[str, Line] = {}
         self._lock = threading.Lock()
         self._is_closed = False

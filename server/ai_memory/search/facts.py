@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import lists
 from ai_memory.wiki.page import Page
 

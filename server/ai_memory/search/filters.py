@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 import tantivy
 from tantivy import FieldType, Occur
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.documents import SCHEMA, facet, file_facet
 from ai_memory.search.query import Query
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory_hooks.errors import TooLargeError, UserError
 
 MOST_HITS = 100

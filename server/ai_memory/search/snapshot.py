@@ -10,7 +10,7 @@ from datetime import timedelta
 import tantivy
 from tantivy import DocAddress, Occur, Searcher
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search import filters
 from ai_memory.search.documents import SCHEMA, Section, facet
 from ai_memory.search.filters import Clause, having, required

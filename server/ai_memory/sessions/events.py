@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 
 _YEAR_3000 = 32_503_680_000
 Timestamp = Annotated[float, Field(ge=0, lt=_YEAR_3000)]

@@ -4,7 +4,7 @@ import os
 import re
 
 from ai_memory.common.json_object import Json
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.error_lines import pick_error_lines
 from ai_memory.sessions.commands.failures import WITHHELD

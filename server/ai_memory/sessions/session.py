@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Change, Event, Observation, Outcome
 from ai_memory.sessions.liveness import Process

@@ -7,7 +7,7 @@ from collections import deque
 from datetime import UTC, date, datetime
 
 from ai_memory.common.json_object import Json
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import append_lines, lines_in
 from ai_memory_hooks.capture.redaction import clean

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
-from ai_memory.git_remote import Remotes
-from ai_memory.project import Place, Project
-from ai_memory.projects import Projects
 from ai_memory.projects.elsewhere import Report
+from ai_memory.projects.git_remote import GitRemotes
+from ai_memory.projects.project import Place, Project
+from ai_memory.projects.registry import Projects
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 
@@ -56,7 +56,7 @@ class RemoteCheckout(BaseModel):
         )
 
     def report(self, user: str) -> Report:
-        remotes = Remotes(self.remote, self.upstream)
+        remotes = GitRemotes(self.remote, self.upstream)
         path = self._stand_in_for(self.main)
         return Report(id=self.id, path=path, remotes=remotes, user=user, machine=self.machine)
 

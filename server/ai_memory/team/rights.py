@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ai_memory.common.broadcast import Message
 from ai_memory.common.names import folded
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.project import GLOBAL, PRIVATE_MARK, Project
+from ai_memory.projects.project import GLOBAL, PRIVATE_MARK, Project
 from ai_memory.sessions.events import EVERYONE
 from ai_memory.sessions.session import Session
 from ai_memory.team.roster import Level, Roster

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter
 
 from ai_memory.common.names import folded
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile

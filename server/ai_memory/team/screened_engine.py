@@ -7,8 +7,8 @@ from ai_memory.briefing.standing import StandingPages
 from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.project import Place, Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import Place, Project
+from ai_memory.projects.registry import Projects
 from ai_memory.sessions.session import Session
 from ai_memory.team.screened_memory import ScreenedMemory
 from ai_memory.team.screened_wiki import ScreenedSearch, ScreenedWiki

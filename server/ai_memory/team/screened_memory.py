@@ -8,7 +8,7 @@ from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.greeter import Greeting
 from ai_memory.memory.handoffs import USER, Handoffs, one_with_id
 from ai_memory.memory.service import Memory, one_named
-from ai_memory.project import Place, Project
+from ai_memory.projects.project import Place, Project
 from ai_memory.sessions.events import EVERYONE, Change, Event, GitState, Header, Owner
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ai_memory.common.names import page_path
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ai_memory.project import GLOBAL, Place, Project
+from ai_memory.projects.project import GLOBAL, Place, Project
 from ai_memory.team.audit import Audit
 from ai_memory.team.rights import Rights, only_for_root
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.upkeep import likeness
 from ai_memory.upkeep.claims import claims_in
 from ai_memory.upkeep.marks import mark

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 
 # The front matter key under which a page made from other text lists the marks of its sources.
 DERIVED_FROM = "derived_from"

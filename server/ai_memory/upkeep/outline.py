@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.facts import PageFacts
 from ai_memory.upkeep.marks import MARK
 from ai_memory.wiki.page import Page

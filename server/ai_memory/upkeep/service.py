@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
 from ai_memory.memory.service import Memory
-from ai_memory.project import Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
 from ai_memory.search.facts import PageFacts
 from ai_memory.search.hit import Weight
 from ai_memory.search.service import Search

@@ -3,7 +3,7 @@
 import threading
 
 from ai_memory.common import names
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.vault import Vault, address_of
 
 

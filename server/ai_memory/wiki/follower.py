@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.page import VERSION_LENGTH, Page, decode
 from ai_memory.wiki.store import Wiki
 from ai_memory.wiki.vault import address_of

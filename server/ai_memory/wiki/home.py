@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ai_memory.common import names
 from ai_memory.common.threads import DelayedJob
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import editing
 from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.page import Page

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 from ai_memory.common.json_object import Json
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import front_matter, headings, lists, markdown
 from ai_memory_hooks.errors import TooLargeError
 

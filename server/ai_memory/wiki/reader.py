@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.flaws import Flaws
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page

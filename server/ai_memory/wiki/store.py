@@ -10,7 +10,7 @@ from dataclasses import replace
 from ai_memory.common import names
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing, feedback, redacting, writing
 from ai_memory.wiki.committer import OUTSIDE, Committer, Files

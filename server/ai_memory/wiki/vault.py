@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.files import sync_folder, write_atomically
 from ai_memory_hooks.errors import ForbiddenError, UserError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ai_memory.common import names
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.page import version_of
 from ai_memory_hooks.capture.redaction import redact, redact_between
 from ai_memory_hooks.errors import ConflictError, UserError

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from ai_memory.projects import Projects
 from ai_memory.projects.known import Move
+from ai_memory.projects.registry import Projects
 from ai_memory.projects.tracking import rebased
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile

@@ -10,7 +10,7 @@ from starlette.requests import Request
 
 from ai_memory.api.dependencies import checked_path, engine_for
 from ai_memory.engine import Engine
-from ai_memory.project import GLOBAL, Place, Project
+from ai_memory.projects.project import GLOBAL, Place, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.sessions.session import Session

@@ -10,7 +10,7 @@ from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.memory.views import handoff_view
-from ai_memory.project import Place
+from ai_memory.projects.project import Place
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import NotFoundError, UserError
 

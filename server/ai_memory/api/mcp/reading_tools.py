@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, also, tool
 from ai_memory.common.json_object import Json
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.search.days import day_of
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import MOST_HITS, Query

@@ -12,7 +12,7 @@ from ai_memory.api.mcp.reading_tools import outline
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
 from ai_memory.memory.views import session_view, summary_of, timestamp
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.errors import NotFoundError

@@ -23,7 +23,7 @@ from pydantic_core import PydanticUseDefault
 
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.common.json_object import Json
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.wiki.writing import StaleVersionError
 from ai_memory_hooks.errors import UserError
 

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator
 from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
 from ai_memory.common.json_object import Json
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import feedback, history, lists
 from ai_memory.wiki.editing import Edit
 from ai_memory.wiki.page import Page, Tier

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from ai_memory.already_recorded import already_recorded
 from ai_memory.api.dependencies import EngineDep, checked_path
-from ai_memory.capture_report import capture_state, choose_for_folder, folder_state
 from ai_memory.common.json_object import Json
 from ai_memory.memory.views import timestamp
+from ai_memory.projects.already_recorded import already_recorded
+from ai_memory.projects.capture_status import capture_state, choose_for_folder, folder_state
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 
 router = APIRouter(prefix="/api")

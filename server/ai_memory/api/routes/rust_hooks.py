@@ -18,8 +18,8 @@ from ai_memory.api.posted_events import (
 )
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.git_remote import identity_of
-from ai_memory.project import GLOBAL
+from ai_memory.projects.git_remote import identity_of
+from ai_memory.projects.project import GLOBAL
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Moment

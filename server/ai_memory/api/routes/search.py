@@ -6,7 +6,7 @@ from fastapi.responses import JSONResponse
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, checked_path
 from ai_memory.common.json_object import Json
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.search.days import day_of
 from ai_memory.search.query import Query
 from ai_memory.search.source_paths import as_cited

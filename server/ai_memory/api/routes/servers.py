@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, RemotesDep
 from ai_memory.common.json_object import Json
+from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.remote.joining import join
-from ai_memory.servers import Server, Servers
 
 router = APIRouter(prefix="/api/servers")
 
@@ -29,7 +29,7 @@ def list_servers(remotes: RemotesDep) -> Json:
 
 @router.post("")
 def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Json:
-    joined = join(Servers(engine.folder), Server(**new.model_dump(exclude={"key"})), new.key)
+    joined = join(Routing(engine.folder), TeamServer(**new.model_dump(exclude={"key"})), new.key)
     remotes.reload()
     return joined
 
@@ -39,7 +39,7 @@ def remove_server(
     engine: EngineDep, remotes: RemotesDep, name: Annotated[str, Body(embed=True)]
 ) -> Json:
     """Events that were routed there stay in the journal, and go to no other server."""
-    Servers(engine.folder).remove(name)
+    Routing(engine.folder).remove(name)
     remotes.reload()
     return list_servers(remotes)
 

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, RemotesDep
-from ai_memory.capture_report import spool_state
 from ai_memory.common.json_object import Json
 from ai_memory.memory.views import event_view, session_view, timestamp
+from ai_memory.projects.capture_status import spool_state
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.spool import FULL_FLAG
 

@@ -5,12 +5,17 @@ from fastapi import APIRouter, Request
 
 from ai_memory.api.counts import counts
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
-from ai_memory.capture_report import capture_problems, capture_state, folder_state, spool_state
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.memory.views import session_view
 from ai_memory.merging.request import project_problems
+from ai_memory.projects.capture_status import (
+    capture_problems,
+    capture_state,
+    folder_state,
+    spool_state,
+)
 from ai_memory.storage import credentials
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address

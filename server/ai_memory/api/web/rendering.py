@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from ai_memory.common.names import slug
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki import markdown
 from ai_memory.wiki.links import Resolver
 from ai_memory.wiki.page import Page

@@ -8,7 +8,7 @@ from ai_memory.api.dependencies import EngineDep
 from ai_memory.api.web.responses import screen, web_router
 from ai_memory.engine import Engine
 from ai_memory.memory.views import handoff_view
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.search import query
 from ai_memory.wiki import feedback, history, links
 from ai_memory.wiki.home import by_folder

@@ -5,9 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.capture_report import capture_state, change_patterns, choose_for_folder, folder_state
 from ai_memory.cli.common import JsonFlag, Panel, data_folder, prepared_folder, report
 from ai_memory.common.json_object import Json
+from ai_memory.projects.capture_status import (
+    capture_state,
+    change_patterns,
+    choose_for_folder,
+    folder_state,
+)
 from ai_memory_hooks.capture.choices import ALLOWLIST, CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
 
@@ -51,8 +56,8 @@ def on(folder: Folder = ".", as_json: JsonFlag = False) -> None:
 def off(folder: Folder = ".", as_json: JsonFlag = False) -> None:
     """Stop recording work in a repository, whatever its marker says."""
     # These bring pydantic, which the other commands do without.
-    from ai_memory.already_recorded import already_recorded
-    from ai_memory.projects import Projects
+    from ai_memory.projects.already_recorded import already_recorded
+    from ai_memory.projects.registry import Projects
 
     data = prepared_folder()
     here = choose_for_folder(data, folder, capture=False)

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.capture_report import capture_problems, spool_state
 from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, print_json
 from ai_memory.cli.installing import show_findings
+from ai_memory.projects.capture_status import capture_problems, spool_state
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents

@@ -10,7 +10,7 @@ import typer
 from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, report
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
-from ai_memory.project import merge_command
+from ai_memory.projects.project import merge_command
 from ai_memory_hooks.errors import UnavailableError, UserError
 
 PANEL = Panel.PRIVACY

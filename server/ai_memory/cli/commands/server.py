@@ -9,8 +9,8 @@ import typer
 from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, prepared_folder, report
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
+from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.remote.joining import join
-from ai_memory.servers import Server, Servers
 from ai_memory_hooks.errors import UnavailableError
 
 PANEL = Panel.TEAM
@@ -46,8 +46,10 @@ def add(
     if not key:
         key = typer.prompt("Key", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
     trusted = os.path.abspath(ca_file) if ca_file else ""
-    server = Server(name, url, trusted, default, [os.path.abspath(path) for path in folders or ()])
-    joined = join(Servers(folder), server, key.strip())
+    server = TeamServer(
+        name, url, trusted, default, [os.path.abspath(path) for path in folders or ()]
+    )
+    joined = join(Routing(folder), server, key.strip())
     _tell_local_server()
     lines = [
         f"Added {joined['name']}"
@@ -76,10 +78,10 @@ def list_servers(as_json: JsonFlag = False) -> None:
 @app.command()
 def remove(name: str) -> None:
     """Forget a server and its key. What was routed there goes to no other."""
-    Servers(data_folder()).remove(name.lower())
+    Routing(data_folder()).remove(name.lower())
     _tell_local_server()
     waiting = [
-        path for s in Servers(data_folder()).saved() if s.name == name.lower() for path in s.folders
+        path for s in Routing(data_folder()).saved() if s.name == name.lower() for path in s.folders
     ]
     print(f"Removed {name}.")
     if waiting:

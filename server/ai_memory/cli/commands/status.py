@@ -2,7 +2,6 @@ from datetime import datetime
 
 import typer
 
-from ai_memory.capture_report import capture_problems, spool_state
 from ai_memory.cli.common import (
     JsonFlag,
     Panel,
@@ -15,6 +14,7 @@ from ai_memory.cli.common import (
 )
 from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.projects.capture_status import capture_problems, spool_state
 from ai_memory.storage.credentials import token_place
 from ai_memory_hooks.errors import UnavailableError
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness
 from ai_memory.storage.data_folder import DataFolder

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.passages import passages, sections
 from ai_memory.search.semantic.model import DIMENSIONS
 from ai_memory.search.semantic.nearness import Nearness, SectionKey

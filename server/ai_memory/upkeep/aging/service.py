@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.live_settings import LiveSettings, stamp_of
 from ai_memory.upkeep.aging.reading import ReadLog

@@ -10,7 +10,7 @@ from itertools import islice
 
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.live_settings import LiveSettings
 from ai_memory.upkeep import commits

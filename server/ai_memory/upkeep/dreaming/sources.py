@@ -1,7 +1,7 @@
 """Finds the page from which a session's decisions and gotchas are written."""
 
 from ai_memory.memory.service import Memory
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.store import Wiki
 from ai_memory_hooks.errors import ConflictError, NotFoundError

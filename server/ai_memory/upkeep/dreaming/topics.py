@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.search.english import STOP_WORDS
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.patterns import lazy

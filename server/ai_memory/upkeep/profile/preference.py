@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ai_memory.common.names import slug
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.upkeep.families import Family
 
 FOLDER = "profile/"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from ai_memory.common.text import size
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from ai_memory.memory.service import Memory
-from ai_memory.project import PRIVATE_MARK
+from ai_memory.projects.project import PRIVATE_MARK
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.marks import DERIVED_FROM, MARK, page_mark

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 
 from ai_memory.backup import archives_of
-from ai_memory.project import Project
-from ai_memory.projects import Projects
-from ai_memory.servers import Servers
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
+from ai_memory.projects.routing import Routing
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import Copy
@@ -32,7 +32,7 @@ def team_servers(folder: DataFolder, projects: Projects, project: Project) -> li
     """Those that the project's checkouts are routed to."""
     roots = [root for root, own in projects.checkouts().items() if own == project]
     policies = (Policy(root, str(folder.root)) for root in roots)
-    names = {Servers(folder).route(policy.server, policy.folder) for policy in policies}
+    names = {Routing(folder).route(policy.server, policy.folder) for policy in policies}
     return [_on_team_server(name) for name in sorted(names) if name]
 
 

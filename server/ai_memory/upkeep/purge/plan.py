@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.purge.life import ChangeId
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 
 from ai_memory.memory.service import Memory
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder

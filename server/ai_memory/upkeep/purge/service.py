@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from ai_memory.common.problem import Problem
 from ai_memory.memory.service import Memory
-from ai_memory.project import GLOBAL
+from ai_memory.projects.project import GLOBAL
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.marks import session_mark

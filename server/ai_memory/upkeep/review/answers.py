@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal
 
-from ai_memory.project import Project
+from ai_memory.projects.project import Project
 from ai_memory.upkeep.outline import DISMISSED, REVIEWED_AT, STATUS, SUPERSEDED_BY, Outline
 from ai_memory.upkeep.review.findings import Finding
 from ai_memory.wiki.page import NOT_UTF8, Page

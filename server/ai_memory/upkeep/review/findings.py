@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ai_memory.project import GLOBAL, Project
+from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.upkeep import likeness
 from ai_memory.upkeep.aging.service import Aging
 from ai_memory.upkeep.extracts import Extracts, Said

@@ -8,8 +8,8 @@ import os
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ai_memory.project import Project
-from ai_memory.projects import Projects
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
 from ai_memory.storage.live_settings import stamp_of
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import REVIEWED_AT

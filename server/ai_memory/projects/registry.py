@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from functools import partial
 
 from ai_memory.common.names import folded, safe_name
-from ai_memory.project import DEFAULT_WORKSPACE, Place, Project
 from ai_memory.projects import elsewhere, rule
 from ai_memory.projects.choices import carry_choices
 from ai_memory.projects.known import Known, KnownCheckout, Move
 from ai_memory.projects.plain_folders import enclosing_project_folder
+from ai_memory.projects.project import DEFAULT_WORKSPACE, Place, Project
+from ai_memory.projects.projects_file import ProjectsFile
 from ai_memory.projects.relatives import relatives
 from ai_memory.projects.sighting import Sighting
-from ai_memory.projects.store import Store
 from ai_memory.projects.tracking import Tracker, rebased
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.checkout import Checkout, is_linked_worktree
@@ -28,7 +28,7 @@ class Projects:
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
-        self._store = Store(folder)
+        self._store = ProjectsFile(folder)
         self._listeners: list[Callable[[Move], None]] = []
         self._move_sessions: Callable[[Move], None] | None = None
         with self._store.held():

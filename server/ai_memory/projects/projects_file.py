@@ -16,7 +16,7 @@ from ai_memory.storage.json_file import JsonFile
 _SHAPE: TypeAdapter[Known | list[OldProject]] = TypeAdapter(Known | list[OldProject])
 
 
-class Store:
+class ProjectsFile:
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
         remedy = "Correct it, or move it away to have projects matched by name again."

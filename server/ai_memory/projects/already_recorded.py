@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ai_memory.common.text import count
-from ai_memory.projects import Projects
+from ai_memory.projects.registry import Projects
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks import quick_json
 from ai_memory_hooks.capture.checkout import find_checkout

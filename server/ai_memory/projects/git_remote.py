@@ -21,7 +21,7 @@ _SOURCE_NAMES = ("upstream", "template", "starter", "boilerplate")
 
 
 @dataclass(frozen=True)
-class Remotes:
+class GitRemotes:
     """Each is `HOST/PATH`, or empty."""
 
     origin: str = ""
@@ -86,12 +86,12 @@ def identities_by_name(main: str) -> dict[str, str]:
     return dict(_read_identities(main, version)) if version else {}
 
 
-def read_remotes(main: str) -> Remotes:
+def read_remotes(main: str) -> GitRemotes:
     """Raises OSError if git gives no answer."""
     identities = identities_by_name(main)
     own = [identity for name, identity in identities.items() if name not in _SOURCE_NAMES]
     origin = identities.get("origin") or next(iter(own), "")
-    return Remotes(origin, identities.get("upstream", ""))
+    return GitRemotes(origin, identities.get("upstream", ""))
 
 
 @lru_cache(maxsize=256)

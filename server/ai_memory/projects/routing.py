@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ai_memory.server_url import by_number, plain_url
+from ai_memory.projects.server_url import by_number, plain_url
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile
@@ -22,7 +22,7 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 
 
 @dataclass(frozen=True)
-class Server:
+class TeamServer:
     name: str
     url: str
     ca_file: str = ""
@@ -30,24 +30,24 @@ class Server:
     folders: list[str] = field(default_factory=list)
 
 
-_SHAPE = TypeAdapter(list[Server])
+_SHAPE = TypeAdapter(list[TeamServer])
 
 
-class Servers:
+class Routing:
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
         remedy = "Correct or remove it."
         self._file = JsonFile(folder.root / "servers.json", _SHAPE, if_missing="[]", remedy=remedy)
 
-    def saved(self) -> list[Server]:
+    def saved(self) -> list[TeamServer]:
         return self._file.read()
 
-    def all(self) -> list[Server]:
+    def all(self) -> list[TeamServer]:
         """The saved ones, and the one that the environment names."""
         saved, url = [s for s in self.saved() if s.url], self._url_in_environment()
-        return saved + [Server(url, url)] * bool(url and all(url != s.url for s in saved))
+        return saved + [TeamServer(url, url)] * bool(url and all(url != s.url for s in saved))
 
-    def get(self, name: str) -> Server:
+    def get(self, name: str) -> TeamServer:
         for server in self.all():
             if name in (server.name, server.url):
                 return server
@@ -86,7 +86,7 @@ class Servers:
             return
         by_name = {server.name: server for server in saved}
         for path, name in routes.items():
-            server = by_name.get(name, Server(name, ""))
+            server = by_name.get(name, TeamServer(name, ""))
             by_name[name] = replace(server, folders=[*server.folders, path])
         self._file.write(list(by_name.values()))
 
@@ -97,7 +97,7 @@ class Servers:
                 remedy="Use lower-case letters, digits, dots and hyphens.",
             )
 
-    def add(self, server: Server, token: str) -> str:
+    def add(self, server: TeamServer, token: str) -> str:
         """Return where the token is kept."""
         folders = [real_folder(os.path.expanduser(path)) for path in server.folders]
         # Adding it again, to change its key or address, takes no folder away from it.
@@ -116,7 +116,9 @@ class Servers:
         server = next((each for each in self.saved() if each.name == name), None) or self.get(name)
         # Its folders stay routed to its name, so that none falls to the default. Removing it
         # once more lets them go.
-        kept = [Server(name, "", folders=server.folders)] if server.folders and server.url else []
+        kept = (
+            [TeamServer(name, "", folders=server.folders)] if server.folders and server.url else []
+        )
         self._file.write([other for other in self.saved() if other != server] + kept)
         self._token_file(server).unlink(missing_ok=True)
         with contextlib.suppress(UnavailableError):
@@ -124,7 +126,7 @@ class Servers:
                 lambda: keyring.delete_password(APP_NAME, self._account(server))
             )
 
-    def token(self, server: Server) -> str:
+    def token(self, server: TeamServer) -> str:
         """The variable's token is sent only to the server that the environment names."""
         token = os.environ.get(credentials.TOKEN_VARIABLE)
         if server.url != self._url_in_environment() or not token:
@@ -150,14 +152,14 @@ class Servers:
         urls = own.read_text().split() if url and own.exists() else []
         return by_number(url) in urls
 
-    def _account(self, server: Server) -> str:
+    def _account(self, server: TeamServer) -> str:
         return f"{self._folder.root} server {server.name}"
 
-    def _token_file(self, server: Server) -> Path:
+    def _token_file(self, server: TeamServer) -> Path:
         return self._folder.root / "secrets" / f"server-{credentials.digest(server.name)[:16]}"
 
 
-def _chosen_for(saved: list[Server], *places: str) -> str:
+def _chosen_for(saved: list[TeamServer], *places: str) -> str:
     """The name of the server that was given the nearest folder around any of these."""
     chosen = [
         (len(path), server.name)
