@@ -17,7 +17,7 @@ from ai_memory.search.service import Search
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.upkeep.service import Upkeep
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import find_checkout
 

@@ -10,8 +10,8 @@ from ai_memory.projects.registry import Projects
 from ai_memory.sessions.events import HandoffOpened
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of
+from ai_memory.wiki.disk import address_of
+from ai_memory.wiki.wiki import Wiki
 
 
 def all_sessions(folder: DataFolder, memory: Memory) -> Iterator[Session]:

@@ -22,7 +22,7 @@ from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from tests.benchmarks import fts5
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ai_memory.projects.project import Project
-from ai_memory.wiki.editing import Edit
+from ai_memory.wiki.editing import TextEdit
 from tests.support.agents import Player
 from tests.support.homes import put
 
@@ -55,7 +55,7 @@ def test_a_worktree_is_told_its_own_branchs_rules(sandbox, engine, bootstrap, sh
 def test_an_edited_page_keeps_its_edits_but_not_a_withdrawn_rule(engine, bootstrap, shop, told):
     put(shop / "AGENTS.md", f"{RULES}\nUse tabs.\n")
     bootstrap(shop)
-    edit = Edit("replace_text", "Ask before migrating.", old="Use tabs.")
+    edit = TextEdit("replace_text", "Ask before migrating.", old="Use tabs.")
     page = engine.wiki.patch(SHOP, "_rules/agents.md", [edit], author="user")
     put(shop / "AGENTS.md", f"{NEW_RULES}\nUse tabs.\n")
     text = told()

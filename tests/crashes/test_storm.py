@@ -7,8 +7,8 @@ from ai_memory.common.broadcast import Broadcast
 from ai_memory.engine import Engine
 from ai_memory.projects.project import Project
 from ai_memory.wiki import history
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import Vault
+from ai_memory.wiki.disk import WikiDisk
+from ai_memory.wiki.wiki import Wiki
 from tests.crashes.storm import Storm
 from tests.crashes.troubles import TROUBLES
 from tests.support.agents import Player
@@ -83,7 +83,7 @@ def test_a_write_cut_off_before_its_file_leaves_no_trace_in_the_history(sandbox,
     with Engine(sandbox.folder) as engine:
         engine.wiki.write(shop, "plan.md", "acknowledged", author="ann")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Vault, "put", die)
+        patch.setattr(WikiDisk, "put", die)
         Wiki(sandbox.folder, Broadcast()).write(shop, "plan.md", "never acknowledged", author="ann")
     with Engine(sandbox.folder) as engine:
         assert [each.author for each in history.revisions(engine.wiki, shop, "plan.md")] == ["ann"]

@@ -4,7 +4,7 @@ from ai_memory.common.broadcast import Broadcast
 from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.service import Search
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 
 SHOP = Project("default", "shop")
 

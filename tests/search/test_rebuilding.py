@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from ai_memory.search import service, text_index
-from ai_memory.wiki import follower
+from ai_memory.wiki import indexer
 from ai_memory_hooks.errors import UnavailableError
 from tests.support.sandbox import wait_for
 
@@ -136,7 +136,7 @@ def test_an_idle_index_is_closed_and_opens_again(library, monkeypatch):
 
     library.write("page.md", "walrus")
     assert library.hits("walrus") and is_open()
-    monkeypatch.setattr(follower, "_REST_AFTER_SECONDS", 0.05)
+    monkeypatch.setattr(indexer, "_REST_AFTER_SECONDS", 0.05)
     library.write("page.md", "narwhal")
     for _ in range(2):
         assert library.paths("narwhal") == ["page.md"]

@@ -2,7 +2,7 @@
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.projects.project import Project
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 
 SHOP = Project("default", "shop")
 

@@ -54,7 +54,7 @@ def test_a_note_on_a_later_sessions_page_stays_there(
 def test_a_note_on_a_page_that_goes_gets_a_page_of_its_own(shop, sandbox, engine, purge, folder):
     player = shop.fix(f"KeyError: 'NO_{SECRET}'", prompt=f"Log in with {SECRET}")
     (page,) = engine.wiki.recent([shop.project], 1, under=folder)
-    engine.wiki.patch(shop.project, page.path, [editing.Edit("append", NOTE)], author="user")
+    engine.wiki.patch(shop.project, page.path, [editing.TextEdit("append", NOTE)], author="user")
     purge(session=player.session_id)
     assert places_holding(sandbox) == set()
     (path,) = engine.wiki.paths(shop.project)

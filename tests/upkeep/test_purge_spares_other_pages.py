@@ -11,9 +11,9 @@ from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.wiki import history
-from ai_memory.wiki.committer import OUTSIDE, Committer
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import Vault
+from ai_memory.wiki.disk import WikiDisk
+from ai_memory.wiki.git.committer import OUTSIDE, Committer
+from ai_memory.wiki.git.repository import Repository
 from tests.support.homes import put
 from tests.support.sandbox import wait_for
 from tests.upkeep.traces import SECRET, places_holding
@@ -267,7 +267,7 @@ def test_a_renamed_project_takes_its_deleted_pages_along(shop, sandbox, engine, 
 @pytest.mark.parametrize("reported", ["a.md", "b.md"])
 def test_a_rename_is_one_commit_though_only_half_of_it_was_reported(sandbox, reported):
     root = sandbox.folder.wiki
-    committer = Committer(Vault(root), repository := Repository(root), threading.RLock())
+    committer = Committer(WikiDisk(root), repository := Repository(root), threading.RLock())
     file = put(root / "default/shop/a.md", "Socks.")
     committer.touch("default/shop/a.md", OUTSIDE)
     committer.flush()

@@ -5,7 +5,7 @@ import pytest
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.wiki import history
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import NotFoundError
 from tests.support.sandbox import wait_for
 from tests.support.wiki import SHOP, save, started_wiki

@@ -5,8 +5,8 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 from ai_memory.wiki import history, watcher
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import MAX_PAGE_BYTES
-from ai_memory.wiki.repository import Repository
 from tests.support.sandbox import wait_for
 from tests.support.wiki import SHOP, save, started_wiki
 

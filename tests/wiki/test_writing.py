@@ -5,7 +5,7 @@ import pytest
 
 from ai_memory.projects.project import Project
 from ai_memory.wiki import history
-from ai_memory.wiki.editing import Edit, patched
+from ai_memory.wiki.editing import TextEdit, patched
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page, RedactedLine
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.capture.redaction import MARK
@@ -127,7 +127,7 @@ def test_a_page_over_the_limit_is_refused(wiki, body):
 def test_secrets_reach_no_file(wiki, sandbox, git):
     wiki.write(SHOP, "a.md", f"use {MADE_UP_TOKEN}", author="me", meta={"tags": [MADE_UP_TOKEN]})
     wiki.patch(
-        SHOP, "a.md", [Edit("add_section", MADE_UP_TOKEN, heading=MADE_UP_TOKEN)], author="me"
+        SHOP, "a.md", [TextEdit("add_section", MADE_UP_TOKEN, heading=MADE_UP_TOKEN)], author="me"
     )
     with pytest.raises(UserError, match="secret"):
         wiki.write(SHOP, f"{MADE_UP_TOKEN}.md", "x", author="me")
@@ -139,11 +139,11 @@ def test_secrets_reach_no_file(wiki, sandbox, git):
 def test_patches_change_only_what_they_name(wiki, sandbox):
     save(sandbox.folder, "a.md", "---\nodd:   spacing\n---\n" + SECTIONS)
     edits = [
-        Edit("append", "more", heading="one"),
-        Edit("replace_section", "2nd", heading="## Two"),
-        Edit("add_section", "third", heading="Three"),
-        Edit("replace_text", "1st", old="first"),
-        Edit("append", "end"),
+        TextEdit("append", "more", heading="one"),
+        TextEdit("replace_section", "2nd", heading="## Two"),
+        TextEdit("add_section", "third", heading="Three"),
+        TextEdit("replace_text", "1st", old="first"),
+        TextEdit("append", "end"),
     ]
     assert wiki.patch(SHOP, "a.md", edits, author="me").content.decode() == (
         "---\nodd:   spacing\n---\n# Title\n\n## One\n\n1st\n\n### Deep\n\n```\n## Two\n```\n\n"
@@ -174,7 +174,7 @@ def test_replacing_a_section_touches_no_other_byte(section, rest, ending):
         return f"\ufeff# Title\n\n\n## One\n\n{text}\n\n{rest}".replace("\n", ending).encode()
 
     old = Page.parse(SHOP, "a.md", saved(section))
-    assert patched(old, [Edit("replace_section", "new", heading="One")]) == saved("new")
+    assert patched(old, [TextEdit("replace_section", "new", heading="One")]) == saved("new")
 
 
 @pytest.mark.parametrize(
@@ -187,12 +187,12 @@ def test_replacing_a_section_touches_no_other_byte(section, rest, ending):
 )
 def test_a_section_is_found_however_it_is_written(before, after):
     old = Page.parse(SHOP, "a.md", before.encode())
-    assert patched(old, [Edit("replace_section", "new", heading="One")]) == after.encode()
+    assert patched(old, [TextEdit("replace_section", "new", heading="One")]) == after.encode()
 
 
 def with_one_replaced(text, new="new"):
     old = Page.parse(SHOP, "a.md", text.encode())
-    return patched(old, [Edit("replace_section", new, heading="One")]).decode()
+    return patched(old, [TextEdit("replace_section", new, heading="One")]).decode()
 
 
 @pytest.mark.parametrize("heading", ["Two\n---", "Two\n==="])
@@ -230,7 +230,7 @@ def test_a_heading_that_is_sent_along_is_not_doubled():
 def test_a_section_with_no_clear_end_is_not_replaced(opening):
     old = Page.parse(SHOP, "a.md", f"## One\n\n{opening}\nold\n\n## Two\n\nkept\n".encode())
     with pytest.raises(ConflictError, match="never closed"):
-        patched(old, [Edit("replace_section", "new", heading="One")])
+        patched(old, [TextEdit("replace_section", "new", heading="One")])
 
 
 def test_a_page_that_only_looks_like_secrets_is_saved_whole(wiki):
@@ -240,7 +240,7 @@ def test_a_page_that_only_looks_like_secrets_is_saved_whole(wiki):
     )
     page = wiki.write(SHOP, "a.md", body, author="me")
     assert (page.body, page.redacted) == (body, ())
-    page = wiki.patch(SHOP, "a.md", [Edit("append", body)], author="me")
+    page = wiki.patch(SHOP, "a.md", [TextEdit("append", body)], author="me")
     assert (page.body, page.redacted) == (f"{body}\n{body}", ())
 
 
@@ -254,7 +254,7 @@ def test_a_write_names_the_lines_that_it_redacted(wiki):
 def test_a_patch_redacts_its_own_lines_by_the_labels_around_them(wiki, sandbox):
     mine = "token=typed4myself\n- name: DB_PASSWORD\n"
     save(sandbox.folder, "a.md", f"{mine}  value: tbd\n")
-    page = wiki.patch(SHOP, "a.md", [Edit("replace_text", "hunter22", old="tbd")], author="me")
+    page = wiki.patch(SHOP, "a.md", [TextEdit("replace_text", "hunter22", old="tbd")], author="me")
     assert page.body == f"{mine}  value: {MARK}\n"
     assert page.redacted == (RedactedLine(3, f"  value: {MARK}"),)
 
@@ -267,16 +267,18 @@ def test_a_change_to_the_front_matter_leaves_a_hand_written_body(wiki, sandbox):
 
 def test_appending_to_a_page_that_is_all_front_matter(wiki, sandbox):
     save(sandbox.folder, "a.md", "---\ntitle: Bare\n---")
-    page = wiki.patch(SHOP, "a.md", [Edit("append", "text")], author="me")
+    page = wiki.patch(SHOP, "a.md", [TextEdit("append", "text")], author="me")
     assert (page.title, page.body) == ("Bare", "text\n")
 
 
 def test_a_patch_that_does_not_fit_changes_nothing(wiki):
     version = wiki.write(SHOP, "a.md", SECTIONS, author="me").version
     with pytest.raises(NotFoundError, match="'One', 'Deep', 'Two'"):
-        wiki.patch(SHOP, "a.md", [Edit("append", "x"), Edit("append", "x", "Six")], author="me")
+        wiki.patch(
+            SHOP, "a.md", [TextEdit("append", "x"), TextEdit("append", "x", "Six")], author="me"
+        )
     with pytest.raises(ConflictError, match="2 times"):
-        wiki.patch(SHOP, "a.md", [Edit("replace_text", "x", old="Two")], author="me")
+        wiki.patch(SHOP, "a.md", [TextEdit("replace_text", "x", old="Two")], author="me")
     assert wiki.read(SHOP, "a.md").version == version
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import TEMPORARY_PREFIX
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.errors import ConflictError, UserError
 from ai_memory_hooks.small_files import owner_only
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.file_tree import files_under, is_circular
 from ai_memory.storage.files import TEMPORARY_PREFIX, append_lines, lines_in, sync_folder
-from ai_memory.wiki.vault import page_at
+from ai_memory.wiki.disk import page_at
 from ai_memory_hooks.errors import UnavailableError, UserError
 from ai_memory_hooks.small_files import owner_only
 

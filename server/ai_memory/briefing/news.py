@@ -11,7 +11,7 @@ from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change
 from ai_memory.sessions.session import Session, is_work
 from ai_memory.sessions.work import Work
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.agents import agent_name
 

@@ -3,7 +3,7 @@
 from ai_memory.handoffs.text import describe
 from ai_memory.memory.service import Memory
 from ai_memory.sessions.session import Session
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 
 _MAX_BYTES = 5_000
 _OPENING = "This session's context was just compacted. This is where its own work stands."

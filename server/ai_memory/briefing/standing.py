@@ -9,9 +9,9 @@ from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.service import Upkeep
+from ai_memory.wiki.disk import PageKey
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import PageKey
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.capture.policy import Policy
 
 _DEFAULT_BYTES = 4_000

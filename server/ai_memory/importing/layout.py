@@ -8,9 +8,9 @@ from pathlib import Path
 from ai_memory.common import names
 from ai_memory.importing.source import Shelf, Source
 from ai_memory.projects.project import GLOBAL
+from ai_memory.wiki.disk import PageKey
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.relinking import relink_markdown, relink_wikilinks
-from ai_memory.wiki.vault import PageKey
 from ai_memory_hooks.capture.redaction import redact
 from ai_memory_hooks.errors import UserError
 

@@ -15,7 +15,7 @@ from ai_memory.sessions.events import GitState
 from ai_memory.sessions.paths import in_full
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished, Work
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.capture.spool import new_id

@@ -15,7 +15,7 @@ from ai_memory.sessions.session import Session
 from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.agents import agent_name
 
 

@@ -30,7 +30,7 @@ from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.capture.spool import new_id
 from ai_memory_hooks.errors import NotFoundError, UserError
 

@@ -14,16 +14,16 @@ from ai_memory.projects.project import Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.files import TEMPORARY_PREFIX, sync_folder
 from ai_memory.wiki import editing
-from ai_memory.wiki.committer import Committer
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import Vault, address_of, page_at
+from ai_memory.wiki.disk import WikiDisk, address_of, page_at
+from ai_memory.wiki.git.committer import Committer
+from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.errors import ConflictError, UserError
 
 
-def choose_addresses(vault: Vault, plan: Plan, sessions: list[Session]) -> None:
+def choose_addresses(disk: WikiDisk, plan: Plan, sessions: list[Session]) -> None:
     """For each file that has no new address yet, or whose new address has been taken since."""
     for source, target in plan.folders:
-        files, taken = set(_files_in(vault, source)), set(_files_in(vault, target))
+        files, taken = set(_files_in(disk, source)), set(_files_in(disk, target))
         # A page that is not written yet, or was deleted, still has its name.
         paths = files | {each.page for each in sessions if each.page_project == source} - {""}
         reserved = taken | {each.page for each in sessions if each.page_project == target}
@@ -39,13 +39,13 @@ def choose_addresses(vault: Vault, plan: Plan, sessions: list[Session]) -> None:
             reserved.add(names.folded(chosen))
 
 
-def move_files(vault: Vault, plan: Plan) -> None:
+def move_files(disk: WikiDisk, plan: Plan) -> None:
     """By renaming, which is atomic and keeps each page's age."""
     folders = set()
     for old, new in plan.addresses.items():
-        old_file, new_file = vault.root / old, vault.root / new
+        old_file, new_file = disk.root / old, disk.root / new
         if os.path.lexists(old_file):
-            if vault.status(new):  # It also refuses a link on the way.
+            if disk.status(new):  # It also refuses a link on the way.
                 raise ConflictError(f"{new_file} has just appeared.", remedy="Run this again.")
             new_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             old_file.rename(new_file)
@@ -53,12 +53,12 @@ def move_files(vault: Vault, plan: Plan) -> None:
     for folder in folders:
         sync_folder(folder)
     for source, _ in plan.folders:
-        _remove_what_is_left(vault.root / address_of(source))
+        _remove_what_is_left(disk.root / address_of(source))
 
 
-def commit(vault: Vault, addresses: Iterable[str], author: str) -> None:
+def commit(disk: WikiDisk, addresses: Iterable[str], author: str) -> None:
     """If git cannot, the wiki takes them for outside edits when it starts."""
-    committer = Committer(vault, Repository(vault.root), threading.RLock())
+    committer = Committer(disk, Repository(disk.root), threading.RLock())
     committer.start()
     with committer.paused():  # So that they make one commit.
         for address in filter(page_at, addresses):
@@ -79,9 +79,9 @@ def _free_path(path: str, taken: set[str], own: set[str]) -> str:
     )
 
 
-def _files_in(vault: Vault, project: Project) -> Iterator[str]:
-    vault.status(address_of(project))  # Refuses a link.
-    root = vault.root / address_of(project)
+def _files_in(disk: WikiDisk, project: Project) -> Iterator[str]:
+    disk.status(address_of(project))  # Refuses a link.
+    root = disk.root / address_of(project)
     for folder, subfolders, files in os.walk(root):
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         for file in (Path(folder, name) for name in (*files, *links)):

@@ -7,11 +7,11 @@ import re
 from ai_memory.common import names
 from ai_memory.merging.plan import Plan
 from ai_memory.upkeep.outline import SUPERSEDED_BY
+from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.links import Resolver
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.relinking import relink_markdown, relink_wikilinks
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import UserError
 
 _FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n.*?\n---", re.S)

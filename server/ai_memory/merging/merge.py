@@ -16,9 +16,9 @@ from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team.roster import Roster
 from ai_memory.wiki import editing
+from ai_memory.wiki.disk import WikiDisk, address_of, key_of, page_at
 from ai_memory.wiki.page import Page, version_of
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import Vault, address_of, key_of, page_at
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.errors import UserError
 
@@ -55,21 +55,21 @@ def finish_merge(folder: DataFolder) -> None:
 
 
 def _carry_out(folder: DataFolder, plan: Plan) -> None:
-    vault, projects, roster = Vault(folder.wiki), Projects(folder), Roster(folder)
+    disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Roster(folder)
     wiki = Wiki(folder, Broadcast())
     memory = Memory(folder, projects, wiki, Broadcast())
     sessions = list(all_sessions(folder, memory))
     if not plan.is_complete:
-        _complete(plan, wiki, vault, roster, sessions)
-    files.choose_addresses(vault, plan, sessions)
+        _complete(plan, wiki, disk, roster, sessions)
+    files.choose_addresses(disk, plan, sessions)
     plan_file(folder).write(plan)
 
     apply_access(roster, plan)  # Before any page is where the wrong people could read it.
     records.move_bootstrap_notes(folder, plan)
-    files.move_files(vault, plan)
+    files.move_files(disk, plan)
     author = "project rename" if plan.is_rename else "project merge"
     # With no other change in the commit, git sees each page as renamed.
-    files.commit(vault, [*plan.addresses, *plan.addresses.values()], author)
+    files.commit(disk, [*plan.addresses, *plan.addresses.values()], author)
 
     own = [session for session in sessions if session.project == plan.source]
     pages = {each.key: _new_page_of(each, plan) for each in own if each.page}
@@ -80,11 +80,11 @@ def _carry_out(folder: DataFolder, plan: Plan) -> None:
     records.move_remarks(folder, plan)
     records.move_upkeep(folder, plan)
     records.move_offer_setting(folder, plan)
-    files.commit(vault, _mend_pages(folder, vault, plan), author)
+    files.commit(disk, _mend_pages(folder, disk, plan), author)
 
 
 def _complete(
-    plan: Plan, wiki: Wiki, vault: Vault, roster: Roster, sessions: list[Session]
+    plan: Plan, wiki: Wiki, disk: WikiDisk, roster: Roster, sessions: list[Session]
 ) -> None:
     # Edits that were made while no server ran are committed under their old names.
     wiki.start()
@@ -95,7 +95,7 @@ def _complete(
     plan.folders = [(plan.source, plan.target)]
     plan.folders += [(plan.source.private_to(u), plan.target.private_to(u)) for u in sorted(users)]
     plan.access = merged_access(roster, plan)
-    files.choose_addresses(vault, plan, sessions)
+    files.choose_addresses(disk, plan, sessions)
     links, moving = Links(wiki, plan, set(plan.addresses)), []
     for place, _ in wiki.scan():
         if page := wiki.find(*place):
@@ -110,7 +110,7 @@ def _new_page_of(session: Session, plan: Plan) -> str:
     return key_of(plan.new_address(address_of(session.page_project, session.page)))[1]
 
 
-def _mend_pages(folder: DataFolder, vault: Vault, plan: Plan) -> list[str]:
+def _mend_pages(folder: DataFolder, disk: WikiDisk, plan: Plan) -> list[str]:
     """Give pages their new links and marks. Returns the addresses of those that changed."""
     wiki = Wiki(folder, Broadcast())  # A new one, which lists the files where they are now.
     links = Links(wiki, plan, set(plan.addresses.values()))
@@ -129,8 +129,8 @@ def _mend_pages(folder: DataFolder, vault: Vault, plan: Plan) -> list[str]:
     versions = {(at, page.version): version_of(new) for at, (page, new) in changes.items()}
     records.renew_remarks(folder, versions)
     for address, (page, content) in changes.items():
-        vault.put(address, content)
-        os.utime(vault.root / address, ns=(page.mtime_ns, page.mtime_ns + _NUDGE_NS))
+        disk.put(address, content)
+        os.utime(disk.root / address, ns=(page.mtime_ns, page.mtime_ns + _NUDGE_NS))
     return list(changes)
 
 

@@ -15,9 +15,9 @@ from ai_memory.upkeep.marks import MARK, mark, page_mark, project_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.citations import cited_files
 from ai_memory.wiki import feedback
+from ai_memory.wiki.disk import address_of, key_of
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import address_of, key_of
 
 
 def new_marks(plan: Plan, pages: list[Page]) -> dict[str, str]:

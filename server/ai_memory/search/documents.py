@@ -11,8 +11,8 @@ from tantivy import Document, SchemaBuilder
 from ai_memory.search.facts import PageFacts
 from ai_memory.search.passages import by_speaker, sections
 from ai_memory.search.terms import term_text
+from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.vault import address_of
 
 # Raise this with any change to the schema, the terms or the sections: indexes then rebuild.
 VERSION = 2

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import Project
-from ai_memory.wiki.vault import PageKey
+from ai_memory.wiki.disk import PageKey
 
 
 @dataclass(frozen=True)

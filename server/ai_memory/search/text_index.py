@@ -14,8 +14,8 @@ from ai_memory.search import allocator
 from ai_memory.search.documents import SCHEMA, VERSION, documents
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.terms import forget_words
+from ai_memory.wiki.disk import PageKey, Stamp, address_of, key_of
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
 
 _WRITER_BYTES = 32_000_000
 

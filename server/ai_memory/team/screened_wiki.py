@@ -13,9 +13,9 @@ from ai_memory.search.service import Search
 from ai_memory.team.rights import only_for_root
 from ai_memory.team.visit import Screen, Visit
 from ai_memory.wiki.feedback import Signal
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ai_memory.wiki.disk import address_of, page_at
 from ai_memory.wiki.page import version_of
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of, page_at
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.errors import ConflictError, NotFoundError
 

@@ -16,8 +16,8 @@ from ai_memory.upkeep.claims import claims_in
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.outline import REVIEWED_AT, Outline
 from ai_memory.upkeep.staleness.service import Sighting, Staleness
+from ai_memory.wiki.disk import PageKey, Stamp
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.vault import PageKey, Stamp
 
 _FILE = "extracts-1.db"
 _MAX_CHARACTERS = 100_000

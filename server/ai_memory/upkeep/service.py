@@ -31,9 +31,9 @@ from ai_memory.upkeep.review.answers import Action, drafts_for
 from ai_memory.upkeep.review.findings import Finding, Findings
 from ai_memory.upkeep.staleness.service import Sighting, Staleness
 from ai_memory.upkeep.staleness.sightings import SightingStore
-from ai_memory.wiki.follower import Follower
+from ai_memory.wiki.indexer import Indexer
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import NotFoundError, UnavailableError, UserError
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Upkeep:
         staleness = Staleness(projects, SightingStore(folder.root / "upkeep" / "sightings"))
         self._aging = aging = Aging(folder, clock)
         self._extracts = extracts = Extracts(folder.index / "upkeep", staleness)
-        self._follower = Follower(wiki, extracts, lambda: None)
+        self._indexer = Indexer(wiki, extracts, lambda: None)
         self._findings = Findings(wiki, extracts, staleness, aging, clock)
         self._reliability = Reliability(aging, extracts, self._findings, clock)
         self._lessons = Lessons(folder, wiki, memory, clock, self._consult)
@@ -73,7 +73,7 @@ class Upkeep:
         self.purging.on_purge(self._purge_indexes)
 
     def start(self) -> None:
-        self._follower.start()
+        self._indexer.start()
         self._lessons.start()
         self.dreaming.start()
         self._resuming.start()
@@ -83,13 +83,13 @@ class Upkeep:
         self.dreaming.close()
         self._lessons.close()
         self._wait_briefly()  # Files are best sighted while they are as the page's author saw them.
-        self._follower.close()
+        self._indexer.close()
         self._extracts.close()
 
     def problems(self) -> list[Problem]:
         found = [*self._trouble.values(), *self._aging.settings.problems()]
         found += [*self.profile.settings.problems(), *self.dreaming.problems()]
-        if failure := self._follower.failure:
+        if failure := self._indexer.failure:
             remedy = "Check the data folder's free space and permissions."
             found.append(Problem(f"Pages cannot be checked: {failure}.", remedy))
         found += self.purging.problems()
@@ -115,11 +115,11 @@ class Upkeep:
         """Wait until all that was captured or written has been looked at."""
         self._memory.catch_up()
         self._lessons.flush()
-        if self._follower.failure:
-            self._follower.catch_up()
-        with self._follower.settled(seconds) as settled:
+        if self._indexer.failure:
+            self._indexer.catch_up()
+        with self._indexer.settled(seconds) as settled:
             if not settled:
-                cause = self._follower.failure or "the wiki is still being read"
+                cause = self._indexer.failure or "the wiki is still being read"
                 raise UnavailableError(f"Pages cannot be checked: {cause}.", remedy="Try again.")
 
     def lint(self, project: Project | None) -> list[Finding]:
@@ -149,16 +149,16 @@ class Upkeep:
             page = self._extracts.outline(facts.project, facts.path)
             return self._reliability.weight(page, use_git=True) if page else None
         except (sqlite3.Error, OSError):
-            if not self._follower.progress and not self._follower.failure:
-                self._follower.catch_up(wipe=True)
+            if not self._indexer.progress and not self._indexer.failure:
+                self._indexer.catch_up(wipe=True)
             return None
 
     def _wait_briefly(self) -> None:
-        with self._follower.settled(0 if self._follower.progress else _SEARCH_WAIT_SECONDS):
+        with self._indexer.settled(0 if self._indexer.progress else _SEARCH_WAIT_SECONDS):
             pass
 
     def _changed(self, project: Project, path: str) -> None:
-        self._follower.changed(project, path)
+        self._indexer.changed(project, path)
         self.dreaming.note_activity()
 
     def _observe(self, session: Session, event: Event) -> None:

@@ -4,7 +4,7 @@ import threading
 
 from ai_memory.common import names
 from ai_memory.projects.project import Project
-from ai_memory.wiki.vault import Vault, address_of
+from ai_memory.wiki.disk import WikiDisk, address_of
 
 
 class _Listing:
@@ -29,8 +29,8 @@ class _Listing:
 class Catalog:
     """A project's folder is listed when it is first asked about."""
 
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
+    def __init__(self, disk: WikiDisk) -> None:
+        self._disk = disk
         self._lock = threading.Lock()
         self._listings: dict[Project, _Listing] = {}
 
@@ -61,7 +61,7 @@ class Catalog:
             while folder := folder.rpartition("/")[0]:
                 for candidate in _candidates(listing, folder):
                     known = candidate in listing.folders
-                    if known and (self._vault.root / address_of(project, candidate)).is_dir():
+                    if known and (self._disk.root / address_of(project, candidate)).is_dir():
                         return candidate + path[len(folder) :]
             return path
 
@@ -78,7 +78,7 @@ class Catalog:
             }
         changed = {
             address
-            for address, found in self._vault.walk(folder)
+            for address, found in self._disk.walk(folder)
             if known.pop(address, None) != found.st_mtime_ns
         }
         return changed | known.keys()
@@ -87,7 +87,7 @@ class Catalog:
         if project not in self._listings:
             listing = _Listing()
             folder = address_of(project)
-            for address, found in self._vault.walk(folder):
+            for address, found in self._disk.walk(folder):
                 if (path := address[len(folder) + 1 :]) != names.HOME:
                     listing.add(path, found.st_mtime_ns)
             self._listings[project] = listing

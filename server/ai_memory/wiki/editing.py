@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r"^(\[[^\[\]\n]+\]):.*(?:\n+(?: {2}|\t).*)*", re.M)
 
 
 @dataclass(frozen=True)
-class Edit:
+class TextEdit:
     """`append` adds to a section, or to the page if no heading is given."""
 
     op: Literal["append", "add_section", "replace_section", "replace_text"]
@@ -40,7 +40,7 @@ def rewritten(old: Page, body: str, meta: Mapping[str, object]) -> bytes:
     return _saved_like(old, _joined(_updated(base, changes), given.body))
 
 
-def patched(old: Page, edits: Sequence[Edit]) -> bytes:
+def patched(old: Page, edits: Sequence[TextEdit]) -> bytes:
     if old.warning == NOT_UTF8:
         raise UserError(
             f"{old.path} is not saved as UTF-8, so a patch would damage it.",
@@ -142,7 +142,7 @@ def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
     return templates.shown(output.getvalue())
 
 
-def _apply(edit: Edit, body: str) -> str:
+def _apply(edit: TextEdit, body: str) -> str:
     text = decode(_encode(edit.text))
     if edit.op == "replace_text":
         old = decode(_encode(edit.old))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ai_memory.common.problem import Problem
 from ai_memory.storage.files import write_atomically
+from ai_memory.wiki.disk import WikiDisk, page_at
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
-from ai_memory.wiki.vault import Vault, page_at
 from ai_memory_hooks.errors import ForbiddenError
 
 _MAX_LISTED = 20
@@ -17,8 +17,8 @@ _MAX_LISTED = 20
 class Flaws:
     """Remembers the suspects between runs, which saves reading every page at each start."""
 
-    def __init__(self, vault: Vault, file: Path) -> None:
-        self._vault = vault
+    def __init__(self, disk: WikiDisk, file: Path) -> None:
+        self._disk = disk
         self._file = file
         self._lock = threading.Lock()
         self._saved: set[str] = set()
@@ -54,15 +54,15 @@ class Flaws:
         return problems
 
     def _flaw(self, address: str) -> Problem | None:
-        file = self._vault.root / address
+        file = self._disk.root / address
         try:
-            self._vault.status(address)
-            found = self._vault.file_status(address)
+            self._disk.status(address)
+            found = self._disk.file_status(address)
             if not found:
                 return None
             if found.st_size > MAX_PAGE_BYTES:
                 return Problem(f"{file} is over 1 MiB, so it is not searched.", "Split it up.")
-            content = self._vault.read(address) or b""
+            content = self._disk.read(address) or b""
         except ForbiddenError as error:
             return Problem.of(error)
         except OSError as error:

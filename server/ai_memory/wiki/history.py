@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ai_memory.projects.project import Project
+from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.page import VERSION_LENGTH, Page, decode
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import NotFoundError
 
 _REVISION = re.compile(r"\w[\w./~^@{}-]{0,199}")

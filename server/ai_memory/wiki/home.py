@@ -12,8 +12,8 @@ from ai_memory.common.threads import DelayedJob
 from ai_memory.projects.project import Project
 from ai_memory.wiki import editing
 from ai_memory.wiki.catalog import Catalog
+from ai_memory.wiki.disk import WikiDisk, address_of
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.vault import Vault, address_of
 from ai_memory_hooks.errors import UserError
 
 _DELAY_SECONDS = 1.0
@@ -41,9 +41,9 @@ def by_folder(paths: list[str]) -> dict[str, list[str]]:
 
 class HomePages:
     def __init__(
-        self, vault: Vault, catalog: Catalog, find: Callable[[Project, str], Page | None]
+        self, disk: WikiDisk, catalog: Catalog, find: Callable[[Project, str], Page | None]
     ) -> None:
-        self._vault = vault
+        self._disk = disk
         self._catalog = catalog
         self._find = find
         self._stale: set[Project] = set()
@@ -74,13 +74,13 @@ class HomePages:
         mtimes = self._catalog.mtimes(project)
         content = editing.generated({"type": "Home"}, "\n".join(self._lines(project, mtimes)))
         address = address_of(project, names.HOME)
-        self._vault.status(address)
-        old = self._vault.content(address)
+        self._disk.status(address)
+        old = self._disk.content(address)
         if old is not None and not editing.is_as_generated(old):
             return
         wanted = content if mtimes else None
-        if wanted != old and (self._vault.root / address).parent.is_dir():
-            self._vault.put(address, wanted)
+        if wanted != old and (self._disk.root / address).parent.is_dir():
+            self._disk.put(address, wanted)
 
     def _lines(self, project: Project, mtimes: Mapping[str, int]) -> Iterator[str]:
         yield f"# {project.name}\n\nai-memory keeps this page up to date until you edit it."

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from ai_memory.common import names
 from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.wiki.disk import PageKey, page_at
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import PageKey, page_at
+from ai_memory.wiki.wiki import Wiki
 
 
 class Resolver:

@@ -7,28 +7,28 @@ from pathlib import Path
 from ai_memory.common import names
 from ai_memory.projects.project import Project
 from ai_memory.wiki.catalog import Catalog
+from ai_memory.wiki.disk import PageKey, Stamp, WikiDisk, address_of
 from ai_memory.wiki.flaws import Flaws
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import PageKey, Stamp, Vault, address_of
 from ai_memory_hooks.errors import NotFoundError
 
 
 class WikiReader:
     def __init__(self, root: Path) -> None:
         self.repository = Repository(root)
-        self._vault = Vault(root)
-        self._catalog = Catalog(self._vault)
-        self._flaws = Flaws(self._vault, self.repository.state_folder / "flaws.json")
+        self._disk = WikiDisk(root)
+        self._catalog = Catalog(self._disk)
+        self._flaws = Flaws(self._disk, self.repository.state_folder / "flaws.json")
 
     def projects(self) -> list[Project]:
-        return self._vault.projects()
+        return self._disk.projects()
 
     def scan(self) -> Iterator[tuple[PageKey, Stamp]]:
         """Every page, fresh from the disk."""
         for project in self.projects():
             start = len(str(project)) + 1
-            for address, found in self._vault.walk(str(project)):
+            for address, found in self._disk.walk(str(project)):
                 if address[start:] != names.HOME and found.st_size <= MAX_PAGE_BYTES:
                     yield (project, address[start:]), (found.st_mtime_ns, found.st_size)
 
@@ -54,9 +54,7 @@ class WikiReader:
 
     def exists(self, project: Project, path: str) -> bool:
         """Whether a page has this path, in any letter case."""
-        return (
-            self._vault.file_status(address_of(project, self.spelling(project, path))) is not None
-        )
+        return self._disk.file_status(address_of(project, self.spelling(project, path))) is not None
 
     def spelling(self, project: Project, path: str) -> str:
         """The path as the wiki has it: with `.md`, and in the letter case that is on the disk."""
@@ -64,21 +62,21 @@ class WikiReader:
 
     def file(self, project: Project, path: str) -> Path:
         address = address_of(project, names.page_path(path))
-        self._vault.status(address)
-        return self._vault.root / address
+        self._disk.status(address)
+        return self._disk.root / address
 
     def read(self, project: Project, path: str) -> Page:
         """By exact letter case; pass what a person typed through `spelling` first."""
         path = names.page_path(path)
         address = address_of(project, path)
-        found = self._vault.file_status(address) if path != names.HOME else None
+        found = self._disk.file_status(address) if path != names.HOME else None
         cause = "does not exist"
         content = None
         if found and found.st_size > MAX_PAGE_BYTES:
             cause = "is over the limit of 1 MiB"
         elif found:
             try:
-                content = self._vault.read(address)
+                content = self._disk.read(address)
             except OSError as error:
                 cause = f"cannot be read ({error.strerror})"
         if not found or content is None:

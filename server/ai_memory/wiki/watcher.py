@@ -9,7 +9,7 @@ from ai_memory.common import names
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
 from ai_memory.wiki.catalog import Catalog
-from ai_memory.wiki.vault import Vault
+from ai_memory.wiki.disk import WikiDisk
 
 if TYPE_CHECKING:
     from watchdog.events import FileSystemEvent
@@ -24,13 +24,13 @@ _FLOOD = 2000
 
 class Watcher:
     def __init__(
-        self, vault: Vault, catalog: Catalog, report: Callable[[Iterable[str]], None]
+        self, disk: WikiDisk, catalog: Catalog, report: Callable[[Iterable[str]], None]
     ) -> None:
-        self._vault = vault
+        self._disk = disk
         self._catalog = catalog
         self._report = report
         # macOS names events by their real path.
-        self._root = os.path.join(os.path.realpath(vault.root), "")
+        self._root = os.path.join(os.path.realpath(disk.root), "")
         self._lock = threading.Lock()
         self._reporting = threading.Lock()
         self._files: set[str] = set()

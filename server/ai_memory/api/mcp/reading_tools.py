@@ -16,7 +16,7 @@ from ai_memory.search.query import MOST_HITS, Query
 from ai_memory.search.source_paths import as_cited
 from ai_memory.wiki import feedback, links
 from ai_memory.wiki.page import Page, Tier
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _MOST_RELATED = 30

@@ -11,7 +11,7 @@ from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import Project
 from ai_memory.wiki import feedback, history, lists
-from ai_memory.wiki.editing import Edit
+from ai_memory.wiki.editing import TextEdit
 from ai_memory.wiki.page import Page, Tier
 from ai_memory.wiki.writing import Draft
 
@@ -137,7 +137,7 @@ def memory_patch_page(caller: Caller, args: PatchPage) -> Json:
     page = caller.engine.wiki.patch(
         args.target(caller),
         args.path,
-        [Edit(edit.op, edit.text, edit.heading, edit.old) for edit in args.edits],
+        [TextEdit(edit.op, edit.text, edit.heading, edit.old) for edit in args.edits],
         author=caller.author,
         expected_version=args.expected_page_id,
     )

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
 from ai_memory.common.json_object import Json
 from ai_memory.wiki import history, links
-from ai_memory.wiki.editing import Edit
+from ai_memory.wiki.editing import TextEdit
 from ai_memory.wiki.page import Page, decode
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 
 router = APIRouter(prefix="/api/pages", tags=["pages"])
 
@@ -34,7 +34,7 @@ class PageWrite(_Change):
 
 
 class PagePatch(_Change):
-    edits: list[Edit]
+    edits: list[TextEdit]
     expected_version: str | None = None
 
 

@@ -17,8 +17,8 @@ from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.settings import SettingsTable
-from ai_memory.wiki.follower import Follower
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.indexer import Indexer
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.program import is_bundled
 
@@ -49,7 +49,7 @@ class Semantic:
         self._folder, self._wiki, self._report = folder, wiki, report
         self._lock = threading.RLock()
         self._preparing: threading.Thread | None = None
-        self._running: tuple[Vectors, Follower] | None = None
+        self._running: tuple[Vectors, Indexer] | None = None
         self._enabled = False
         self._problem: Problem | None = None
 
@@ -155,7 +155,7 @@ class Semantic:
             if self._enabled:
                 self._problem = problem
                 if vectors:
-                    self._running = vectors, Follower(self._wiki, vectors, self._report)
+                    self._running = vectors, Indexer(self._wiki, vectors, self._report)
                     self._running[1].start()
         self._report()
 

@@ -15,8 +15,8 @@ from ai_memory.projects.project import Project
 from ai_memory.search.passages import passages, sections
 from ai_memory.search.semantic.model import DIMENSIONS
 from ai_memory.search.semantic.nearness import Nearness, SectionKey
+from ai_memory.wiki.disk import PageKey, Stamp, address_of, key_of
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
 
 # Raise this with any change to the model, the passages or the record: vectors then rebuild.
 _VERSION = 1

@@ -12,8 +12,8 @@ from ai_memory.upkeep.aging.retention import DecaySettings, retention
 from ai_memory.upkeep.marks import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.wiki import feedback
+from ai_memory.wiki.disk import PageKey
 from ai_memory.wiki.feedback import Remark
-from ai_memory.wiki.vault import PageKey
 
 _LEAST_SALIENCE, _MOST_SALIENCE, _STEP = 0.25, 2.0, 0.25
 

@@ -24,7 +24,7 @@ from ai_memory.upkeep.marks import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.service import Sighting
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.errors import ConflictError, UserError
 

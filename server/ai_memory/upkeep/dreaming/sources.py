@@ -3,7 +3,7 @@
 from ai_memory.memory.service import Memory
 from ai_memory.projects.project import Project
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import ConflictError, NotFoundError
 
 

@@ -21,7 +21,7 @@ from ai_memory.upkeep.lessons.signature import signatures
 from ai_memory.upkeep.marks import DERIVED_FROM, mark, session_mark
 from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks import small_files
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.lesson_wait import HAS_LESSONS

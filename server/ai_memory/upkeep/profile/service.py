@@ -19,7 +19,7 @@ from ai_memory.upkeep.profile.preference import FOLDER, Evidence, Preference
 from ai_memory.upkeep.profile.statements import statements_in
 from ai_memory.wiki import editing
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import NotFoundError
 

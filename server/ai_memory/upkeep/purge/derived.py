@@ -12,9 +12,9 @@ from ai_memory.upkeep.marks import DERIVED_FROM, MARK, page_mark
 from ai_memory.upkeep.purge.life import Life, Version
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.wiki import editing, front_matter
+from ai_memory.wiki.disk import page_at
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import decode
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import page_at
 
 
 class DerivedPages:

@@ -10,7 +10,7 @@ from ai_memory.projects.routing import Routing
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import Copy
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.capture.policy import Policy
 
 

@@ -5,7 +5,7 @@ import io
 import os
 from dataclasses import dataclass, field
 
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.repository import Repository
 
 _OPTIONS = ("--all", "--no-data", "--show-original-ids", "--signed-tags=strip", "--reencode=yes")
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection, Iterator
 
 from ai_memory.upkeep.purge.export import ExportedCommit, export
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.repository import Repository
 
 _NEUTRAL_MESSAGE = b"Update pages, of which some were later purged\n"
 # Each of these can keep an old commit alive, or name its files.

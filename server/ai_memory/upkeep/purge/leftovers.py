@@ -10,8 +10,8 @@ from ai_memory.storage.file_tree import files_under
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.upkeep.purge.phrases import Phrases, is_code
 from ai_memory.upkeep.purge.plan import Copy
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import page_at
+from ai_memory.wiki.disk import page_at
+from ai_memory.wiki.git.repository import Repository
 
 _BYTES_AT_ONCE = 4 * 1024 * 1024
 # A sentence in more places than this is a template's or a tool's. A key never counts as common.

@@ -12,8 +12,8 @@ from ai_memory.upkeep.purge.export import ExportedCommit, export
 from ai_memory.upkeep.purge.life import ChangeId, Life, Tree, Version
 from ai_memory.upkeep.purge.renames import Renames
 from ai_memory.upkeep.purge.resemblance import Texts
-from ai_memory.wiki.committer import OUTSIDE
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.committer import OUTSIDE
+from ai_memory.wiki.git.repository import Repository
 
 # The authors of the commits that move a whole project.
 _PROJECT_MOVERS = ("project rename", "project merge")

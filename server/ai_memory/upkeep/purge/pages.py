@@ -9,9 +9,9 @@ from ai_memory.upkeep.purge import history
 from ai_memory.upkeep.purge.life import Life
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.upkeep.purge.plan import KeptWords, PurgePlan
+from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of
+from ai_memory.wiki.wiki import Wiki
 
 _AUTHOR = "purge"
 _MESSAGE = "Keep what was typed on a purged page"

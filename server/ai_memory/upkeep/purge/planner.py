@@ -17,9 +17,9 @@ from ai_memory.upkeep.purge.phrases import Phrases, phrases_of_page, phrases_of_
 from ai_memory.upkeep.purge.plan import KeptWords, PurgePlan
 from ai_memory.upkeep.purge.spare_copies import SpareCopies
 from ai_memory.upkeep.purge.typed_words import typed_words
+from ai_memory.wiki.disk import address_of, page_at
 from ai_memory.wiki.page import blob_id
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of, page_at
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import ConflictError, NotFoundError
 
 # Their words are their session's, among many of ours.

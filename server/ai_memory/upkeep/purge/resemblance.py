@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from ai_memory.upkeep.purge.phrases import codes_in
 from ai_memory.wiki import front_matter
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import decode
-from ai_memory.wiki.repository import Repository
 
 _FEWEST_CHARACTERS = 8
 

@@ -23,8 +23,8 @@ from ai_memory.upkeep.purge.pages import remove_pages, save_words
 from ai_memory.upkeep.purge.plan import Copy, PurgePlan
 from ai_memory.upkeep.purge.planner import Planner
 from ai_memory.upkeep.purge.traces import remove_half_written, remove_traces
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import address_of
+from ai_memory.wiki.disk import address_of
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks import small_files
 from ai_memory_hooks.errors import ConflictError
 

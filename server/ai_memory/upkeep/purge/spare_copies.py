@@ -9,8 +9,8 @@ from pathlib import Path
 from ai_memory.common import names
 from ai_memory.storage.file_tree import files_under
 from ai_memory.upkeep.purge.life import Life
+from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id, decode
-from ai_memory.wiki.repository import Repository
 
 # As Dropbox, Syncthing, Nextcloud and Obsidian Sync spell it.
 _CONFLICT = re.compile(r"(?i)sync-conflict-|\(.*conflict.*\)|[_-]conflict-\d")

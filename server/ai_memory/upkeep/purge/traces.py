@@ -12,7 +12,7 @@ from ai_memory.storage.files import TEMPORARY_PREFIX, is_half_written_by_another
 from ai_memory.upkeep.purge.phrases import Phrases
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.wiki import feedback
-from ai_memory.wiki.repository import Repository
+from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.locations import NOTICES, PARSED_MARKERS, UNGREETED
 
 

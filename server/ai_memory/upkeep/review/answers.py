@@ -7,7 +7,7 @@ from ai_memory.projects.project import Project
 from ai_memory.upkeep.outline import DISMISSED, REVIEWED_AT, STATUS, SUPERSEDED_BY, Outline
 from ai_memory.upkeep.review.findings import Finding
 from ai_memory.wiki.page import NOT_UTF8, Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.errors import UserError
 

@@ -16,7 +16,7 @@ from ai_memory.upkeep.staleness.service import Drift, Sighting, Staleness
 from ai_memory.wiki.feedback import Remark
 from ai_memory.wiki.links import Resolver
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import UserError
 
 Kind = Literal["contradiction", "duplicate", "stale", "broken-link"]

@@ -46,7 +46,7 @@ def page_at(address: str) -> PageKey | None:
     return key_of(address)
 
 
-class Vault:
+class WikiDisk:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = f"{root}{os.sep}"

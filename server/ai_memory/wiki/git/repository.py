@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ai_memory.common import names
 from ai_memory.storage.files import write_atomically
-from ai_memory.wiki.fast_import import Commit, import_stream
+from ai_memory.wiki.git.fast_import import Commit, import_stream
 from ai_memory_hooks.errors import UnavailableError
 
 # Only Markdown is versioned: an attachment or Obsidian's state would bloat the history for ever.

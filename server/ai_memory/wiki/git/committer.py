@@ -16,9 +16,9 @@ from ai_memory.common import names
 from ai_memory.common.problem import Problem
 from ai_memory.common.threads import DelayedJob
 from ai_memory.storage.files import write_atomically
-from ai_memory.wiki.fast_import import Commit
-from ai_memory.wiki.repository import Repository
-from ai_memory.wiki.vault import Vault
+from ai_memory.wiki.disk import WikiDisk
+from ai_memory.wiki.git.fast_import import Commit
+from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.errors import UserError
 
 OUTSIDE = "outside edit"
@@ -33,9 +33,9 @@ _Generated = dict[str, tuple[str, bytes | None]]  # The author and the content, 
 
 
 class Committer:
-    def __init__(self, vault: Vault, repository: Repository, writing: threading.RLock) -> None:
+    def __init__(self, disk: WikiDisk, repository: Repository, writing: threading.RLock) -> None:
         """`writing` is held from before `enqueue` until the files are on the disk."""
-        self._vault = vault
+        self._disk = disk
         self._repository = repository
         self._writing = writing
         self._queue = repository.state_folder / "queue"
@@ -93,7 +93,7 @@ class Committer:
             if author != OUTSIDE:
                 # If someone edits it before its commit, history still shows which words are theirs.
                 with suppress(OSError):
-                    self._generated[address] = author, self._vault.content(address)
+                    self._generated[address] = author, self._disk.content(address)
         self._job.run_within(_UNHURRIED_SECONDS if unhurried else _DELAY_SECONDS)
 
     def flush(self) -> None:
@@ -146,7 +146,7 @@ class Committer:
 
     def _may_be_half_a_rename(self, edited: set[str]) -> bool:
         """A rename is reported as two changes. History shows it only if they share a commit."""
-        if not all(map(self._vault.file_status, edited)):
+        if not all(map(self._disk.file_status, edited)):
             return True
         return bool(edited) and not self._repository.has_all(edited)
 
@@ -189,7 +189,7 @@ class Committer:
     def _from_disk(self, addresses: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         for address in addresses:
             try:
-                content = self._vault.content(address)
+                content = self._disk.content(address)
             except PermissionError:
                 continue
             # Otherwise this may be a newer version, which waits under its own author.
@@ -197,8 +197,8 @@ class Committer:
                 yield address, content
 
     def _is_untouched(self, address: str, content: bytes | None, *, since: int) -> bool:
-        found = self._vault.file_status(address)
-        return self._vault.content(address) == content and not (found and found.st_mtime_ns > since)
+        found = self._disk.file_status(address)
+        return self._disk.content(address) == content and not (found and found.st_mtime_ns > since)
 
     def _queued(self) -> list[Path]:
         return sorted(self._queue.glob("[0-9]*.json"))

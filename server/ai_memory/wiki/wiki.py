@@ -13,11 +13,11 @@ from ai_memory.common.problem import Problem
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing, feedback, redacting, writing
-from ai_memory.wiki.committer import OUTSIDE, Committer, Files
+from ai_memory.wiki.disk import address_of, page_at
+from ai_memory.wiki.git.committer import OUTSIDE, Committer, Files
 from ai_memory.wiki.home import HomePages
 from ai_memory.wiki.page import Page, RedactedLine, check_size, version_of
 from ai_memory.wiki.reader import WikiReader
-from ai_memory.wiki.vault import address_of, page_at
 from ai_memory.wiki.watcher import Watcher
 from ai_memory.wiki.writing import Draft
 from ai_memory_hooks.capture.redaction import redact
@@ -34,15 +34,15 @@ class Wiki(WikiReader):
         self._folder, self._broadcast = folder, broadcast
         self._listeners: list[Callable[[Project, str], None]] = []
         self._lock = threading.RLock()
-        self._committer = Committer(self._vault, self.repository, self._lock)
-        self._watcher = Watcher(self._vault, self._catalog, self._take_in)
+        self._committer = Committer(self._disk, self.repository, self._lock)
+        self._watcher = Watcher(self._disk, self._catalog, self._take_in)
         # What we last put at an address, to tell the echo of our own write from an outside edit.
         self._written: dict[str, str | None] = {}
-        self._homes = HomePages(self._vault, self._catalog, self.find)
+        self._homes = HomePages(self._disk, self._catalog, self.find)
         self._starting = threading.Thread(target=self._catch_up, name="wiki-start", daemon=True)
 
     def start(self) -> None:
-        self._vault.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._disk.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._committer.start()
         self._homes.start()
         self._starting.start()
@@ -76,7 +76,7 @@ class Wiki(WikiReader):
     def problems(self) -> list[Problem]:
         problems = [each for each in (self._committer.problem, self._watcher.problem) if each]
         if self.repository.is_detached():
-            problem = f"{self._vault.root} is on no git branch, so new commits are easy to lose."
+            problem = f"{self._disk.root} is on no git branch, so new commits are easy to lose."
             problems.append(Problem(problem, "Run `git switch` there."))
         return problems + self._flaws.problems()
 
@@ -109,7 +109,7 @@ class Wiki(WikiReader):
                 address = address_of(draft.project, path)
                 if names.folded(address) in map(names.folded, before):
                     raise UserError(f"{path} is given twice.", remedy="Write each page once.")
-                old = before[address] = self._vault.content(address)
+                old = before[address] = self._disk.content(address)
                 writing.check_version(
                     path, old, draft.expected_version, create_only=draft.create_only
                 )
@@ -130,7 +130,7 @@ class Wiki(WikiReader):
         self,
         project: Project,
         path: str,
-        edits: Sequence[editing.Edit],
+        edits: Sequence[editing.TextEdit],
         *,
         author: str,
         expected_version: str | None = None,
@@ -166,8 +166,8 @@ class Wiki(WikiReader):
         check_size(path, len(content))
         with self._lock:
             address = address_of(project, self.spelling(project, path))
-            self._vault.status(address)
-            before = {address: self._vault.content(address)}
+            self._disk.status(address)
+            before = {address: self._disk.content(address)}
             (page,) = self._save(before, {address: content}, author, message)
         self._announce([address])
         return page
@@ -176,8 +176,8 @@ class Wiki(WikiReader):
         """Whole files by address, in one commit. None deletes one."""
         with self._lock:
             for address in files:
-                self._vault.status(address)
-            before = {address: self._vault.content(address) for address in files}
+                self._disk.status(address)
+            before = {address: self._disk.content(address) for address in files}
             self._save(before, files, author, message)
         self._announce(files)
 
@@ -186,10 +186,10 @@ class Wiki(WikiReader):
         self.flush()
         with self._committer.emptied():
             for address in addresses:
-                if self._vault.file_status(address):
+                if self._disk.file_status(address):
                     self._place(address, None)
                 with contextlib.suppress(OSError):  # An empty folder's name may say too much.
-                    os.removedirs((self._vault.root / address).parent)
+                    os.removedirs((self._disk.root / address).parent)
             rewrite_history()
         self._flaws.problems()  # Forgets the suspects that are gone.
         self._announce(addresses)
@@ -202,8 +202,8 @@ class Wiki(WikiReader):
         content = editing.generated(meta, body)
         check_size(path, len(content))
         with self._lock:
-            self._vault.status(address)
-            old = self._vault.content(address)
+            self._disk.status(address)
+            old = self._disk.content(address)
             if old == content:
                 return True
             if old is not None and not editing.is_as_generated(old):
@@ -216,9 +216,9 @@ class Wiki(WikiReader):
     def _path_to_write(self, project: Project, given: str) -> str:
         path = self.spelling(project, given)
         address = address_of(project, path)
-        if not self._vault.status(address):
+        if not self._disk.status(address):
             writing.check_new_path(path)
-        elif not self._vault.file_status(address) or path == names.HOME:
+        elif not self._disk.file_status(address) or path == names.HOME:
             raise UserError(f"{path} is not a page.", remedy="Choose another path.")
         elif path.rpartition("/")[2] != names.page_path(given).rpartition("/")[2]:
             raise ConflictError(
@@ -239,22 +239,22 @@ class Wiki(WikiReader):
             self._committer.withdraw()
             for address, content in before.items():
                 with contextlib.suppress(OSError):
-                    if self._vault.content(address) != content:
+                    if self._disk.content(address) != content:
                         self._place(address, content)
                 self._committer.touch(address, author)
             raise UnavailableError(
-                f"{error.filename or self._vault.root} cannot be written: {error.strerror}.",
+                f"{error.filename or self._disk.root} cannot be written: {error.strerror}.",
                 remedy="Check the path, its permissions and the free space, then try again.",
             ) from error
         return pages
 
     def _place(self, address: str, content: bytes | None) -> int | None:
-        self._vault.put(address, content)
+        self._disk.put(address, content)
         self._written[address] = None if content is None else version_of(content)
         return self._list(address)
 
     def _list(self, address: str) -> int | None:
-        found = self._vault.file_status(address)
+        found = self._disk.file_status(address)
         mtime_ns = found.st_mtime_ns if found else None
         if place := page_at(address):
             self._catalog.note(*place, mtime_ns)
@@ -294,7 +294,7 @@ class Wiki(WikiReader):
         if address not in self._written:
             return False
         try:
-            content = self._vault.content(address)
+            content = self._disk.content(address)
         except OSError:
             return False
         return self._written[address] == (None if content is None else version_of(content))

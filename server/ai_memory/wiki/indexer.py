@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ai_memory.projects.project import Project
+from ai_memory.wiki.disk import PageKey, Stamp, address_of, key_of
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.store import Wiki
-from ai_memory.wiki.vault import PageKey, Stamp, address_of, key_of
+from ai_memory.wiki.wiki import Wiki
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Progress:
     total: int
 
 
-class Follower:
+class Indexer:
     def __init__(self, wiki: Wiki, store: Derived, report: Callable[[], None]) -> None:
         self._wiki, self._store, self._report = wiki, store, report
         self._state = threading.Condition()

@@ -1,0 +1,1 @@
+"""The wiki's git repository, and the queue that turns changes into commits."""
