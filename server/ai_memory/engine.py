@@ -10,9 +10,9 @@ from ai_memory.briefing.recap import recap
 from ai_memory.briefing.standing import StandingPages
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
-from ai_memory.memory.service import Memory
-from ai_memory.moved_sessions import SessionMover
 from ai_memory.projects.registry import Projects
+from ai_memory.recording.moved_sessions import SessionMover
+from ai_memory.recording.recording import Recording
 from ai_memory.search.service import Search
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import PurgePlan
@@ -31,32 +31,32 @@ class Engine:
         self.projects = Projects(folder)
         self.wiki = Wiki(folder, self.broadcast)
         self.search = Search(folder, self.wiki, self.broadcast)
-        self.memory = Memory(folder, self.projects, self.wiki, self.broadcast, clock)
+        self.recording = Recording(folder, self.projects, self.wiki, self.broadcast, clock)
         self.upkeep = Upkeep(
-            folder, self.projects, self.wiki, self.search, self.memory, self.broadcast, clock
+            folder, self.projects, self.wiki, self.search, self.recording, self.broadcast, clock
         )
         self.standing = StandingPages(folder, self.wiki, self.upkeep)
         self.upkeep.purging.on_purge(self._forget_checkouts)
         self.projects.on_move(Workstreams(folder).follow)
         # In order of their claim on the room that a handoff leaves.
-        self.memory.brief_with(partial(recap, self.memory, self.wiki), personal=True)
-        self.memory.brief_with(
-            partial(news, Workstreams(folder), self.memory, self.wiki), personal=True
+        self.recording.brief_with(partial(recap, self.recording, self.wiki), personal=True)
+        self.recording.brief_with(
+            partial(news, Workstreams(folder), self.recording, self.wiki), personal=True
         )
-        self.memory.brief_with(self.standing.brief)
-        self.memory.brief_with(self.upkeep.profile.brief, personal=True)
+        self.recording.brief_with(self.standing.brief)
+        self.recording.brief_with(self.upkeep.profile.brief, personal=True)
 
     def __enter__(self) -> Self:
         self.wiki.start()
-        mover = SessionMover(self.folder, self.projects, self.memory, self.wiki)
+        mover = SessionMover(self.folder, self.projects, self.recording, self.wiki)
         self.projects.move_sessions_with(mover.follow)
         self.search.start()
         self.upkeep.start()
-        self.memory.start()
+        self.recording.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.memory.close()
+        self.recording.close()
         self.upkeep.close()
         self.wiki.close()
         self.search.close()
@@ -68,7 +68,7 @@ class Engine:
             self.projects.forget(project)
 
     def problems(self) -> list[Problem]:
-        parts = self.memory, self.wiki, self.search, self.upkeep
+        parts = self.recording, self.wiki, self.search, self.upkeep
         return [problem for part in parts for problem in part.problems()]
 
 

@@ -179,13 +179,13 @@ def test_a_missing_folder_comes_from_the_agents_variable(monkeypatch):
 def test_a_handoff_goes_only_where_the_agent_reads_it(sandbox, engine):
     repo = sandbox.repo()
     Player(engine, repo).work().end()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     for agent in (agent for agent in all_agents() if agent.hooks and not agent.reply.moments):
         payload = {"session_id": "s", "cwd": str(repo)}
         # Asking for a greeting would start a server.
         assert run_hook(sandbox, agent.id, Moment.START, payload).stdout == b"{}\n"
     assert not sandbox.address() and not (sandbox.folder.run / "starting").exists()
-    assert [handoff.state for handoff in engine.memory.handoffs.find(None)] == ["open"]
+    assert [handoff.state for handoff in engine.recording.handoffs.find(None)] == ["open"]
 
 
 def test_a_hook_loads_only_its_own_profile_and_nothing_heavy():

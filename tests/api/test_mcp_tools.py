@@ -194,7 +194,7 @@ def test_a_handoff_in_an_agents_own_words_is_accepted_once(client, repo):
 
     text = taker("handoff_accept")["handoff"]["text"]
     assert all(part in text for part in ("Half way through", "Fix add()", "assert -1 == 5"))
-    assert client.engine.memory.handoffs.get(left["handoff_id"]).owner.name == "codex"
+    assert client.engine.recording.handoffs.get(left["handoff_id"]).owner.name == "codex"
     late = Agent(client, cwd=str(repo))
     assert late("handoff_accept")["status"] == "none_pending"
     late("handoff_accept", fails=True, handoff_id=left["handoff_id"])
@@ -219,4 +219,4 @@ def test_after_clear_the_live_session_is_found_by_its_process(client, repo):
     other.work()
     caller = {"agent": "claude-code", "session_id": old.session_id, "agent_pid": os.getpid()}
     left = Agent(client, cwd=str(repo), **caller)("handoff_begin", summary="Mine")
-    assert client.engine.memory.handoffs.get(left["handoff_id"]).session == new.key
+    assert client.engine.recording.handoffs.get(left["handoff_id"]).session == new.key

@@ -12,8 +12,8 @@ from tests.support.transcripts import ClaudeTranscript
 
 
 def imported(engine):
-    [session] = engine.memory.sessions()
-    return engine.memory.work(session), engine.wiki.read(session.project, session.page).body
+    [session] = engine.recording.sessions()
+    return engine.recording.work(session), engine.wiki.read(session.project, session.page).body
 
 
 @pytest.mark.parametrize(

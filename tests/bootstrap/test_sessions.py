@@ -19,7 +19,7 @@ def outcomes(report):
 
 
 def page_of(engine):
-    [session] = engine.memory.sessions()
+    [session] = engine.recording.sessions()
     return engine.wiki.read(session.project, session.page).body
 
 
@@ -29,15 +29,15 @@ def test_every_agents_recording_tells_the_same_story(sandbox, engine, bootstrap,
     before = snapshot(sandbox.home)
     report = bootstrap(repo)
     assert (outcomes(report), report["warnings"]) == (["new"] * 7, [])
-    for session in engine.memory.sessions():
-        work = engine.memory.work(session)
+    for session in engine.recording.sessions():
+        work = engine.recording.work(session)
         assert work.prompts == ["Fix the failing test in calc.py"], session.agent
         assert list(work.files) == ["calc.py", "NOTES.md"], session.agent
         assert work.reply == "Fixed add() in calc.py; the tests pass.", session.agent
         assert (work.ending, work.open_plan, work.failures.open) == ("finished", [], [])
         assert bool(work.plans.items) == (session.agent != "pi"), session.agent
         assert "assert -1 == 5" in engine.wiki.read(session.project, session.page).body
-    assert engine.memory.handoffs.find(every_state=True) == []
+    assert engine.recording.handoffs.find(every_state=True) == []
     assert outcomes(bootstrap(repo)) == ["unchanged"] * 7
     assert snapshot(sandbox.home) == before
 
@@ -96,7 +96,7 @@ def test_only_this_repository_is_read(sandbox, engine, bootstrap, repo):
     for number, folder in enumerate(folders):
         ClaudeTranscript(sandbox.home, folder, f"s{number}").prompt(f"Goal {number}")
     bootstrap(repo)
-    assert sorted(s.title for s in engine.memory.sessions()) == ["Goal 0", "Goal 1"]
+    assert sorted(s.title for s in engine.recording.sessions()) == ["Goal 0", "Goal 1"]
 
 
 def test_a_second_run_adds_only_what_is_new(sandbox, engine, bootstrap, repo):
@@ -107,13 +107,13 @@ def test_a_second_run_adds_only_what_is_new(sandbox, engine, bootstrap, repo):
     assert "Second" not in page_of(engine)
     assert outcomes(bootstrap(repo)) == ["updated"]
     assert [page_of(engine).count(text) for text in ("> First", "One.", "> Second")] == [1, 1, 1]
-    assert engine.memory.handoffs.find(every_state=True) == []
+    assert engine.recording.handoffs.find(every_state=True) == []
 
-    [session] = engine.memory.sessions()
+    [session] = engine.recording.sessions()
     purge = partial(engine.upkeep.purging.purge, lambda planner: planner.for_session(session))
     purge(purge(None).confirmation)
     assert outcomes(bootstrap(repo, force=True)) == ["purged"]
-    assert engine.memory.sessions() == []
+    assert engine.recording.sessions() == []
 
 
 def test_a_session_that_hooks_recorded_is_left_alone(sandbox, engine, bootstrap, repo):
@@ -141,7 +141,7 @@ def test_since_leaves_older_sessions_out(sandbox, engine, bootstrap, repo):
     os.utime(old.path, (0, time.time() - 9 * 86400))
     ClaudeTranscript(sandbox.home, repo, "new").prompt("New")
     bootstrap(repo, since=time.time() - 86400)
-    assert [session.title for session in engine.memory.sessions()] == ["New"]
+    assert [session.title for session in engine.recording.sessions()] == ["New"]
 
 
 def test_older_codex_history_is_read_from_its_model_calls(sandbox, engine, bootstrap, repo):

@@ -1,7 +1,7 @@
 import pytest
 
-from ai_memory.memory.narrator import MAX_BYTES
 from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.recording.narrator import MAX_BYTES
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.capture.spool import session_key
 from tests.support.agents import PYTEST_FAILURE, Player
@@ -91,7 +91,7 @@ def test_a_resumed_session_hears_once_what_others_did_in_its_workstream(engine, 
 
     told = claude.start("resume")
     assert ("Second goal" in told, "-2 == 5" in told, "First goal" in told) == (True, True, False)
-    assert engine.memory.handoffs.find() == []
+    assert engine.recording.handoffs.find() == []
     claude.prompt("Third goal")
     claude.end()
     join("gemini-cli", "another").ask("A question elsewhere")

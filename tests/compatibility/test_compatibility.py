@@ -40,22 +40,22 @@ def old_engine(sandbox):
     export.unlink()
     written_at = float((FORMAT_1 / "written-at").read_text())
     with Engine(sandbox.folder, lambda: written_at) as engine:
-        engine.memory.catch_up()
+        engine.recording.catch_up()
         yield engine
 
 
 def test_a_data_folder_of_format_1_opens_whole(old_engine):
     engine = old_engine
-    handoffs = engine.memory.handoffs.find(every_state=True)
+    handoffs = engine.recording.handoffs.find(every_state=True)
     assert [(h.from_agent, h.state, h.project) for h in handoffs] == [
         ("codex", "open", SHOP),
         ("claude-code", "closed", SHOP),
     ]
-    text = engine.memory.handoffs.detail(handoffs[0].id)["text"]
+    text = engine.recording.handoffs.detail(handoffs[0].id)["text"]
     for part in ("Mend the adder", "keep the signature", "assert -1 == 5", "Update the changelog"):
         assert part in text
     # The last session's events were still in the spool.
-    assert sorted((s.agent, s.observations) for s in engine.memory.sessions()) == [
+    assert sorted((s.agent, s.observations) for s in engine.recording.sessions()) == [
         ("claude-code", 8),
         ("codex", 4),
         ("gemini-cli", 1),

@@ -35,14 +35,14 @@ def test_a_clock_that_jumps_and_comes_back_loses_nothing(sandbox, clock, days):
         clock.skip(days=days)
         first.prompt("And keep the signature")
         first.end()
-        engine.memory.catch_up()
+        engine.recording.catch_up()
         clock.skip(days=-days)
     with Engine(sandbox.folder, clock) as engine:
-        (handoff,) = engine.memory.handoffs.find()
-        text = engine.memory.handoffs.detail(handoff.id)["text"]
+        (handoff,) = engine.recording.handoffs.find()
+        text = engine.recording.handoffs.detail(handoff.id)["text"]
         assert text.index("Mend the adder") < text.index("keep the signature")
         assert "Mend the adder" in Player(engine, repo, "codex").start()
-        assert engine.memory.session(first.key).observations == 6
+        assert engine.recording.session(first.key).observations == 6
 
 
 @pytest.mark.parametrize("restarts", [False, True])
@@ -50,12 +50,12 @@ def test_a_handoff_that_expired_by_a_wrong_clock_opens_again(sandbox, clock, res
     repo = sandbox.repo()
     with Engine(sandbox.folder, clock) as engine:
         Player(engine, repo).work("Mend the adder").end()
-        assert engine.memory.handoffs.find()
+        assert engine.recording.handoffs.find()
         clock.skip(days=400)
-        assert not engine.memory.handoffs.find()
+        assert not engine.recording.handoffs.find()
         if not restarts:
             clock.skip(days=-400)
-            assert engine.memory.handoffs.find()
+            assert engine.recording.handoffs.find()
     clock.skip(days=-400 * restarts)
     with Engine(sandbox.folder, clock) as engine:
         assert "Mend the adder" in Player(engine, repo, "codex").start()
@@ -65,13 +65,13 @@ def test_an_expired_handoff_stays_closed_if_its_session_went_on(sandbox, clock):
     with Engine(sandbox.folder, clock) as engine:
         first = Player(engine, sandbox.repo()).work("Mend the adder")
         first.end()
-        (expired,) = engine.memory.handoffs.find()
+        (expired,) = engine.recording.handoffs.find()
         clock.skip(days=400)
-        assert not engine.memory.handoffs.find()
+        assert not engine.recording.handoffs.find()
         first.work("And keep the signature").end()
-        engine.memory.catch_up()
+        engine.recording.catch_up()
         clock.skip(days=-400)
-        (latest,) = engine.memory.handoffs.find()
+        (latest,) = engine.recording.handoffs.find()
         assert latest.id != expired.id
 
 

@@ -89,7 +89,7 @@ def test_a_batch_says_what_became_of_each_event(api, engine, repo):
     assert [result["outcome"] for result in answer["results"]] == [
         *("stored", "replayed", "dropped_policy", "dropped_invalid", "dropped_invalid")
     ]
-    [session] = engine.memory.sessions()
+    [session] = engine.recording.sessions()
     assert (session.observations, session.title) == (1, "Fix add")
     assert api.post("/hook/batch", json=[prompt] * 257).status_code == 413
 
@@ -97,15 +97,15 @@ def test_a_batch_says_what_became_of_each_event(api, engine, repo):
 def test_a_folder_on_another_machine_is_placed_by_its_remote(engine, post):
     body = {"cwd": "C:\\code\\shop", "prompt": "Hi", "occurred_at": "2020-01-02T03:04:05Z"}
     post("user-prompt", body, agent="unheard-of", identity="example.invalid/acme/shop")
-    [session] = engine.memory.sessions()
+    [session] = engine.recording.sessions()
     assert (session.agent, session.project) == ("other", Project("default", "acme-shop"))
-    assert engine.memory.history(session)[1].at == 1577934245
+    assert engine.recording.history(session)[1].at == 1577934245
 
 
 def test_the_servers_own_policy_holds(sandbox, engine, repo, post):
     CaptureChoices(str(sandbox.folder.root)).set_folder(str(repo), capture=False)
     assert post("user-prompt", {"prompt": "Private"}).status_code == 202
-    assert engine.memory.sessions() == []
+    assert engine.recording.sessions() == []
 
 
 def test_an_event_from_during_a_pause_is_not_stored_after_it(sandbox, engine, post):
@@ -114,13 +114,13 @@ def test_an_event_from_during_a_pause_is_not_stored_after_it(sandbox, engine, po
     during = datetime.now(UTC).isoformat()
     choices.resume()
     post("user-prompt", {"prompt": "Private", "occurred_at": during})
-    assert engine.memory.sessions() == []
+    assert engine.recording.sessions() == []
 
 
 def test_an_off_holds_for_a_client_that_sees_the_repository_elsewhere(sandbox, api, engine, post):
     shop = sandbox.repo("client", remote="https://example.invalid/acme/shop.git")
     Player(engine, shop).work().end()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     answer = api.post("/api/capture", json={"path": str(shop), "capture": False}).json()
     assert "purge project" in answer["already_recorded"]
     body = {"cwd": "/in-a-container/shop", "prompt": "Private"}

@@ -58,7 +58,9 @@ def test_a_second_clone_does_not_take_the_firsts_handoff(sandbox, engine):
     session = leave_handoff(engine, first)
     shutil.copytree(first, sandbox.root / "second")
     greeting_in(engine, sandbox.root / "second")
-    assert [h.worktree for h in engine.memory.handoffs.find()] == [session.worktree] == [str(first)]
+    assert (
+        [h.worktree for h in engine.recording.handoffs.find()] == [session.worktree] == [str(first)]
+    )
 
 
 def test_a_stranger_gets_nothing_and_the_old_checkout_all(sandbox, engine, repo):
@@ -100,7 +102,7 @@ def test_a_clone_that_leaves_a_template_takes_its_handoff(sandbox, engine):
     leave_handoff(engine, clinic)
     sandbox.git(clinic, "remote", "set-url", "origin", url("me/clinic"))
     assert "zanzibar" in greeting_in(engine, clinic)
-    assert {s.project.name for s in engine.memory.sessions()} == {"starter-kit", "me-clinic"}
+    assert {s.project.name for s in engine.recording.sessions()} == {"starter-kit", "me-clinic"}
 
 
 def test_work_that_waited_in_the_spool_follows(sandbox, repo):
@@ -116,7 +118,7 @@ def test_a_move_that_a_crash_cut_short_is_finished_at_the_next_start(sandbox, re
     final = rename(repo, sandbox.root / "final")
     Projects(sandbox.folder).resolve(str(final))  # Saves the move, and has no journal to tell.
     with Engine(sandbox.folder) as engine:
-        assert [h.worktree for h in engine.memory.handoffs.find()] == [str(final)]
+        assert [h.worktree for h in engine.recording.handoffs.find()] == [str(final)]
 
 
 @pytest.mark.parametrize("chosen_for", ["clients/shop", "clients"])
@@ -140,7 +142,7 @@ def test_a_move_from_under_a_marker_sends_no_work_to_the_default_server(sandbox,
     Routing(sandbox.folder).add(TeamServer("team", "http://127.0.0.1:1", is_default=True), "key")
     leave_handoff(engine, repo)
     agent = Player(engine, rename(repo, sandbox.home / "diary")).work()
-    assert engine.memory.session(agent.key).server == ""
+    assert engine.recording.session(agent.key).server == ""
 
 
 def test_gits_variables_do_not_stick_to_the_server(sandbox, repo):

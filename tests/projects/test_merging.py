@@ -69,9 +69,11 @@ def two_projects(sandbox):
 def check_merged(sandbox):
     assert not (sandbox.folder.wiki / "default/old").exists()
     with Engine(sandbox.folder) as engine:
-        engine.memory.catch_up()
-        sessions = engine.memory.sessions()
-        assert [each.project for each in (*sessions, *engine.memory.handoffs.find())] == [NEW] * 4
+        engine.recording.catch_up()
+        sessions = engine.recording.sessions()
+        assert [each.project for each in (*sessions, *engine.recording.handoffs.find())] == [
+            NEW
+        ] * 4
         assert {engine.wiki.read(NEW, s.page).get("session_id") for s in sessions} == {
             s.session_id for s in sessions
         }
@@ -268,9 +270,9 @@ def test_split_takes_a_checkouts_own_work_and_leaves_the_rest(sandbox, api, engi
     bakery, clinic = (sandbox.repo(name, url("starter/kit")) for name in ("bakery", "clinic"))
     shared = leave_handoff(engine, bakery, "Bake").project
     leave_handoff(engine, clinic)
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     own = api.post("/api/project/split", params={"cwd": str(clinic)}).json()["project"]
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     assert {hit.project for hit in engine.search.search(Query(text="zanzibar"))} == {own}
     assert own != shared.name
     assert "zanzibar" in greeting_in(engine, clinic)

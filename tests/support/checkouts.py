@@ -29,7 +29,7 @@ def copy_with_new_times(old, new):
 def leave_handoff(engine, folder, goal="Mend the zanzibar adder"):
     agent = Player(engine, folder).work(goal)
     agent.end()
-    return engine.memory.session(agent.key)
+    return engine.recording.session(agent.key)
 
 
 def greeting_in(engine, folder):

@@ -139,7 +139,7 @@ class Scene:
     def leave(self, key, prompt):
         events = batch(key, {"kind": "prompt", "text": prompt}, {"kind": "ended"})
         self.send("author", "POST", "/api/team/events", json=events).raise_for_status()
-        return self.engine.memory.handoffs.find()[0].id
+        return self.engine.recording.handoffs.find()[0].id
 
     def refresh(self, role, template):
         """Fill in a request, with a page and a shared handoff that no earlier one has used up."""
@@ -149,7 +149,7 @@ class Scene:
         text = json.dumps(template).replace("$ROLE", role)
         if "$SHARED" in text:
             shared = self.leave(f"shared-{self.count}", f"Finish the {RESTRICTED} work")
-            self.engine.memory.handoffs.share(shared, "*")
+            self.engine.recording.handoffs.share(shared, "*")
             text = text.replace("$SHARED", shared)
         return json.loads(text)
 
@@ -214,7 +214,7 @@ def test_every_tool_for_every_role(scene):
 
 
 def test_a_private_handoff_and_its_pages_show_to_their_owner_alone(scene):
-    scene.engine.memory.catch_up()
+    scene.engine.recording.catch_up()
     (page,) = scene.engine.wiki.recent([SHOP.private_to("author")], 1, under="sessions/")
     private_project = {"workspace": "~author", "project": page.project.name, "path": page.path}
     scene.engine.wiki.write(
@@ -267,7 +267,7 @@ def test_the_event_stream_tells_each_user_only_what_they_may_see(scene):
     with scene.engine.broadcast.listening(messages.append):
         scene.leave("another", f"Mend the {PRIVATE} importer again")
         scene.refresh("", "$SHARED")
-        scene.engine.memory.catch_up()
+        scene.engine.recording.catch_up()
 
     def heard(user):
         return json.dumps(list(filter(Rights(scene.roster, user).hears, messages)))

@@ -40,7 +40,7 @@ def test_other_peoples_work_is_left_out(scene, engine, repo):
     live = batch("live", {"kind": "prompt", "text": f"More {PRIVATE} work"})
     scene.send("author", "POST", "/api/team/events", json=live).raise_for_status()
     engine.wiki.write(SHOP.private_to("author"), "_rules/own.md", PRIVATE, author="author")
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     *at_start, _ = greetings(scene)  # The tool lists recent pages, which the owner's are among.
     assert [text for text in at_start if PRIVATE in text] == []
 

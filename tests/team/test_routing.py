@@ -31,5 +31,5 @@ def test_work_in_a_local_repository_stays_out_of_a_routed_session(sandbox, serve
     agent = Player(engine, sandbox.repo()).work()
     agent.cwd = local
     agent.run("make zanzibar", "error: zanzibar", 2)
-    assert engine.memory.session(agent.key).server == "team"
+    assert engine.recording.session(agent.key).server == "team"
     assert b"zanzibar" not in (sandbox.folder.journal / f"{agent.key}.jsonl").read_bytes()

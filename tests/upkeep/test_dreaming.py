@@ -120,7 +120,7 @@ def test_no_call_by_default_and_a_429_costs_no_event(shop, engine, api, cold, mo
     api.post("/api/dream/switch", json={"enabled": True})
     wait_for(lambda: any("answered 429" in each.problem for each in engine.problems()))
     assert len(model.requests) == 1
-    assert engine.memory.session(player.key).observations == 500
+    assert engine.recording.session(player.key).observations == 500
 
 
 def test_activity_cancels_a_run_in_idle_time(shop, engine, cold, model, configure):

@@ -12,14 +12,14 @@ def lessons(shop):
 
 def told(player, engine, output=MISSING_YAML):
     at_once = player.run("python report.py", output, 1)
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     return at_once + Spool(str(engine.folder.root)).take_notice(player.key)
 
 
 def test_a_fix_is_told_to_another_agent_once(shop, engine, clock):
     fixer = shop.fix()
     (lesson,) = lessons(shop)
-    session_page = engine.memory.session(fixer.key).page
+    session_page = engine.recording.session(fixer.key).page
     assert Resolver(engine.wiki).linked(lesson) == [(shop.project, session_page)]
     clock.skip(days=200)
     player = shop.player("qwen-code")

@@ -16,7 +16,7 @@ def checkout(sandbox, engine):
 
 
 def texts(engine):
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     return [entry.text for entry in engine.upkeep.profile.entries()]
 
 

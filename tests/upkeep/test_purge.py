@@ -23,7 +23,7 @@ def leak(shop):
     """One session that spreads the text as far as it can go."""
     prompt = f"Log in with {SECRET} now. I always use {SECRET} logins."
     player = shop.fix(f"KeyError: 'NO_{SECRET}'", prompt=prompt)
-    page = shop.read(shop.engine.memory.session(player.key).page)
+    page = shop.read(shop.engine.recording.session(player.key).page)
     feedback.record(shop.engine.folder, page, "helpful", SECRET, author="codex")
     shop.engine.folder.set_aside.mkdir()
     (shop.engine.folder.set_aside / "1.json").write_text(f'{{"{player.session_id}", {SECRET}')
@@ -68,8 +68,8 @@ def test_sessions_that_took_the_work_up_keep_only_their_own(shop, sandbox, engin
     plan = purge(session=first.session_id)
     assert {each["key"] for each in plan["sessions"]} == {first.key}
     assert places_holding(sandbox) == set()
-    assert [session.key for session in engine.memory.sessions()] == [heir.key, bystander.key]
-    page = engine.wiki.read(shop.project, engine.memory.session(heir.key).page)
+    assert [session.key for session in engine.recording.sessions()] == [heir.key, bystander.key]
+    page = engine.wiki.read(shop.project, engine.recording.session(heir.key).page)
     assert "assert -1 == 5" in page.body
 
 
@@ -145,7 +145,7 @@ def test_nothing_goes_without_confirming_this_very_plan(shop, sandbox, api):
 def test_a_purge_cut_short_is_finished_at_the_next_start(sandbox, monkeypatch):
     with Engine(sandbox.folder) as engine, monkeypatch.context() as patch:
         player, _ = leak(Shop(sandbox, engine))
-        session = engine.memory.session(player.key)
+        session = engine.recording.session(player.key)
         plan = engine.upkeep.purging.purge(lambda planner: planner.for_session(session), None)
         patch.setattr(history, "rewrite", lambda *_: shutil.copy(sandbox.root / "no", "no"))
         with pytest.raises(FileNotFoundError):

@@ -16,7 +16,7 @@ def type_on(shop, path, change):
 
 def page_of(shop, player):
     shop.engine.upkeep.catch_up()
-    return shop.engine.memory.session(player.key).page
+    return shop.engine.recording.session(player.key).page
 
 
 @pytest.fixture

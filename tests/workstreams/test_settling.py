@@ -31,10 +31,10 @@ class Running:
 
     def settle(self):
         found = find_transcripts(str(self.repo)).transcripts
-        folder, memory = self.engine.folder, self.engine.memory
-        settle(folder, memory, self.id, self.run.started_at, found, was_purged=lambda _: False)
-        own = (s for s in memory.sessions() if s.session_id == "own")
-        return next((memory.work(session) for session in own), None)
+        folder, recording = self.engine.folder, self.engine.recording
+        settle(folder, recording, self.id, self.run.started_at, found, was_purged=lambda _: False)
+        own = (s for s in recording.sessions() if s.session_id == "own")
+        return next((recording.work(session) for session in own), None)
 
 
 @pytest.fixture
@@ -52,8 +52,8 @@ def test_the_end_that_hooks_missed_is_filled_in_and_handed_off(engine, running):
     assert (work.prompts, work.reply) == (["Fix the sum"], "It still fails.")
     assert list(work.files) == ["missed.py"]
     assert [failure.command.command for failure in work.failures.open] == ["pytest -q"]
-    [handoff] = engine.memory.handoffs.find()
-    assert "assert -1 == 5" in engine.memory.handoffs.detail(handoff.id)["text"]
+    [handoff] = engine.recording.handoffs.find()
+    assert "assert -1 == 5" in engine.recording.handoffs.detail(handoff.id)["text"]
 
 
 def test_nothing_is_added_when_hooks_saw_it_all(engine, running):
@@ -62,7 +62,7 @@ def test_nothing_is_added_when_hooks_saw_it_all(engine, running):
     for step in (("prompt", "Go"), ("run", "make"), ("run", "make"), ("reply", "Done.")):
         running.both(*step)
     running.settle()
-    [session] = engine.memory.sessions()
+    [session] = engine.recording.sessions()
     assert (session.observations, session.is_live) == (6, False)
 
 
@@ -79,7 +79,7 @@ def test_another_agent_in_the_same_folder_is_left_alone(sandbox, engine, running
     Player(engine, running.repo, session_id="beside").work()
     ClaudeTranscript(sandbox.home, running.repo, "beside").prompt("Theirs")
     running.settle()
-    assert [session.is_live for session in engine.memory.sessions()] == [True]
+    assert [session.is_live for session in engine.recording.sessions()] == [True]
     assert running.store.get(running.id).links == {}
 
 

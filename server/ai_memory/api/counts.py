@@ -3,10 +3,10 @@ from ai_memory.projects.project import Project
 
 
 def counts(engine: Engine, project: Project | None) -> dict[str, int]:
-    sessions = engine.memory.sessions(project)
+    sessions = engine.recording.sessions(project)
     return {
         "pages": engine.wiki.count(project),
         "sessions": len(sessions),
         "observations": sum(session.observations for session in sessions),
-        "handoffs": len(engine.memory.handoffs.find(project)),
+        "handoffs": len(engine.recording.handoffs.find(project)),
     }

@@ -51,7 +51,7 @@ class Relay:
         if named := _BY_ID.fullmatch(request.url.path):
             names = [server.name for server in self._servers.all()]
             with contextlib.suppress(NotFoundError):
-                return [] if not names or self._engine.memory.handoffs.get(named[1]) else names
+                return [] if not names or self._engine.recording.handoffs.get(named[1]) else names
             heard = [v["server"] for v in self._remotes.handoffs() if v["id"].startswith(named[1])]
             return heard[:1] or names
         if not (cwd := request.query_params.get("cwd")):

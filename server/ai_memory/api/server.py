@@ -114,7 +114,7 @@ def run_server(
 
         def unneeded() -> float:
             limit = settings.idle_exit_minutes * 60
-            idle = time.monotonic() - max(access.last_request, engine.memory.last_activity)
+            idle = time.monotonic() - max(access.last_request, engine.recording.last_activity)
             return limit if is_wanted() or engine.broadcast.has_listeners else limit - idle
 
         try:

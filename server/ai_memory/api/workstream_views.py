@@ -2,7 +2,7 @@
 
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.memory.views import timestamp
+from ai_memory.recording.views import timestamp
 from ai_memory.sessions.session import Session
 from ai_memory.workstreams.hold import is_running
 from ai_memory.workstreams.store import Workstream, Workstreams
@@ -11,7 +11,7 @@ from ai_memory_hooks.agents import agent_name
 
 def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: int) -> list[Json]:
     """`search` keeps those that have each of its words in a name, a path or a prompt."""
-    sessions = [session for session in engine.memory.sessions() if session.last_work_at]
+    sessions = [session for session in engine.recording.sessions() if session.last_work_at]
     views: list[Json] = []
     for workstream in Workstreams(engine.folder).all():
         if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
@@ -22,7 +22,7 @@ def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: i
 
 
 def _mentions(engine: Engine, workstream: Workstream, own: list[Session], search: str) -> bool:
-    prompts = (prompt for session in own for prompt in engine.memory.work(session).prompts)
+    prompts = (prompt for session in own for prompt in engine.recording.work(session).prompts)
     text = "\n".join([workstream.name, workstream.worktree, *prompts]).casefold()
     return all(word in text for word in search.casefold().split())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.memory.storing import store_session
+from ai_memory.recording.whole_session import store_session
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory.transcripts.admitting import ID_PREFIX
@@ -18,7 +18,7 @@ def import_sessions(
     engine: Engine, transcripts: list[Transcript], *, dry_run: bool, force: bool
 ) -> Iterator[Json]:
     """Outcomes: new, updated, unchanged, recorded (by hooks), purged, empty and unreadable."""
-    known = {session.key: session for session in engine.memory.sessions()}
+    known = {session.key: session for session in engine.recording.sessions()}
     read = AlreadyRead(engine.folder)
     for transcript in transcripts:
         key, passed_over = session_key(transcript.agent, transcript.session_id), PassedOver()
@@ -49,7 +49,7 @@ def import_sessions(
 
 def _has_hook_events(engine: Engine, session: Session) -> bool:
     """Then what its journal lacks may have been left out on purpose, during a pause."""
-    observed = (e for e in engine.memory.history(session) if isinstance(e, Observation))
+    observed = (e for e in engine.recording.history(session) if isinstance(e, Observation))
     return bool(session.workstream) or any(not e.id.startswith(ID_PREFIX) for e in observed)
 
 
@@ -66,10 +66,10 @@ def _import(
         # The journal only grows at its end, where an earlier step would pass for the latest.
         records = (record for record in records if record.at >= session.last_at)
     if dry_run:
-        held = {event.id for event in engine.memory.history(session)} if session else set()
+        held = {event.id for event in engine.recording.history(session)} if session else set()
         new = sum(record.id not in held for record in records)
     else:
-        new = store_session(engine.memory, records, no_handoff=True)
+        new = store_session(engine.recording, records, no_handoff=True)
     if session:
         return "updated" if new else "unchanged"
     return "new" if new else "empty"

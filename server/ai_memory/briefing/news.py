@@ -5,8 +5,8 @@ from ai_memory.common.text import count, size
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.text import describe, describe_finished
-from ai_memory.memory.desk import owner_for
-from ai_memory.memory.service import Memory
+from ai_memory.recording.handoff_changes import owner_for
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change
 from ai_memory.sessions.session import Session, is_work
@@ -21,39 +21,41 @@ _MIN_DETAILED_BYTES = 1_500
 _LAST_LINE_BYTES = 100
 
 
-def news(workstreams: Workstreams, memory: Memory, wiki: Wiki, session: Session, room: int) -> str:
+def news(
+    workstreams: Workstreams, recording: Recording, wiki: Wiki, session: Session, room: int
+) -> str:
     if session.source in ("compact", "clear"):
         return ""
     workstream = next((w for w in workstreams.all() if w.owns(session)), None)
-    since = _last_work_before_start(memory, session)
+    since = _last_work_before_start(recording, session)
     if not workstream and not since:
         return ""
-    handoffs = memory.handoffs.find(session.project, every_state=True)
+    handoffs = recording.handoffs.find(session.project, every_state=True)
     # The greeting has just told of these.
     held = (h for h in handoffs if h.state is State.CLAIMED and h.owner_session == session.key)
     told = {handoff.session for handoff in held if not handoff.delivered}
     told |= {session.key, session.shown.session} if session.shown and not since else {session.key}
     others = [
         other
-        for other in memory.sessions()
+        for other in recording.sessions()
         if other.last_work_at > since and other.key not in told
         if _is_concerned(session, other, workstream, handoffs)
     ]
     accounts: list[str] = []
     room -= _LAST_LINE_BYTES
     for other in others[:_MAX_SESSIONS]:
-        work = _work_since(memory, other, since)
+        work = _work_since(recording, other, since)
         is_detailed = bool(since and work.unfinished()) and room >= _MIN_DETAILED_BYTES
         account = _account(wiki, other, work, since, room, is_detailed=is_detailed)
         if (room := room - size(account) - 2) < 0:
             break
         accounts.append(account)
         for handoff in (each for each in handoffs if each.session == other.key and since):
-            memory.handoffs.keep_instructions(handoff, session)
+            recording.handoffs.keep_instructions(handoff, session)
             # It now knows that work, so no further agent should be handed it as well.
             if handoff.is_claimable and (is_detailed or not handoff.unfinished):
                 for change in (Change.CLAIM, Change.DELIVER):
-                    memory.handoffs.change(handoff.id, change, owner_for(session))
+                    recording.handoffs.change(handoff.id, change, owner_for(session))
     if left_out := len(others) - len(accounts):
         accounts.append(f"Left out: {count(left_out, 'earlier session')}.")
     return "\n\n".join(accounts)
@@ -71,10 +73,10 @@ def _is_concerned(
     return is_beside(session, other) or took_over or any(is_beside(session, h) for h in left)
 
 
-def _last_work_before_start(memory: Memory, session: Session) -> float:
+def _last_work_before_start(recording: Recording, session: Session) -> float:
     """A greeting may come only with the first prompt, which is work too."""
     last_work = before_start = 0.0
-    for event in memory.history(session):
+    for event in recording.history(session):
         if isinstance(event, events.Started):
             before_start = last_work
         elif is_work(event):
@@ -82,9 +84,9 @@ def _last_work_before_start(memory: Memory, session: Session) -> float:
     return before_start
 
 
-def _work_since(memory: Memory, other: Session, since: float) -> Work:
+def _work_since(recording: Recording, other: Session, since: float) -> Work:
     # What it inherited is the reader's own work, or that of a session with its own account.
-    history = (e for e in memory.history(other) if not isinstance(e, events.Inherited))
+    history = (e for e in recording.history(other) if not isinstance(e, events.Inherited))
     return Work(e for e in history if e.at > since or isinstance(e, events.Header | events.Moved))
 
 

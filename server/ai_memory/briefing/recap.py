@@ -1,7 +1,7 @@
 """After compaction, a session's own goal and state, which a summary tends to blur."""
 
 from ai_memory.handoffs.text import describe
-from ai_memory.memory.service import Memory
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
 from ai_memory.wiki.wiki import Wiki
 
@@ -9,10 +9,10 @@ _MAX_BYTES = 5_000
 _OPENING = "This session's context was just compacted. This is where its own work stands."
 
 
-def recap(memory: Memory, wiki: Wiki, session: Session, room: int) -> str:
+def recap(recording: Recording, wiki: Wiki, session: Session, room: int) -> str:
     if session.source != "compact" or not session.last_work_at:
         return ""
-    work, page = memory.work(session), where_to_read(wiki, session)
+    work, page = recording.work(session), where_to_read(wiki, session)
     return describe(work, _OPENING, page, None, min(room, _MAX_BYTES))
 
 

@@ -4,14 +4,14 @@ import logging
 import os
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.memory.service import Memory
 from ai_memory.merging import files, records
 from ai_memory.merging.access import apply_access, merged_access
 from ai_memory.merging.links import Links
 from ai_memory.merging.plan import Outcome, Plan, outcome_file, plan_file
-from ai_memory.moved_sessions import all_sessions
 from ai_memory.projects.project import PRIVATE_MARK
 from ai_memory.projects.registry import Projects
+from ai_memory.recording.moved_sessions import all_sessions
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team.roster import Roster
@@ -57,8 +57,8 @@ def finish_merge(folder: DataFolder) -> None:
 def _carry_out(folder: DataFolder, plan: Plan) -> None:
     disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Roster(folder)
     wiki = Wiki(folder, Broadcast())
-    memory = Memory(folder, projects, wiki, Broadcast())
-    sessions = list(all_sessions(folder, memory))
+    recording = Recording(folder, projects, wiki, Broadcast())
+    sessions = list(all_sessions(folder, recording))
     if not plan.is_complete:
         _complete(plan, wiki, disk, roster, sessions)
     files.choose_addresses(disk, plan, sessions)
@@ -73,7 +73,7 @@ def _carry_out(folder: DataFolder, plan: Plan) -> None:
 
     own = [session for session in sessions if session.project == plan.source]
     pages = {each.key: _new_page_of(each, plan) for each in own if each.page}
-    memory.move_sessions(own, project=plan.target, page=pages)
+    recording.move_sessions(own, project=plan.target, page=pages)
     projects.on_move(Workstreams(folder).follow)
     projects.redirect(plan.source, plan.target)
 

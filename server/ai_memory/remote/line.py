@@ -81,7 +81,7 @@ class Line:
         }
 
     def _waiting(self) -> list[Session]:
-        sessions = self._engine.memory.sessions()
+        sessions = self._engine.recording.sessions()
         return [s for s in sessions if s.server == self.name and self._outbox.is_behind(s)]
 
     def _send_in_background(self) -> None:
@@ -132,7 +132,7 @@ class Line:
     def localised(self, view: Json) -> Json:
         """A remote handoff with this machine's checkout of its project, if there is one."""
         theirs = view["worktree"]
-        own = (s for s in self._engine.memory.sessions() if s.server == self.name)
+        own = (s for s in self._engine.recording.sessions() if s.server == self.name)
         same = [
             s
             for s in own

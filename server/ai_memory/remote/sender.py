@@ -4,8 +4,8 @@ import os
 import threading
 import time
 
-from ai_memory.memory.service import Memory
 from ai_memory.projects.registry import Projects
+from ai_memory.recording.recording import Recording
 from ai_memory.remote.link import Link
 from ai_memory.remote.outbox import Cursor, Outbox
 from ai_memory.sessions.events import Observation
@@ -31,8 +31,10 @@ def pass_seconds() -> int:
 
 
 class Sender:
-    def __init__(self, memory: Memory, projects: Projects, outbox: Outbox, spool: Spool) -> None:
-        self._memory, self._outbox, self._spool = memory, outbox, spool
+    def __init__(
+        self, recording: Recording, projects: Projects, outbox: Outbox, spool: Spool
+    ) -> None:
+        self._recording, self._outbox, self._spool = recording, outbox, spool
         self._projects = projects
         self._locks: dict[str, threading.Lock] = {}
 
@@ -47,7 +49,7 @@ class Sender:
 
     def _send_batch(self, link: Link, session: Session) -> bool:
         cursor = self._outbox.cursor(session.key)
-        read = self._memory.read_on(session.key, cursor.offset, MAX_BATCH_EVENTS)
+        read = self._recording.read_on(session.key, cursor.offset, MAX_BATCH_EVENTS)
         read = read[:1] + [each for each in read[1:] if each[1] - cursor.offset <= _MAX_BATCH_BYTES]
         if not read:
             return False

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
-from ai_memory.memory.greeter import Greeting
 from ai_memory.projects.routing import Routing
+from ai_memory.recording.claiming import Greeting
 from ai_memory.remote.outbox import Outbox
 from ai_memory.sessions import events
 from ai_memory.sessions.git_state import read_git_state
@@ -37,7 +37,7 @@ class Remotes:
         self._lock = threading.Lock()
         self._is_closed = False
         self._workers = ThreadPoolExecutor(thread_name_prefix="remote")
-        engine.memory.on_event(self._note)
+        engine.recording.on_event(self._note)
 
     @cached_property
     def outbox(self) -> Outbox:
@@ -62,7 +62,7 @@ class Remotes:
 
     def lines(self) -> list["Line"]:
         """One for each known server, and for each unknown one that events wait for."""
-        routed = [s for s in self._engine.memory.sessions() if s.server]
+        routed = [s for s in self._engine.recording.sessions() if s.server]
         names = {session.server for session in routed if self.outbox.is_behind(session)}
         return [self.line(name) for name in sorted(names | {s.name for s in self._servers.all()})]
 
@@ -99,7 +99,7 @@ class Remotes:
             raise UnavailableError(
                 f"The server {session.server} is slow.", remedy="The first prompt asks again."
             ) from None
-        return self._engine.memory.brief(session, greeting)
+        return self._engine.recording.brief(session, greeting)
 
     def _ask(self, session: Session, seconds: float) -> Greeting:
         line, deadline = self.line(session.server), time.monotonic() + seconds
@@ -113,7 +113,7 @@ class Remotes:
             checkout=self._sender.checkout(session),
             key=session.key,
             git=git,
-            may_claim=not self._engine.memory.offers(session),
+            may_claim=not self._engine.recording.offers(session),
         )
         content = arrival.model_dump_json().encode()
         answer = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
@@ -124,7 +124,9 @@ class Remotes:
         from ai_memory.remote.sender import Sender
 
         engine = self._engine
-        return Sender(engine.memory, engine.projects, self.outbox, Spool(str(engine.folder.root)))
+        return Sender(
+            engine.recording, engine.projects, self.outbox, Spool(str(engine.folder.root))
+        )
 
     def _note(self, session: Session, event: events.Event) -> None:
         if session.server and not self._is_closed:

@@ -27,7 +27,7 @@ class ScreenedEngine(Screen[Engine]):
         self.folder, self.clock = inner.folder, inner.clock
         self.wiki = ScreenedWiki(inner.wiki, visit)
         self.search = ScreenedSearch(inner.search, visit, self.wiki)
-        self.memory = ScreenedMemory(inner.memory, visit)
+        self.recording = ScreenedMemory(inner.recording, visit)
         self.upkeep = ScreenedUpkeep(inner.upkeep, visit)
         self.standing = ScreenedStanding(inner.standing, visit)
         self.projects = ScreenedProjects(inner.projects, visit, self)
@@ -81,9 +81,9 @@ class ScreenedProjects(Screen[Projects]):
         """For a remote caller, a stand-in for each project, so that naming one is enough."""
         if not self._visit.is_remote:
             return self._inner.checkouts()
-        memory = self._engine.memory
-        projects = {*self._engine.wiki.projects(), *(s.project for s in memory.sessions())}
-        projects |= {handoff.project for handoff in memory.handoffs.find(every_state=True)}
+        recording = self._engine.recording
+        projects = {*self._engine.wiki.projects(), *(s.project for s in recording.sessions())}
+        projects |= {handoff.project for handoff in recording.handoffs.find(every_state=True)}
         return {f"{_STAND_IN}{project}": project for project in projects}
 
     def resolve(self, folder: str, **options: Any) -> Place:
@@ -92,10 +92,10 @@ class ScreenedProjects(Screen[Projects]):
             return self._inner.resolve(folder, **options)
         if place and folder == place.worktree:
             return place
-        memory = self._engine.memory
+        recording = self._engine.recording
         known: list[Session | Handoff] = [
-            *memory.sessions(),
-            *memory.handoffs.find(every_state=True),
+            *recording.sessions(),
+            *recording.handoffs.find(every_state=True),
         ]
         project = ({each.worktree: each.project for each in known} | self.checkouts()).get(folder)
         if not project:

@@ -5,10 +5,10 @@ from typing import Any
 
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.memory.greeter import Greeting
-from ai_memory.memory.handoffs import USER, Handoffs, one_with_id
-from ai_memory.memory.service import Memory, one_named
 from ai_memory.projects.project import Place, Project
+from ai_memory.recording.claiming import Greeting
+from ai_memory.recording.handoff_actions import USER, HandoffActions, one_with_id
+from ai_memory.recording.recording import Recording, one_named
 from ai_memory.sessions.events import EVERYONE, Change, Event, GitState, Header, Owner
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
@@ -16,7 +16,7 @@ from ai_memory.team.visit import Screen, Visit
 from ai_memory_hooks.errors import ConflictError, ForbiddenError, UserError
 
 
-class ScreenedHandoffs(Screen[Handoffs]):
+class ScreenedHandoffs(Screen[HandoffActions]):
     def find(self, project: Project | None = None, *, every_state: bool = False) -> list[Handoff]:
         if project:
             self._rights.check(project, "read")
@@ -85,8 +85,8 @@ class ScreenedHandoffs(Screen[Handoffs]):
         return handoff
 
 
-class ScreenedMemory(Screen[Memory]):
-    def __init__(self, inner: Memory, visit: Visit) -> None:
+class ScreenedMemory(Screen[Recording]):
+    def __init__(self, inner: Recording, visit: Visit) -> None:
         super().__init__(inner, visit)
         self.handoffs = ScreenedHandoffs(inner.handoffs, visit)
 

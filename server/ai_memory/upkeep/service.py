@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
-from ai_memory.memory.service import Memory
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
+from ai_memory.recording.recording import Recording
 from ai_memory.search.facts import PageFacts
 from ai_memory.search.hit import Weight
 from ai_memory.search.service import Search
@@ -49,11 +49,11 @@ class Upkeep:
         projects: Projects,
         wiki: Wiki,
         search: Search,
-        memory: Memory,
+        recording: Recording,
         broadcast: Broadcast,
         clock: Callable[[], float],
     ) -> None:
-        self._wiki, self._search, self._memory = wiki, search, memory
+        self._wiki, self._search, self._recording = wiki, search, recording
         self._broadcast, self._clock = broadcast, clock
         staleness = Staleness(projects, SightingStore(folder.root / "upkeep" / "sightings"))
         self._aging = aging = Aging(folder, clock)
@@ -61,15 +61,15 @@ class Upkeep:
         self._indexer = Indexer(wiki, extracts, lambda: None)
         self._findings = Findings(wiki, extracts, staleness, aging, clock)
         self._reliability = Reliability(aging, extracts, self._findings, clock)
-        self._lessons = Lessons(folder, wiki, memory, clock, self._consult)
+        self._lessons = Lessons(folder, wiki, recording, clock, self._consult)
         self.profile = Profile(folder, wiki, self.is_briefable)
         self.dreaming = Dreaming(folder, wiki, self._cold_pages, clock)
-        self.purging = Purging(folder, wiki, memory, self.profile, self._quiet)
+        self.purging = Purging(folder, wiki, recording, self.profile, self._quiet)
         self._resuming = threading.Thread(target=self._resume_purge, name="purge", daemon=True)
         self._trouble: dict[str, Problem] = {}
         wiki.on_change(self._changed)
         search.weigh_with(self._weigh)
-        memory.on_event(self._observe)
+        recording.on_event(self._observe)
         self.purging.on_purge(self._purge_indexes)
 
     def start(self) -> None:
@@ -113,7 +113,7 @@ class Upkeep:
 
     def catch_up(self, seconds: float = _LINT_WAIT_SECONDS) -> None:
         """Wait until all that was captured or written has been looked at."""
-        self._memory.catch_up()
+        self._recording.catch_up()
         self._lessons.flush()
         if self._indexer.failure:
             self._indexer.catch_up()
@@ -191,7 +191,7 @@ class Upkeep:
     @contextmanager
     def _quiet(self) -> Iterator[None]:
         with self.dreaming.paused():
-            self._memory.catch_up()
+            self._recording.catch_up()
             self._lessons.flush()
             self._wiki.flush()
             yield

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable
 from itertools import chain
 
-from ai_memory.memory.service import Memory
-from ai_memory.memory.storing import store_session
+from ai_memory.recording.recording import Recording
+from ai_memory.recording.whole_session import store_session
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
@@ -20,7 +20,7 @@ from ai_memory_hooks.capture.spool import session_key
 
 def settle(
     folder: DataFolder,
-    memory: Memory,
+    recording: Recording,
     workstream_id: str,
     started_at: float,
     transcripts: list[Transcript],
@@ -31,17 +31,19 @@ def settle(
     workstream = workstreams.get(workstream_id)
     if not (run := next((r for r in workstream.runs if r.started_at == started_at), None)):
         return
-    known = {s.session_id: s for s in memory.sessions() if s.agent == run.agent}
-    own = _session_ids(memory, workstream, run, known, transcripts)
+    known = {s.session_id: s for s in recording.sessions() if s.agent == run.agent}
+    own = _session_ids(recording, workstream, run, known, transcripts)
     if _may_fill(folder, run):
         for transcript in (each for each in transcripts if each.session_id in own):
             if was_purged(session_key(run.agent, transcript.session_id)):
                 continue
             with contextlib.suppress(OSError):  # The session is still to be closed.
-                _fill(folder, memory, workstream, run, transcript, known.get(transcript.session_id))
-    sessions = [s for s in memory.sessions() if s.agent == run.agent and s.session_id in own]
+                _fill(
+                    folder, recording, workstream, run, transcript, known.get(transcript.session_id)
+                )
+    sessions = [s for s in recording.sessions() if s.agent == run.agent and s.session_id in own]
     for session in sessions:
-        memory.finalize(session)
+        recording.finalize(session)
     worked = [s.session_id for s in sessions if s.last_work_at]
     written = [each.session_id for each in reversed(transcripts) if each.session_id in own]
     with workstreams.changing(workstream_id) as workstream:
@@ -54,7 +56,7 @@ def settle(
 
 
 def _session_ids(
-    memory: Memory,
+    recording: Recording,
     workstream: Workstream,
     run: Run,
     known: dict[str, Session],
@@ -64,7 +66,7 @@ def _session_ids(
         return run.started_at <= at <= (run.ended_at or at)
 
     def restarted(session: Session) -> bool:
-        history = memory.history(session)
+        history = recording.history(session)
         return any(isinstance(event, events.Started) and is_during(event.at) for event in history)
 
     recent = [session for session in known.values() if session.last_at >= run.started_at]
@@ -95,17 +97,17 @@ def _may_fill(folder: DataFolder, run: Run) -> bool:
 
 def _fill(
     folder: DataFolder,
-    memory: Memory,
+    recording: Recording,
     workstream: Workstream,
     run: Run,
     transcript: Transcript,
     known: Session | None,
 ) -> None:
-    history = [e for e in (memory.history(known) if known else ()) if e.at >= run.started_at]
+    history = [e for e in (recording.history(known) if known else ()) if e.at >= run.started_at]
     records = (
         record
         for record in replay(transcript, folder.root, PassedOver())
         if run.started_at <= record.at <= (run.ended_at or record.at)
     )
     gaps = missed(records, history, workstream.worktree)
-    store_session(memory, gaps, workstream=workstream.id, no_handoff=run.no_handoff)
+    store_session(recording, gaps, workstream=workstream.id, no_handoff=run.no_handoff)

@@ -86,7 +86,7 @@ class Caller:
         return not self.place().unconfirmed
 
     def search(self, query: Query) -> list[Hit]:
-        self.engine.memory.catch_up()
+        self.engine.recording.catch_up()
         return self.engine.search.search(query)
 
     @cached_property
@@ -94,7 +94,7 @@ class Caller:
         """The session that hooks record for this caller. An id may be stale after `/clear`."""
         if not self.session_id and not self.agent:
             return None
-        sessions = self.engine.memory.sessions()
+        sessions = self.engine.recording.sessions()
         named = [each for each in sessions if each.session_id == self.session_id]
         live = [each for each in sessions if each.is_live and each.agent == self.agent]
         worktree = self._worktree()

@@ -9,8 +9,8 @@ from ai_memory.api.mcp.caller import Caller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.memory.views import handoff_view
 from ai_memory.projects.project import Place
+from ai_memory.recording.views import handoff_view
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import NotFoundError, UserError
 
@@ -62,7 +62,7 @@ def memory_handoff_begin(caller: Caller, args: Begin) -> Json:
     caller = args.located(caller)
     place = args.place(caller, remember=True)
     session = caller.session
-    handoff = caller.engine.memory.handoffs.write(
+    handoff = caller.engine.recording.handoffs.write(
         place,
         session if session and session.worktree == place.worktree else None,
         args.summary,
@@ -83,7 +83,7 @@ class List(InProject):
 def memory_handoff_list(caller: Caller, args: List) -> Json:
     """List the handoffs that wait for an agent. Claims none."""
     project = caller.project(args.workspace, args.project)
-    found = caller.engine.memory.handoffs.find(project)[: args.limit]
+    found = caller.engine.recording.handoffs.find(project)[: args.limit]
     return {"scope": project.scope, "handoffs": [brief_handoff(each) for each in found]}
 
 
@@ -95,7 +95,7 @@ class Accept(InCheckout):
 def memory_handoff_accept(caller: Caller, args: Accept) -> Json:
     """Take over a handoff and read it. No other agent gets it afterwards."""
     caller = args.located(caller)
-    handoffs = caller.engine.memory.handoffs
+    handoffs = caller.engine.recording.handoffs
     if args.handoff_id:
         named = _named(caller, args, args.handoff_id)
         place = caller.engine.projects.resolve(named.worktree)
@@ -116,13 +116,13 @@ class Cancel(InProject):
 def memory_handoff_cancel(caller: Caller, args: Cancel) -> Json:
     """Close a handoff that nobody should continue. Its session's page stays."""
     named = _named(caller, args, args.handoff_id)
-    handoff = caller.engine.memory.handoffs.change(named.id, Change.DISMISS)
+    handoff = caller.engine.recording.handoffs.change(named.id, Change.DISMISS)
     return {"scope": handoff.project.scope, "handoff_id": handoff.id, "state": handoff.state}
 
 
 def _named(caller: Caller, args: InProject, handoff_id: str) -> Handoff:
     project = caller.project(args.workspace, args.project)
-    handoff = caller.engine.memory.handoffs.get(handoff_id)
+    handoff = caller.engine.recording.handoffs.get(handoff_id)
     if handoff.project != project:
         raise NotFoundError(
             f"Handoff {handoff.id} belongs to {handoff.project}, not to {project}.",

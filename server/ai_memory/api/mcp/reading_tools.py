@@ -96,7 +96,7 @@ class Recent(InProject):
 def memory_recent(caller: Caller, args: Recent) -> Json:
     """List the pages that changed last."""
     project = caller.project(args.workspace, args.project)
-    caller.engine.memory.catch_up()
+    caller.engine.recording.catch_up()
     pages = caller.engine.wiki.recent([project], args.limit)
     return {"scope": project.scope, "hits": [outline(page) for page in pages]}
 
@@ -123,7 +123,7 @@ class ReadPage(InScope):
 @tool(Effect.READS, recalls=True)
 def memory_read_page(caller: Caller, args: ReadPage) -> Json:
     """Read one page."""
-    caller.engine.memory.catch_up()
+    caller.engine.recording.catch_up()
     page = _chosen_page(caller, args)
     caller.engine.upkeep.note_read(page, caller.author)
     end = args.offset + min(args.max_chars, 64_000)

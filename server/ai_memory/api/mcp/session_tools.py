@@ -11,8 +11,8 @@ from ai_memory.api.mcp.handoff_tools import brief_handoff
 from ai_memory.api.mcp.reading_tools import outline
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
-from ai_memory.memory.views import session_view, summary_of, timestamp
 from ai_memory.projects.project import GLOBAL
+from ai_memory.recording.views import session_view, summary_of, timestamp
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.errors import NotFoundError
@@ -25,7 +25,7 @@ _STANDING_CHARS = 600
 def memory_status(caller: Caller, args: InProject) -> Json:
     """Name the current project, and count its pages, sessions and observations."""
     project = caller.project(args.workspace, args.project)
-    caller.engine.memory.catch_up()
+    caller.engine.recording.catch_up()
     is_named = args.project or caller.project_name
     resolved_by = "name" if is_named else caller.place().resolved_by
     return {
@@ -45,7 +45,7 @@ class Briefing(InProject):
 def memory_briefing(caller: Caller, args: Briefing) -> Json:
     """An overview: rules, pinned and recent pages, recent sessions and waiting handoffs."""
     engine, project = caller.engine, caller.project(args.workspace, args.project)
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     standing: dict[str, list[Json]] = {"rules": [], "slots": [], "pinned": []}
     for page in engine.standing.of([project, GLOBAL]):
         listed = standing[{"rule": "rules", "slot": "slots"}.get(page.kind, "pinned")]
@@ -54,14 +54,14 @@ def memory_briefing(caller: Caller, args: Briefing) -> Json:
     recent = engine.wiki.recent([project], args.recent_pages_limit)
     if args.settled_first:
         recent.sort(key=lambda page: page.tier == "episodic")
-    sessions = [session for session in engine.memory.sessions(project) if session.last_work_at]
+    sessions = [session for session in engine.recording.sessions(project) if session.last_work_at]
     return {
         "scope": project.scope,
         "counts": counts(engine, project),
         **standing,
         "recent_pages": [outline(page) for page in recent],
         "recent_sessions": [_brief(each) for each in sessions[: args.recent_sessions_limit]],
-        "handoffs": [brief_handoff(each) for each in engine.memory.handoffs.find(project)[:5]],
+        "handoffs": [brief_handoff(each) for each in engine.recording.handoffs.find(project)[:5]],
     }
 
 
@@ -82,7 +82,7 @@ def memory_read_session_observations(caller: Caller, args: Observations) -> Json
     words = args.query.casefold().split()
     found = [
         (event, text)
-        for event in caller.engine.memory.history(session)
+        for event in caller.engine.recording.history(session)
         if isinstance(event, Observation) and (not args.kinds or event.kind in args.kinds)
         for text in [summary_of(event)]
         if all(word in text.casefold() for word in words)
@@ -101,10 +101,10 @@ def memory_read_session_observations(caller: Caller, args: Observations) -> Json
 
 
 def _chosen_session(caller: Caller, args: Observations) -> Session:
-    memory, project = caller.engine.memory, caller.project(args.workspace, args.project)
+    recording, project = caller.engine.recording, caller.project(args.workspace, args.project)
     if args.session_id:
-        return memory.session(args.session_id, project)
-    worked = [session for session in memory.sessions(project) if session.last_work_at]
+        return recording.session(args.session_id, project)
+    worked = [session for session in recording.sessions(project) if session.last_work_at]
     if not worked:
         raise NotFoundError(f"{project} has no session yet.", remedy="Search its pages instead.")
     return next((session for session in worked if session is not caller.session), worked[0])

@@ -19,8 +19,8 @@ def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> Json:
 
     @contextmanager
     def frozen() -> Iterator[None]:
-        engine.memory.catch_up()
-        with engine.memory.held(), engine.wiki.held():
+        engine.recording.catch_up()
+        with engine.recording.held(), engine.wiki.held():
             yield
 
     return {"file": to, **asdict(back_up(engine.folder, Path(checked_path(to)), frozen))}

@@ -105,7 +105,7 @@ def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Jso
     outcomes = list(
         import_sessions(engine, transcripts, dry_run=request.dry_run, force=request.force)
     )
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     return {"sessions": outcomes}
 
 

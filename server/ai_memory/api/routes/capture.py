@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, checked_path
 from ai_memory.common.json_object import Json
-from ai_memory.memory.views import timestamp
 from ai_memory.projects.already_recorded import already_recorded
 from ai_memory.projects.capture_status import capture_state, choose_for_folder, folder_state
+from ai_memory.recording.views import timestamp
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 
 router = APIRouter(prefix="/api")
@@ -55,7 +55,7 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
 @router.get("/repositories")
 def list_repositories(engine: EngineDep) -> Json:
     """Folders that had a session or have a choice, the most recently used first."""
-    last_used = {s.project: s.last_at for s in reversed(engine.memory.sessions())}
+    last_used = {s.project: s.last_at for s in reversed(engine.recording.sessions())}
     projects = engine.projects.checkouts()
     chosen = CaptureChoices(str(engine.folder.root)).folders
     found = []

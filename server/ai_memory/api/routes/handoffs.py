@@ -5,7 +5,7 @@ from fastapi import APIRouter, Body, Query, Request
 from ai_memory.api.dependencies import AccessDep, EngineDep, OptionalProjectDep, RemotesDep
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import State
-from ai_memory.memory.views import handoff_view
+from ai_memory.recording.views import handoff_view
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import UserError
 
@@ -22,7 +22,7 @@ def list_handoffs(
     limit: Annotated[int | None, Query(ge=1)] = None,
 ) -> Json:
     """Newest first: the claimable ones, or with `all`, those in any state."""
-    found = engine.memory.handoffs.find(project, every_state=every_state)
+    found = engine.recording.handoffs.find(project, every_state=every_state)
     views = [handoff_view(handoff) for handoff in found[:limit]]
     if request.state.is_local and not project:
         claimable = (State.OPEN, State.ABANDONED)
@@ -32,7 +32,7 @@ def list_handoffs(
 
 @router.get("/{handoff_id}")
 def show_handoff(engine: EngineDep, handoff_id: str) -> Json:
-    return engine.memory.handoffs.detail(handoff_id)
+    return engine.recording.handoffs.detail(handoff_id)
 
 
 @router.post("/{handoff_id}/share")
@@ -45,7 +45,9 @@ def share_handoff(
     """With a teammate, by default with everyone, or with an empty `to`, with nobody."""
     if not access.roster.users:
         raise UserError("This server has no teammates.", remedy="See `ai-memory user --help`.")
-    return engine.memory.handoffs.detail(engine.memory.handoffs.share(handoff_id, to.lower()).id)
+    return engine.recording.handoffs.detail(
+        engine.recording.handoffs.share(handoff_id, to.lower()).id
+    )
 
 
 @router.post("/{handoff_id}/{action}")
@@ -53,5 +55,5 @@ def change_handoff(
     engine: EngineDep, handoff_id: str, action: Literal["claim", "release", "dismiss", "take-up"]
 ) -> Json:
     """A claim is the user's, and passes to the next session that starts in its worktree."""
-    changed = engine.memory.handoffs.change(handoff_id, Change(action))
-    return engine.memory.handoffs.detail(changed.id)
+    changed = engine.recording.handoffs.change(handoff_id, Change(action))
+    return engine.recording.handoffs.detail(changed.id)

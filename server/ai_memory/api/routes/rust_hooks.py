@@ -53,7 +53,7 @@ JsonBody = Annotated[Any, Depends(_json_body)]
 def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
     """The Rust tool answers before it stores. Here the event is on disk first."""
     if record := to_record(engine, request.query_params, body):
-        engine.memory.store([record])
+        engine.recording.store([record])
     return "queued"
 
 
@@ -64,7 +64,7 @@ def hook_batch(engine: EngineDep, items: JsonBody) -> Json:
     if len(items) > MAX_BATCH:
         raise TooLargeError(f"A batch holds {MAX_BATCH} events at most.", remedy="Split it.")
     entries = [_batch_entry(engine, item) for item in items]
-    is_new = iter(engine.memory.store(entry for entry in entries if isinstance(entry, Record)))
+    is_new = iter(engine.recording.store(entry for entry in entries if isinstance(entry, Record)))
     outcomes = [
         entry if isinstance(entry, str) else "stored" if next(is_new) else "replayed"
         for entry in entries
@@ -81,7 +81,7 @@ def hook_reply(request: Request, engine: EngineDep, body: JsonBody) -> str:
     record = None if is_on(query, "self_test") else to_record(engine, query, body)
     if not record:
         return render_reply(posting_agent(query), None, "")
-    engine.memory.store([record])
+    engine.recording.store([record])
     agent, spool, texts = find_agent(record.agent), Spool(str(engine.folder.root)), []
     if record.moment == Moment.START and agent.reply.moments:
         spool.defer_greeting(record.key)
@@ -98,14 +98,14 @@ def handoff(request: Request, engine: EngineDep) -> str:
     start = to_record(engine, query, {}) if is_on(query, "handoff", default=True) else None
     if not start:
         return ""
-    sessions = [session for session in engine.memory.sessions() if session.agent == start.agent]
+    sessions = [session for session in engine.recording.sessions() if session.agent == start.agent]
     if not query.get("session_id"):
         # Such a client posts its start event just before it asks.
         fresh = (s for s in sessions if s.worktree == start.worktree and s.is_live)
         newest = next((session.session_id for session in fresh if not session.last_work_at), None)
         start = start.model_copy(update={"session": newest or new_id()})
     if all(session.key != start.key for session in sessions):
-        engine.memory.store([start])
+        engine.recording.store([start])
     can_take_it = bool(posting_agent(query).reply.moments)
     return _greet(engine, start, may_claim=can_take_it and is_on(query, "claim", default=True))
 
@@ -133,8 +133,8 @@ def _batch_entry(engine: Engine, item: Any) -> Record | str:
 
 def _greet(engine: Engine, record: Record, *, may_claim: bool) -> str:
     """These clients never confirm, so a handoff counts as delivered once it is sent."""
-    greeting = engine.memory.greet(record.key, may_claim=may_claim)
+    greeting = engine.recording.greet(record.key, may_claim=may_claim)
     if greeting.claimed:
         delivery = {"id": new_id(), "moment": DELIVERED, "handoff": greeting.claimed}
-        engine.memory.store([record.model_copy(update=delivery)])
+        engine.recording.store([record.model_copy(update=delivery)])
     return greeting.text

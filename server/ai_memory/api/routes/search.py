@@ -60,7 +60,7 @@ def search(
         pin_first=pin_first,
         explain=explain,
     )
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     hits = [hit.to_json() for hit in engine.search.search(query)]
     named = scope and scope.scope
     return JSONResponse({"scope": named, "hits": hits})
@@ -68,7 +68,7 @@ def search(
 
 @router.post("/reindex")
 def reindex(engine: EngineDep) -> Json:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     engine.search.reindex()
     return engine.search.status()
 

@@ -8,7 +8,6 @@ from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_ser
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
 from ai_memory.handoffs.settings import HandoffSettings
-from ai_memory.memory.views import session_view
 from ai_memory.merging.request import project_problems
 from ai_memory.projects.capture_status import (
     capture_problems,
@@ -16,6 +15,7 @@ from ai_memory.projects.capture_status import (
     folder_state,
     spool_state,
 )
+from ai_memory.recording.views import session_view
 from ai_memory.storage import credentials
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address
@@ -34,7 +34,7 @@ def status(
     request: Request, engine: EngineDep, project: OptionalProjectDep, cwd: str | None = None
 ) -> Json:
     """`counts` are of the whole data folder; the named project's are under `project`."""
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     folder = engine.folder
     own = {**asdict(project), "counts": counts(engine, project)} if project else None
     if request.state.user:
@@ -54,7 +54,9 @@ def status(
         "token": credentials.token_storage(folder),
         "spool": spool_state(folder),
         "index": engine.search.status(),
-        "live": [session_view(session) for session in engine.memory.sessions() if session.is_live],
+        "live": [
+            session_view(session) for session in engine.recording.sessions() if session.is_live
+        ],
         "project": own,
         "servers": [],
     }

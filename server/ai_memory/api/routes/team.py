@@ -65,7 +65,7 @@ def receive_events(request: Request, batch: Batch) -> Json:
         else event
         for event in batch.events
     ]
-    stored = engine.memory.receive(key, header, events)
+    stored = engine.recording.receive(key, header, events)
     return {"stored": stored, "notice": Spool(str(engine.folder.root)).take_notice(key)}
 
 
@@ -73,7 +73,7 @@ def receive_events(request: Request, batch: Batch) -> Json:
 def greet(request: Request, arrival: GreetingRequest) -> Json:
     engine = engine_for(request, place_of(request, arrival.checkout))
     return asdict(
-        engine.memory.greet(
+        engine.recording.greet(
             _key(request, arrival), may_claim=arrival.may_claim, git_now=arrival.git
         )
     )

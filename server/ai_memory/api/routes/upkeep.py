@@ -77,7 +77,7 @@ def undo(engine: EngineDep, body: Undo) -> Json:
 
 @router.get("/profile")
 def profile(engine: EngineDep) -> Json:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     candidates = [
         {"text": each.preference.text, "project": str(each.project), "file": each.file or None}
         for each in engine.upkeep.profile.candidates()
@@ -88,7 +88,7 @@ def profile(engine: EngineDep) -> Json:
 
 @router.get("/profile/entry")
 def profile_entry(engine: EngineDep, name: str) -> Json:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     page = engine.upkeep.profile.page(name)
     file = str(engine.wiki.file(page.project, page.path))
     return asdict(Entry.of(page)) | {"body": page.body, "file": file}
@@ -96,7 +96,7 @@ def profile_entry(engine: EngineDep, name: str) -> Json:
 
 @router.post("/profile/forget")
 def forget(engine: EngineDep, body: Named) -> Json:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     return asdict(Entry.of(engine.upkeep.profile.forget(body.name, author=_AUTHOR)))
 
 
@@ -110,9 +110,9 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
     titles: dict[str, str] = {}
 
     def choose(planner: Planner) -> PurgePlan:
-        titles.update((each.key, each.title) for each in engine.memory.sessions())
+        titles.update((each.key, each.title) for each in engine.recording.sessions())
         if body.session:
-            return planner.for_session(engine.memory.session(body.session, project))
+            return planner.for_session(engine.recording.session(body.session, project))
         if not project:
             raise UserError("No project was named.", remedy="Pass `workspace` and `project`.")
         servers = elsewhere.team_servers(engine.folder, engine.projects, project)
@@ -172,5 +172,5 @@ def dream(engine: EngineDep, project: OptionalProjectDep, body: Dream) -> Json:
 @router.post("/dream/distill")
 def distill(engine: EngineDep, project: ProjectDep, body: Distill) -> Json:
     """Of the named session, else of the project's latest finished one."""
-    page = finished_session_page(engine.memory, engine.wiki, project, body.session)
+    page = finished_session_page(engine.recording, engine.wiki, project, body.session)
     return asdict(engine.upkeep.dreaming.distill(page, dry_run=body.dry_run))

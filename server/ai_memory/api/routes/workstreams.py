@@ -33,6 +33,6 @@ def settle_run(
 ) -> Json:
     """For the runner, once its agent has exited."""
     checked, was_purged = checked_transcripts(transcripts), engine.upkeep.purging.was_purged
-    settle(engine.folder, engine.memory, workstream_id, started_at, checked, was_purged)
+    settle(engine.folder, engine.recording, workstream_id, started_at, checked, was_purged)
     engine.broadcast.publish("workstream", id=workstream_id)
     return {}

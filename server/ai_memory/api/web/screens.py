@@ -7,8 +7,8 @@ from fastapi import Depends, Query, Response
 from ai_memory.api.dependencies import EngineDep
 from ai_memory.api.web.responses import screen, web_router
 from ai_memory.engine import Engine
-from ai_memory.memory.views import handoff_view
 from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.recording.views import handoff_view
 from ai_memory.search import query
 from ai_memory.wiki import feedback, history, links
 from ai_memory.wiki.home import by_folder
@@ -21,7 +21,7 @@ router = web_router()
 
 
 def _project(engine: EngineDep, workspace: str, name: str) -> Project:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     project = Project(workspace, name)
     if project not in engine.wiki.projects():
         raise NotFoundError(f"{project} has no pages.", remedy="Choose a project from the list.")
@@ -33,7 +33,7 @@ ProjectInPath = Annotated[Project, Depends(_project)]
 
 @router.get("")
 def projects(engine: EngineDep) -> Response:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     counts = {project: engine.wiki.count(project) for project in engine.wiki.projects()}
     return screen("projects", counts=counts)
 
@@ -91,18 +91,18 @@ def page_history(
 
 @router.get("/{workspace}/{name}/handoffs")
 def handoffs(engine: EngineDep, project: ProjectInPath) -> Response:
-    found = engine.memory.handoffs.find(project, every_state=True)[:_MOST_ROWS]
+    found = engine.recording.handoffs.find(project, every_state=True)[:_MOST_ROWS]
     return screen("handoffs", project=project, handoffs=[handoff_view(each) for each in found])
 
 
 @router.get("/{workspace}/{name}/handoffs/{handoff_id}")
 def handoff(engine: EngineDep, project: ProjectInPath, handoff_id: str) -> Response:
-    return screen("handoff", project=project, handoff=engine.memory.handoffs.detail(handoff_id))
+    return screen("handoff", project=project, handoff=engine.recording.handoffs.detail(handoff_id))
 
 
 @router.get("/search")
 def search_everywhere(engine: EngineDep, q: str = "", tag: str = "") -> Response:
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     return _results(engine, None, q, tag)
 
 

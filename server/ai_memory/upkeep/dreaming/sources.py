@@ -1,17 +1,19 @@
 """Finds the page from which a session's decisions and gotchas are written."""
 
-from ai_memory.memory.service import Memory
 from ai_memory.projects.project import Project
+from ai_memory.recording.recording import Recording
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.errors import ConflictError, NotFoundError
 
 
-def finished_session_page(memory: Memory, wiki: Wiki, project: Project, name: str | None) -> Page:
+def finished_session_page(
+    recording: Recording, wiki: Wiki, project: Project, name: str | None
+) -> Page:
     """With no name, the latest."""
-    memory.catch_up()
-    finished = (each for each in memory.sessions(project) if each.page and not each.is_live)
-    session = memory.session(name, project) if name else next(finished, None)
+    recording.catch_up()
+    finished = (each for each in recording.sessions(project) if each.page and not each.is_live)
+    session = recording.session(name, project) if name else next(finished, None)
     if not session or not session.page:
         raise NotFoundError(
             f"{project} has no such finished session with a page.", remedy="Name another."

@@ -12,7 +12,7 @@ from ai_memory.common.names import slug
 from ai_memory.common.quoting import code, code_list, escaped, fenced
 from ai_memory.common.text import one_line
 from ai_memory.common.threads import DelayedJob
-from ai_memory.memory.service import Memory
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions.commands.failures import Failure
 from ai_memory.sessions.events import Command, Event, Outcome
 from ai_memory.sessions.session import Session
@@ -57,12 +57,12 @@ class Lessons:
         self,
         folder: DataFolder,
         wiki: Wiki,
-        memory: Memory,
+        recording: Recording,
         clock: Callable[[], float],
         consult: Callable[[Page, Session], list[str] | None],
     ) -> None:
         """`consult` gives the doubts about a lesson that is to be told, or None to withhold it."""
-        self._wiki, self._memory, self._clock, self._consult = wiki, memory, clock, consult
+        self._wiki, self._recording, self._clock, self._consult = wiki, recording, clock, consult
         self._root, self._spool = folder.wiki, Spool(str(folder.root))
         self._fixes: deque[_Fix] = deque()
         self._writing = threading.Lock()
@@ -80,7 +80,7 @@ class Lessons:
     def flush(self) -> None:
         with self._writing:
             while self._fixes:
-                self._memory.catch_up()  # Gives the session the page that its lesson links to.
+                self._recording.catch_up()  # Gives the session the page that its lesson links to.
                 try:
                     self._write(self._fixes.popleft())
                 except (OSError, UserError) as error:  # The session's page still tells the fix.
@@ -94,7 +94,7 @@ class Lessons:
             if is_listening and self._clock() - event.at < _FRESH_SECONDS:
                 self._tell(session, event)
         elif event.outcome is Outcome.PASSED:
-            for failure in self._memory.work(session).failures.fixed:
+            for failure in self._recording.work(session).failures.fixed:
                 is_fix = failure.passed_with == event.command and _teaches(failure)
                 if is_fix and self._is_first("learned", session.key, failure.command.id):
                     self._fixes.append(_Fix(session, failure, event.at))

@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection
 from functools import cached_property
 
-from ai_memory.memory.service import Memory
 from ai_memory.projects.project import PRIVATE_MARK
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.marks import DERIVED_FROM, MARK, page_mark
@@ -18,13 +18,13 @@ from ai_memory.wiki.page import decode
 
 
 class DerivedPages:
-    def __init__(self, repository: Repository, lineage: Lineage, memory: Memory) -> None:
-        self._repository, self._lineage, self._memory = repository, lineage, memory
+    def __init__(self, repository: Repository, lineage: Lineage, recording: Recording) -> None:
+        self._repository, self._lineage, self._recording = repository, lineage, recording
 
     def of_session(self, session: Session) -> list[Life]:
         """Its own pages and its handoffs', wherever they have been moved."""
         found = []
-        for event in self._memory.history(session):
+        for event in self._recording.history(session):
             if isinstance(event, events.PageChosen):
                 candidates = self._records.get(event.path, [])
                 wanted = ("session_id", session.session_id)

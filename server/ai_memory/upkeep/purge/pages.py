@@ -2,7 +2,7 @@
 
 import contextlib
 
-from ai_memory.memory.service import Memory
+from ai_memory.recording.recording import Recording
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.marks import mark
 from ai_memory.upkeep.purge import history
@@ -39,10 +39,10 @@ def remove_pages(folder: DataFolder, wiki: Wiki, plan: PurgePlan) -> None:
     wiki.expunge([*addresses, *vacant], rewrite_history)
 
 
-def save_words(wiki: Wiki, memory: Memory, words: KeptWords) -> str:
+def save_words(wiki: Wiki, recording: Recording, words: KeptWords) -> str:
     """On their session's new page, else on a page of their own. Returns its address."""
     text = words.text.encode(errors="replace") + b"\n"
-    session = memory.find(words.session)
+    session = recording.find(words.session)
     page = wiki.find(session.page_project, session.page) if session and session.page else None
     if page and len(page.content + text) < MAX_PAGE_BYTES:
         project, path, start = page.project, page.path, page.content

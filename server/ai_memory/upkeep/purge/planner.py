@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Iterable
 
-from ai_memory.memory.service import Memory
 from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
@@ -29,10 +29,10 @@ _MADE_FROM_SESSIONS = ("/sessions/", "/handoffs/", "/lessons/")
 class Planner:
     """Make one for each plan, once the wiki is flushed."""
 
-    def __init__(self, folder: DataFolder, wiki: Wiki, memory: Memory) -> None:
-        self._folder, self._wiki, self._memory = folder, wiki, memory
+    def __init__(self, folder: DataFolder, wiki: Wiki, recording: Recording) -> None:
+        self._folder, self._wiki, self._recording = folder, wiki, recording
         self._lineage = Lineage(wiki.repository)
-        self._derived = DerivedPages(wiki.repository, self._lineage, memory)
+        self._derived = DerivedPages(wiki.repository, self._lineage, recording)
 
     def for_session(self, session: Session, named: Collection[Life] = ()) -> PurgePlan:
         """`named` is the page by which the session was named. What is typed on it goes too."""
@@ -58,7 +58,7 @@ class Planner:
         return self._with_pages(plan, lives, {}, ())
 
     def for_project(self, project: Project) -> PurgePlan:
-        sessions = self._memory.sessions(project)
+        sessions = self._recording.sessions(project)
         plan = self._plan(project, sessions)
         plan.folders = sorted({project, *(session.page_project for session in sessions)})
         lives = [life for life in self._lineage.lives if plan.covers(life.address)]
@@ -68,7 +68,7 @@ class Planner:
 
     def _plan(self, project: Project, sessions: list[Session]) -> PurgePlan:
         sessions = sorted(sessions, key=lambda session: session.key)
-        phrases = (phrases_of_session(self._memory.history(each)) for each in sessions)
+        phrases = (phrases_of_session(self._recording.history(each)) for each in sessions)
         return PurgePlan(
             project,
             sessions=[each.key for each in sessions],
@@ -107,7 +107,7 @@ class Planner:
             return None
         projects = {project for project, _ in places}
         projects |= {place[0] for life in lives if (place := page_at(life.address))}
-        for session in self._memory.sessions():
+        for session in self._recording.sessions():
             pages = self._derived.of_session(session) if session.page_project in projects else []
             if set(pages).intersection(lives):
                 return session
@@ -118,14 +118,14 @@ class Planner:
         projects = {session.project for session in sessions}
         start = min((session.started_at for session in sessions), default=math.inf)
         takers: dict[str, list[Session]] = {}
-        for other in self._memory.sessions():
+        for other in self._recording.sessions():
             may_be_heir = other.project in projects or other.last_at >= start
-            for event in self._memory.history(other) if may_be_heir else ():
+            for event in self._recording.history(other) if may_be_heir else ():
                 if isinstance(event, events.Inherited):
                     takers.setdefault(event.handoff, []).append(other)
         found, keys = list(sessions), {session.key for session in sessions}
         for session in found:
-            for event in self._memory.history(session):
+            for event in self._recording.history(session):
                 if isinstance(event, events.HandoffOpened):
                     new = [each for each in takers.get(event.handoff, ()) if each.key not in keys]
                     keys.update(each.key for each in new)

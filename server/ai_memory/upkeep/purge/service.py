@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager
 from pydantic import TypeAdapter
 
 from ai_memory.common.problem import Problem
-from ai_memory.memory.service import Memory
 from ai_memory.projects.project import GLOBAL
+from ai_memory.recording.recording import Recording
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.marks import session_mark
@@ -37,12 +37,12 @@ class Purging:
         self,
         folder: DataFolder,
         wiki: Wiki,
-        memory: Memory,
+        recording: Recording,
         profile: Profile,
         quiet: Callable[[], AbstractContextManager[None]],
     ) -> None:
         """`quiet` has all that is captured written out, and keeps new pages from being derived."""
-        self._folder, self._wiki, self._memory = folder, wiki, memory
+        self._folder, self._wiki, self._recording = folder, wiki, recording
         self._profile, self._quiet = profile, quiet
         self._plan_file = folder.root / "upkeep" / "purging.json"
         self._purged_file = folder.root / "upkeep" / "purged"
@@ -72,7 +72,7 @@ class Purging:
                 problem = f"{self._folder.wiki} is on no git branch, so it cannot be rewritten."
                 raise ConflictError(problem, remedy="Run `git switch` there.")
             self._commit_outside_edits()
-            plan = choose(Planner(self._folder, self._wiki, self._memory))
+            plan = choose(Planner(self._folder, self._wiki, self._recording))
             known = elsewhere.of_the_data_folder(self._folder, self._wiki.repository)
             plan.out_of_reach = list(dict.fromkeys([*plan.out_of_reach, *known]))
             if confirmation is None:
@@ -109,16 +109,16 @@ class Purging:
             self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
         )
         remove_half_written(self._folder, plan, self._started_at)
-        self._memory.erase([each for each in self._memory.sessions() if each.key in keys])
+        self._recording.erase([each for each in self._recording.sessions() if each.key in keys])
         if not plan.are_pages_gone:
-            with self._memory.disinherited(plan.heirs):
+            with self._recording.disinherited(plan.heirs):
                 remove_pages(self._folder, self._wiki, plan)
             # What follows writes pages, which a second round must not take for the old ones.
             plan.are_pages_gone = True
             write_atomically(self._plan_file, _PLAN.dump_json(plan))
         self._purge_profile(plan)
-        self._memory.catch_up()
-        plan.kept_in = [save_words(self._wiki, self._memory, words) for words in plan.kept]
+        self._recording.catch_up()
+        plan.kept_in = [save_words(self._wiki, self._recording, words) for words in plan.kept]
         self._wiki.flush()
         for project in plan.folders:  # Attachments and an edited home page too.
             path = self._folder.wiki / address_of(project)

@@ -18,7 +18,7 @@ ESSENTIALS = (GOAL, "`pytest -q`", "assert -1 == 5", "Changed: `calc.py`")
 
 
 def states(engine):
-    return [h.state for h in reversed(engine.memory.handoffs.find(every_state=True))]
+    return [h.state for h in reversed(engine.recording.handoffs.find(every_state=True))]
 
 
 def lacking(text, parts=ESSENTIALS):
@@ -50,7 +50,7 @@ def test_child_sessions_take_and_leave_nothing(engine, agent, mark):
         assert child.start() == ""
         child.work("List the files", "child.py").end()
     assert states(engine) == ["open"]
-    assert len(engine.memory.sessions()) == 1
+    assert len(engine.recording.sessions()) == 1
 
 
 def test_a_killed_agent_leaves_a_handoff(engine, agent):
@@ -112,9 +112,11 @@ def test_a_stuck_session_is_shown_taken_over_by_an_edit_and_told_once(engine, ag
     second.prompt("continue")
     second.run("pytest -q", PYTEST_FAILURE, 1)
     second.edit("other.py")
-    assert [h.from_agent for h in engine.memory.handoffs.find(every_state=True)] == ["claude-code"]
+    assert [h.from_agent for h in engine.recording.handoffs.find(every_state=True)] == [
+        "claude-code"
+    ]
     second.edit("calc.py")
-    taken = engine.memory.handoffs.find(every_state=True)
+    taken = engine.recording.handoffs.find(every_state=True)
     assert [(h.closed_by, h.owner_session) for h in taken if h.session == stuck.key] == [
         (Change.TAKE_UP, second.key)
     ]
@@ -162,7 +164,7 @@ def test_unfinished_work_is_carried_from_owner_to_owner(engine, agent):
     assert states(engine) == ["closed", "open"]
     carried = [*ESSENTIALS, "keep the signature", "Update the changelog", "from Codex"]
     assert lacking(agent("gemini-cli").start(), carried) == []
-    assert engine.memory.handoffs.find(every_state=True)[0].title == GOAL
+    assert engine.recording.handoffs.find(every_state=True)[0].title == GOAL
 
 
 def test_a_rerun_that_passes_takes_it_up_and_clears_the_failure(engine, agent):
@@ -181,7 +183,7 @@ def test_finished_work_is_a_few_lines_and_closes_on_delivery(sandbox, engine, ag
     first.run("pytest -q", "1 passed in 0.1s")
     first.reply("Fixed.")
     first.end()
-    assert engine.memory.handoffs.find()[0].unfinished == ("uncommitted-edits",)
+    assert engine.recording.handoffs.find()[0].unfinished == ("uncommitted-edits",)
     sandbox.git(repo, "commit", "-qam", "Fix")
     text = agent("codex").start()
     assert "Finished work" in text
@@ -219,7 +221,7 @@ def test_a_resumed_session_takes_its_handoff_back_and_leaves_it_again(engine, ag
 def test_after_clear_one_line_points_to_the_earlier_work(engine, agent):
     agent().work().end("clear")
     *_, line, _ = agent().start("clear").splitlines()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     with open(line.removeprefix("The work before /clear is in "), encoding="utf-8") as page:
         assert GOAL in page.read()
     assert states(engine) == ["open"]
@@ -228,11 +230,11 @@ def test_after_clear_one_line_points_to_the_earlier_work(engine, agent):
 def test_a_persons_claim_goes_to_the_next_session_and_a_loser_is_told_who_won(engine, agent):
     agent().work("The older task", "a.py").end()
     agent(session_id="newer").work("The newer task", "b.py").end()
-    older = engine.memory.handoffs.find()[-1]
-    engine.memory.handoffs.change(older.id, Change.CLAIM)
+    older = engine.recording.handoffs.find()[-1]
+    engine.recording.handoffs.change(older.id, Change.CLAIM)
     assert "> The older task" in agent("gemini-cli").start()
     with pytest.raises(ConflictError, match="claimed by a Gemini CLI session"):
-        engine.memory.handoffs.change(older.id, Change.CLAIM)
+        engine.recording.handoffs.change(older.id, Change.CLAIM)
 
 
 def test_claiming_at_start_can_be_turned_into_an_offer(engine, agent, repo):
@@ -243,8 +245,8 @@ def test_claiming_at_start_can_be_turned_into_an_offer(engine, agent, repo):
     assert GOAL in text
     assert "assert -1 == 5" not in text
     assert states(engine) == ["open"]
-    engine.memory.handoffs.accept(
-        engine.projects.resolve(str(repo)), engine.memory.session(second.key)
+    engine.recording.handoffs.accept(
+        engine.projects.resolve(str(repo)), engine.recording.session(second.key)
     )
     assert states(engine) == ["closed"]
 
@@ -263,7 +265,10 @@ def test_injected_text_is_never_captured_again(engine, agent):
     text = second.start()
     second.prompt(f"<hook_context>{text}</hook_context>\n\nTidy up")
     second.prompt(f"{text}\nand go on")
-    assert engine.memory.work(engine.memory.session(second.key)).prompts == ["Tidy up", "and go on"]
+    assert engine.recording.work(engine.recording.session(second.key)).prompts == [
+        "Tidy up",
+        "and go on",
+    ]
 
 
 def test_a_correction_is_kept_and_claims_stand_apart_from_results(agent):
@@ -318,8 +323,8 @@ def test_a_long_messy_session_reads_well(engine, agent):
     assert "The cache is broken" not in text
     assert "Done." not in text
 
-    engine.memory.catch_up()
-    session = engine.memory.session(first.key)
+    engine.recording.catch_up()
+    session = engine.recording.session(first.key)
     page = engine.wiki.read(session.project, session.page)
     assert session.observations > 330
     assert page.title == "Add retries to the payment webhook sender"
@@ -345,7 +350,7 @@ def test_the_repository_is_not_littered(engine, agent, repo):
     before = files()
     agent().work().end()
     agent("codex").ask()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     assert files() == before
 
 
@@ -376,10 +381,10 @@ def test_a_failure_in_a_subfolder_is_cleared_by_a_pass_there(
     first.run(f"{command.format(repo)} && pytest -q", PYTEST_FAILURE, 1)
     first.cwd = repo
     first.run("pytest -q", "1 passed in 0.1s")
-    assert engine.memory.work(engine.memory.session(first.key)).failures.open
+    assert engine.recording.work(engine.recording.session(first.key)).failures.open
     first.cwd = repo / "web"
     first.run("pytest -q", "1 passed in 0.1s")
-    assert not engine.memory.work(engine.memory.session(first.key)).failures.open
+    assert not engine.recording.work(engine.recording.session(first.key)).failures.open
 
 
 def test_a_failure_whose_details_are_withheld_still_counts(agent, repo):

@@ -8,12 +8,12 @@ from ai_memory.common.json_object import Json
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.taking_up import instructions_of
-from ai_memory.memory.desk import Desk, owner_for
-from ai_memory.memory.ledger import Ledger
-from ai_memory.memory.narrator import Narrator
-from ai_memory.memory.recorder import Recorder
-from ai_memory.memory.views import handoff_view
 from ai_memory.projects.project import Place, Project
+from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
+from ai_memory.recording.ingest import Ingest
+from ai_memory.recording.narrator import Narrator
+from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.views import handoff_view
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.error_lines import locations_in
 from ai_memory.sessions.events import Change, Owner
@@ -38,38 +38,38 @@ def one_with_id(handoffs: Iterable[Handoff], handoff_id: str) -> Handoff:
     return found[0]
 
 
-class Handoffs:
+class HandoffActions:
     def __init__(
         self,
-        ledger: Ledger,
-        desk: Desk,
+        store: SessionStore,
+        changes: HandoffChanges,
         narrator: Narrator,
-        recorder: Recorder,
+        ingest: Ingest,
         current: Callable[[], AbstractContextManager[None]],
         clock: Callable[[], float],
     ) -> None:
-        self._ledger, self._desk, self._narrator = ledger, desk, narrator
-        self._recorder, self._current, self._clock = recorder, current, clock
+        self._store, self._changes, self._narrator = store, changes, narrator
+        self._ingest, self._current, self._clock = ingest, current, clock
 
     def find(self, project: Project | None = None, *, every_state: bool = False) -> list[Handoff]:
         """Newest first."""
         with self._current():
-            handoffs = self._ledger.handoffs if every_state else self._ledger.unclosed
+            handoffs = self._store.handoffs if every_state else self._store.unclosed
             found = [h for h in handoffs.values() if not project or project in h.projects]
         wanted = (handoff for handoff in found if every_state or handoff.is_claimable)
         return sorted(wanted, key=lambda handoff: handoff.opened_at, reverse=True)
 
     def get(self, handoff_id: str) -> Handoff:
         with self._current():
-            return one_with_id(self._ledger.handoffs.values(), handoff_id)
+            return one_with_id(self._store.handoffs.values(), handoff_id)
 
     def detail(self, handoff_id: str) -> Json:
         """`text` is for a person to read, and `prompt` is the same as an agent gets it."""
         with self._current():
             handoff = self.get(handoff_id)
-            work = self._ledger.work_of(handoff)
-            session = self._ledger.sessions[handoff.session]
-            git_now = self._desk.checkouts.read_main(session)
+            work = self._store.work_of(handoff)
+            session = self._store.sessions[handoff.session]
+            git_now = self._changes.checkouts.read_main(session)
             text = self._narrator.handoff(handoff, git_now)
             locations = [
                 {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
@@ -88,22 +88,22 @@ class Handoffs:
     def change(self, handoff_id: str, change: Change, owner: Owner = USER) -> Handoff:
         """Claim, release, dismiss or take up. ConflictError names whoever holds it."""
         with self._current():
-            handoff = self._desk.change(self.get(handoff_id), change, owner)
-            self._ledger.journal.flush()
+            handoff = self._changes.change(self.get(handoff_id), change, owner)
+            self._store.journal.flush()
         return handoff
 
     def keep_instructions(self, handoff: Handoff, reader: Session) -> None:
         """A session that is told of finished work keeps what the user laid down during it."""
         with self._current():
-            kept = instructions_of(self._ledger.work_of(handoff), handoff, self._clock())
+            kept = instructions_of(self._store.work_of(handoff), handoff, self._clock())
             if kept.instructions:
-                self._ledger.append(reader.key, kept)
+                self._store.append(reader.key, kept)
 
     def share(self, handoff_id: str, audience: str) -> Handoff:
         """With a teammate, with `EVERYONE`, or with no audience to make it private again."""
         with self._current():
-            handoff = self._desk.share(self.get(handoff_id), audience)
-            self._ledger.journal.flush()
+            handoff = self._changes.share(self.get(handoff_id), audience)
+            self._store.journal.flush()
         return handoff
 
     def accept(
@@ -121,13 +121,13 @@ class Handoffs:
             owner = owner_for(taker) if taker else person
             if handoff.state is State.CLOSED and taker and handoff.owner == owner:
                 return handoff
-            if self._desk.allows(handoff, Change.CLAIM, owner):
-                handoff = self._desk.change(handoff, Change.CLAIM, owner)
+            if self._changes.allows(handoff, Change.CLAIM, owner):
+                handoff = self._changes.change(handoff, Change.CLAIM, owner)
             if taker:
-                handoff = self._desk.take_up(handoff, taker)
+                handoff = self._changes.take_up(handoff, taker)
             else:
-                handoff = self._desk.change(handoff, Change.TAKE_UP, owner)
-            self._ledger.journal.flush()
+                handoff = self._changes.change(handoff, Change.TAKE_UP, owner)
+            self._store.journal.flush()
         return handoff
 
     def write(
@@ -154,24 +154,24 @@ class Handoffs:
         )
         with self._current():
             session = author or self._session_without_hooks(place, clean(agent), user)
-            self._desk.take_back(session)
-            self._recorder.journal(session, note)
-            handoff = self._desk.open(session, by_request=True)
+            self._changes.take_back(session)
+            self._ingest.journal(session, note)
+            handoff = self._changes.open(session, by_request=True)
             if audience:
-                handoff = self._desk.share(handoff, audience)
+                handoff = self._changes.share(handoff, audience)
             if not author:
-                self._recorder.end(session)
-            self._ledger.journal.flush()
+                self._ingest.end(session)
+            self._store.journal.flush()
         return handoff
 
     def _best(self, place: Place, taker: Session | None, user: str) -> Handoff | None:
-        here = [h for h in self._ledger.handoffs.values() if rules.is_beside(place, h)]
+        here = [h for h in self._store.handoffs.values() if rules.is_beside(place, h)]
         here = [h for h in here if h.is_for(user)]
         if taker:
-            if held := [h for h in self._ledger.held_by(taker.key) if h in here]:
+            if held := [h for h in self._store.held_by(taker.key) if h in here]:
                 return held[-1]
-            shown = self._desk.silent_session_shown_to(taker)
-            if shown and (left := self._desk.handoff_of(shown)) and left.is_claimable:
+            shown = self._changes.silent_session_shown_to(taker)
+            if shown and (left := self._changes.handoff_of(shown)) and left.is_claimable:
                 return left
         arrival = rules.Arrival(session=taker.key if taker else "", user=user)
         welcome = rules.welcome(arrival, here, [], self._clock())
@@ -189,5 +189,5 @@ class Handoffs:
             machine=place.machine,
         )
         key = session_key(agent, header.session_id)
-        self._ledger.append(key, header)
-        return self._ledger.sessions[key]
+        self._store.append(key, header)
+        return self._store.sessions[key]

@@ -11,7 +11,7 @@ PASSED = "1 passed in 0.1s"
 
 
 def newest(engine):
-    return engine.memory.handoffs.find(every_state=True)[0]
+    return engine.recording.handoffs.find(every_state=True)[0]
 
 
 def test_finished_work_shrinks_to_a_line_and_instructions_stay(engine, started, commit, handed_on):
@@ -30,8 +30,8 @@ def test_finished_work_shrinks_to_a_line_and_instructions_stay(engine, started, 
     assert "calc.py" not in section(told, "Files and checkout")
     assert "floats" not in told
     assert newest(engine).title == TASK_B
-    engine.memory.catch_up()
-    session = engine.memory.session(claude.key)
+    engine.recording.catch_up()
+    session = engine.recording.session(claude.key)
     assert "Floats cannot hold 2.675." in engine.wiki.read(session.project, session.page).body
 
 
@@ -65,7 +65,7 @@ def test_running_the_tests_for_another_task_takes_nothing_up(engine, started, ha
     other.edit("export.py")
     told = handed_on(other)
     assert Change.TAKE_UP not in [
-        h.closed_by for h in engine.memory.handoffs.find(every_state=True)
+        h.closed_by for h in engine.recording.handoffs.find(every_state=True)
     ]
     assert section(told, "Current task") == f"\n> {TASK_B}"
 
@@ -164,7 +164,7 @@ def test_a_design_talk_is_handed_on_until_it_is_built(engine, started, commit):
     design_talk(claude)
     claude.end()
     codex = started("codex")
-    told = engine.memory.handoffs.detail(newest(engine).id)["text"]
+    told = engine.recording.handoffs.detail(newest(engine).id)["text"]
     assert told.startswith("Unfinished")
     assert "How should we store login sessions?" in section(told, "Current task")
     for part in (
@@ -179,7 +179,7 @@ def test_a_design_talk_is_handed_on_until_it_is_built(engine, started, commit):
     commit(codex, "Store sessions in Postgres")
     codex.reply()
     codex.end()
-    assert [h.unfinished for h in engine.memory.handoffs.find()] == [()]
+    assert [h.unfinished for h in engine.recording.handoffs.find()] == [()]
 
 
 def test_other_work_does_not_use_up_a_design(engine, started):
@@ -189,7 +189,7 @@ def test_other_work_does_not_use_up_a_design(engine, started):
     codex = started("codex")
     codex.turn(TASK_B, "export.py")
     codex.end()
-    assert len(engine.memory.handoffs.find()) == 2
+    assert len(engine.recording.handoffs.find()) == 2
 
 
 def test_questions_that_were_answered_leave_nothing_unfinished(engine, started):
@@ -273,7 +273,7 @@ def test_five_tasks_in_one_session_on_two_branches(engine, started, git, commit)
         if number == 2:
             git(claude, "switch", "-qc", "second")
         claude.edit(f"part{number}.py")
-        work = engine.memory.work(engine.memory.session(claude.key))
+        work = engine.recording.work(engine.recording.session(claude.key))
         assert (work.title, work.task_in_hand.files) == (task, [f"part{number}.py"])
         commit(claude, f"Step {number}")
         claude.reply("That is done. Anything else?")
@@ -305,17 +305,17 @@ def test_a_plan_is_whole_if_it_fits_and_gives_the_title(engine, started, handed_
 def test_a_session_that_was_only_told_to_continue_is_named_by_its_work(engine, started):
     claude = started()
     claude.prompt("Continue")
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     claude.edit("calc.py")
     claude.end()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     assert newest(engine).title == "Changes to calc.py"
-    assert engine.memory.session(claude.key).page.endswith("changes-to-calc-py.md")
+    assert engine.recording.session(claude.key).page.endswith("changes-to-calc-py.md")
 
 
 def test_the_projects_rules_keep_their_room_beside_a_long_session(engine, started, handed_on):
     claude = started().work()
-    project = engine.memory.session(claude.key).project
+    project = engine.recording.session(claude.key).project
     rule = "# Money\n\n" + "Use whole cents. " * 60 + "No floats."
     engine.wiki.write(project, "_rules/money.md", rule, author="user")
     for number in range(80):

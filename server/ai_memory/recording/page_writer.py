@@ -8,8 +8,8 @@ from datetime import datetime
 
 from ai_memory.common.quoting import escaped
 from ai_memory.handoffs.handoff import Handoff
-from ai_memory.memory.ledger import Ledger
-from ai_memory.memory.narrator import Narrator
+from ai_memory.recording.narrator import Narrator
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions.page import front_matter, render_page
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.titles import UNTITLED
@@ -19,16 +19,16 @@ from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.agents import agent_name
 
 
-class Scribe:
+class PageWriter:
     def __init__(
         self,
         folder: DataFolder,
-        ledger: Ledger,
+        store: SessionStore,
         narrator: Narrator,
         wiki: Wiki,
         ledger_lock: threading.RLock,
     ) -> None:
-        self._ledger, self._narrator, self._wiki = ledger, narrator, wiki
+        self._store, self._narrator, self._wiki = store, narrator, wiki
         self._ledger_lock = ledger_lock
         self._writing = threading.Lock()
         # A flag on disk for each stale page. Were this derived from the wiki or kept in index/,
@@ -36,7 +36,7 @@ class Scribe:
         self._flags = folder.run / "stale-pages"
         self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._stale = dict.fromkeys(os.listdir(self._flags))  # The longest waiting first.
-        ledger.before_append.append(self._mark_stale)
+        store.before_append.append(self._mark_stale)
 
     @property
     def is_behind(self) -> bool:
@@ -50,7 +50,7 @@ class Scribe:
         for key in list(self._stale):
             if gives_way():
                 return
-            session = self._ledger.sessions.get(key)
+            session = self._store.sessions.get(key)
             if session and user not in (None, session.user):
                 continue
             with self._writing:
@@ -64,7 +64,7 @@ class Scribe:
 
     def _size_to_show(self, key: str) -> int | None:
         """None for a session that has no page here."""
-        session = self._ledger.sessions.get(key)
+        session = self._store.sessions.get(key)
         if not session or not session.last_work_at or session.server:
             return None
         # A page is named after the work, and a session that was told to "continue" has none yet.
@@ -82,11 +82,11 @@ class Scribe:
         with self._ledger_lock:
             if self._size_to_show(key) is None:
                 return None
-            session = self._ledger.sessions[key]
+            session = self._store.sessions[key]
             path = session.page or self._narrator.choose_page(session)
             size = session.journal_size
-            own = self._ledger.left_by(key)
-        history = list(self._ledger.journal.read(session.key))
+            own = self._store.left_by(key)
+        history = list(self._store.journal.read(session.key))
         work = Work(history)
         meta, body = front_matter(session, work), render_page(session, work, history)
         is_ours = self._wiki.write_generated(

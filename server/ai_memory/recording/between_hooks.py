@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-from ai_memory.memory.bookmarks import Bookmark, Bookmarks
-from ai_memory.memory.ledger import Ledger
 from ai_memory.projects.routing import Routing
+from ai_memory.recording.bookmarks import Bookmark, Bookmarks
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.commits import HeadMove, announced_commits, head_moves, read_commit
 from ai_memory.sessions.events import Event
@@ -26,9 +26,9 @@ from ai_memory_hooks.errors import UserError
 _MAX_COMMITS_AT_ONCE = 10
 
 
-class Follower:
-    def __init__(self, folder: DataFolder, ledger: Ledger, clock: Callable[[], float]) -> None:
-        self._folder, self._ledger, self._clock = folder, ledger, clock
+class BetweenHooks:
+    def __init__(self, folder: DataFolder, store: SessionStore, clock: Callable[[], float]) -> None:
+        self._folder, self._store, self._clock = folder, store, clock
         self.bookmarks = Bookmarks(folder.run / "bookmarks")
 
     def events_up_to(self, session: Session, record: Record) -> Iterator[Event]:
@@ -88,7 +88,7 @@ class Follower:
 
     def _words(self, session: Session, old: Bookmark, new: Bookmark, told: str) -> Iterator[Event]:
         """`told` is what the hook itself now reports, which the transcript may have too."""
-        agent, work = find_agent(session.agent), self._ledger.work(session.key)
+        agent, work = find_agent(session.agent), self._store.work(session.key)
         span = (old.transcript_size, new.transcript_size)
         # Before the first prompt, a transcript holds at most a copy of another session.
         if span[0] >= span[1] or not can_follow(agent) or not work.turns:
@@ -108,7 +108,7 @@ class Follower:
                 yield from self._own_event(session, record.model_copy(update=read), new)
 
     def _own_event(self, session: Session, record: Record, mark: Bookmark) -> Iterator[Event]:
-        work = self._ledger.work(session.key)
+        work = self._store.work(session.key)
         if work.prompts and not work.prompts[-1]:  # As with `--no-capture-prompts`.
             is_heard_prompt = record.moment == Moment.PROMPT and not record.read_later
             record = record if is_heard_prompt else without_users_words(record)
@@ -138,7 +138,7 @@ class Follower:
         if not any(move.is_commit for move in moves):
             yield from _announced(record)
         checkout = spelled_checkout(record.worktree, session.worktree)
-        branches = self._ledger.work(session.key).changes.branches
+        branches = self._store.work(session.key).changes.branches
         if record.branch and record.branch != branches.get(checkout):
             yield events.HeadMoved(
                 id=f"{record.id}-branch", at=record.at, checkout=checkout, branch=record.branch
@@ -163,7 +163,7 @@ class Follower:
                 found = read_commit(Policy(worktree, str(self._folder.root)), move.after)
             message, names = found or ("", [])
             files = tuple(path_to(checkout, name) for name in names)
-            pending = self._ledger.work(session.key).changes.pending
+            pending = self._store.work(session.key).changes.pending
             if found and (is_own or any(lists(edit, file) for edit in pending for file in files)):
                 yield events.Committed(
                     id=f"commit-{move.after[:7]}",

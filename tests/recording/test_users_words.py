@@ -96,7 +96,7 @@ def test_only_the_request_is_kept_of_a_wrapped_prompt(sandbox, engine, started, 
     claude.prompt(prompt)
     claude.edit("tax.py")
     assert section(handed_on(claude), "Current task") == f"\n> {REQUEST}"
-    assert engine.memory.session(claude.key).title == REQUEST
+    assert engine.recording.session(claude.key).title == REQUEST
     assert SELECTED.encode() not in sandbox.stored_bytes()
 
 

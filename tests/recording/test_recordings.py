@@ -61,11 +61,11 @@ def test_a_recording_replays_to_the_right_sessions_and_handoffs(sandbox, engine,
     replay(engine, sandbox.repo(), file)
     clock.skip(minutes=30)
     expected = EXPECTED[file.parent.name][file.stem]
-    handoffs = engine.memory.handoffs.find(every_state=True)
+    handoffs = engine.recording.handoffs.find(every_state=True)
     assert sorted((h.title, list(h.unfinished)) for h in handoffs) == expected
     assert {handoff.state for handoff in handoffs} == {"open"}
-    engine.memory.catch_up()
-    sessions = engine.memory.sessions()
+    engine.recording.catch_up()
+    sessions = engine.recording.sessions()
     titles = sorted(engine.wiki.read(session.project, session.page).title for session in sessions)
     assert titles == [title for title, _ in expected]
     assert not engine.folder.set_aside.exists()
@@ -74,7 +74,7 @@ def test_a_recording_replays_to_the_right_sessions_and_handoffs(sandbox, engine,
 @pytest.mark.parametrize("agent", EXPECTED)
 def test_the_same_script_gives_the_same_story_in_each_agent(sandbox, engine, agent):
     replay(engine, sandbox.repo(), RECORDINGS / "payloads" / agent / "basic.jsonl")
-    work = engine.memory.work(engine.memory.sessions()[0])
+    work = engine.recording.work(engine.recording.sessions()[0])
     (fix,) = work.failures.fixed
     assert (fix.command.command, fix.command.exit_code) == ("pytest -q", 1)
     assert fix.command.errors[0] == "E       assert -1 == 5"

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from ai_memory.handoffs import rules, taking_up
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.memory.checkouts import Checkouts
-from ai_memory.memory.follower import Follower
-from ai_memory.memory.ledger import Ledger
+from ai_memory.recording.between_hooks import BetweenHooks
+from ai_memory.recording.checkouts import Checkouts
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Change, Event, Outcome, Owner
@@ -24,17 +24,17 @@ def owner_for(session: Session) -> Owner:
     return Owner(name=session.agent, session=session.key, user=session.user)
 
 
-class Desk:
+class HandoffChanges:
     def __init__(
         self,
         folder: DataFolder,
-        ledger: Ledger,
-        follower: Follower,
+        store: SessionStore,
+        between_hooks: BetweenHooks,
         checkouts: Checkouts,
         clock: Callable[[], float],
     ) -> None:
-        self._ledger, self._clock = ledger, clock
-        self._follower, self.checkouts = follower, checkouts
+        self._store, self._clock = store, clock
+        self._between_hooks, self.checkouts = between_hooks, checkouts
         self._spool = Spool(str(folder.root))
         self._checked_at = math.inf
 
@@ -42,14 +42,14 @@ class Desk:
         """Journal what no hook has reported yet: the last words, commits, and the files' state."""
         # What a transcript gains after its session has ended is of a run that no hook recorded.
         with_words = with_words and session.is_live
-        for event in self._follower.events_since_last_hook(session, with_words=with_words):
-            self._ledger.append(session.key, event)
+        for event in self._between_hooks.events_since_last_hook(session, with_words=with_words):
+            self._store.append(session.key, event)
         self.checkouts.note_all(session)
 
     def open(self, session: Session, *, by_request: bool = False) -> Handoff:
         self.bring_up_to_date(session)
-        work = self._ledger.work(session.key)
-        while (handoff_id := secrets.token_hex(4)) in self._ledger.handoffs:
+        work = self._store.work(session.key)
+        while (handoff_id := secrets.token_hex(4)) in self._store.handoffs:
             continue
         opened = events.HandoffOpened(
             id=new_id(),
@@ -61,35 +61,35 @@ class Desk:
             by_request=by_request,
             sites=self.checkouts.sites(session),
         )
-        self._ledger.append(session.key, opened)
-        return self._ledger.handoffs[handoff_id]
+        self._store.append(session.key, opened)
+        return self._store.handoffs[handoff_id]
 
     def allows(self, handoff: Handoff, change: Change, owner: Owner | None = None) -> bool:
         return rules.after(handoff, self._event(handoff, change, owner)) is not None
 
     def change(self, handoff: Handoff, change: Change, owner: Owner | None = None) -> Handoff:
-        handoff = self._ledger.handoffs[handoff.id]
+        handoff = self._store.handoffs[handoff.id]
         if not self.allows(handoff, change, owner):
             raise _refusal(handoff)
-        self._ledger.append(handoff.session, self._event(handoff, change, owner))
-        return self._ledger.handoffs[handoff.id]
+        self._store.append(handoff.session, self._event(handoff, change, owner))
+        return self._store.handoffs[handoff.id]
 
     def share(self, handoff: Handoff, audience: str) -> Handoff:
         if not self.allows(handoff, Change.SHARE):
             raise _refusal(handoff)
         event = self._event(handoff, Change.SHARE, None).model_copy(update={"audience": audience})
-        self._ledger.append(handoff.session, event)
-        return self._ledger.handoffs[handoff.id]
+        self._store.append(handoff.session, event)
+        return self._store.handoffs[handoff.id]
 
     def take_up(self, handoff: Handoff, taker: Session) -> Handoff:
         """The taker inherits before the handoff closes, so a crash in between loses nothing."""
         if not self.allows(handoff, Change.TAKE_UP, owner_for(taker)):
             raise _refusal(handoff)
-        work = self._ledger.work_of(handoff)
+        work = self._store.work_of(handoff)
         inherited = taking_up.inheritance(work, handoff, taker.worktree, self._clock())
-        self._ledger.append(taker.key, inherited)
-        self._ledger.journal.flush()
-        if self._ledger.sessions[handoff.session].is_live:
+        self._store.append(taker.key, inherited)
+        self._store.journal.flush()
+        if self._store.sessions[handoff.session].is_live:
             self._spool.leave_notice(
                 handoff.session,
                 f"ai-memory: while this session was silent, a {agent_name(taker.agent)} session "
@@ -98,7 +98,7 @@ class Desk:
         return self.change(handoff, Change.TAKE_UP, owner_for(taker))
 
     def take_back(self, session: Session) -> None:
-        for handoff in self._ledger.unclosed_of(session.key):
+        for handoff in self._store.unclosed_of(session.key):
             if handoff.state is State.CLAIMED and handoff.owner_session:
                 self._spool.leave_notice(
                     handoff.owner_session,
@@ -108,7 +108,7 @@ class Desk:
             self.change(handoff, Change.TAKE_BACK)
 
     def silent_session_shown_to(self, viewer: Session) -> Session | None:
-        shown = viewer.shown and self._ledger.sessions.get(viewer.shown.session)
+        shown = viewer.shown and self._store.sessions.get(viewer.shown.session)
         if viewer.shown and shown and shown.last_work_at == viewer.shown.last_work_at:
             return shown
         return None
@@ -117,18 +117,18 @@ class Desk:
         """The handoff for a session's latest work, opened now if it has left none yet."""
         if session.owes_handoff:
             return self.open(session)
-        return next(iter(self._ledger.unclosed_of(session.key)), None)
+        return next(iter(self._store.unclosed_of(session.key)), None)
 
     def react(self, session: Session, event: Event) -> None:
         """Called before an event is journalled, so that a rerun lands on the inherited failure."""
-        if session.shown or self._ledger.concerns(session.key):
+        if session.shown or self._store.concerns(session.key):
             self._follow_claims(session, event)
         if isinstance(event, events.Command) and event.outcome is Outcome.PASSED:
             self._note_pass(session, event)
 
     def _follow_claims(self, session: Session, event: Event) -> None:
         if isinstance(event, events.Confirmed):
-            held = self._ledger.unclosed.get(event.handoff)
+            held = self._store.unclosed.get(event.handoff)
             if held and self.allows(held, Change.DELIVER, owner_for(session)):
                 self.change(held, Change.DELIVER, owner_for(session))
         is_resume = isinstance(event, events.Started) and event.source != "compact"
@@ -140,49 +140,49 @@ class Desk:
             self._take_up_on_evidence(session, event)
 
     def _take_up_on_evidence(self, session: Session, event: events.Edit | events.Command) -> None:
-        own = self._ledger.work(session.key)
-        for handoff in self._ledger.held_by(session.key):
-            work = self._ledger.work_of(handoff)
+        own = self._store.work(session.key)
+        for handoff in self._store.held_by(session.key):
+            work = self._store.work_of(handoff)
             if handoff.is_for(session.user) and taking_up.takes_up(work, own, event):
                 self.take_up(handoff, session)
         # Less than an edit to its files would not take a live session's work.
         shown = self.silent_session_shown_to(session)
-        if shown and taking_up.edits_its_files(self._ledger.work(shown.key), own, event.paths):
+        if shown and taking_up.edits_its_files(self._store.work(shown.key), own, event.paths):
             left = self.handoff_of(shown)
             if left and left.is_claimable:
                 self.take_up(left, session)
 
     def _note_pass(self, session: Session, command: events.Command) -> None:
         """What passes in a checkout no longer fails there, whichever session ran it."""
-        branch = self._ledger.work(session.key).branch
+        branch = self._store.work(session.key).branch
         runs = invocations(command.command, command.folder)
-        for handoff in list(self._ledger.unclosed.values()):
+        for handoff in list(self._store.unclosed.values()):
             is_here = (handoff.worktree, handoff.branch) == (session.worktree, branch)
             if not is_here or handoff.sites or Unfinished.FAILING not in handoff.unfinished:
                 continue
-            work = self._ledger.work_of(handoff)
+            work = self._store.work_of(handoff)
             covered = [f for f in work.failures.open if any(run.includes(f.run) for run in runs)]
             if covered:
                 fixed = tuple(failure.command.id for failure in covered)
                 rechecked = events.Rechecked(id=new_id(), at=command.at, failures=fixed)
-                self._ledger.append(handoff.session, rechecked)
+                self._store.append(handoff.session, rechecked)
             if covered and Unfinished.FAILING not in work.unfinished():
                 self.change(handoff, Change.FIX)
 
     def apply_overdue(self) -> None:
-        now, ledger = self._clock(), self._ledger
+        now, store = self._clock(), self._store
         # Only a clock that has gone back can matter to a closed handoff.
-        concerned = ledger.handoffs if now < self._checked_at else ledger.unclosed
+        concerned = store.handoffs if now < self._checked_at else store.unclosed
         self._checked_at = now
         for handoff in list(concerned.values()):
-            change = rules.overdue(handoff, ledger.sessions.get(handoff.owner_session or ""), now)
+            change = rules.overdue(handoff, store.sessions.get(handoff.owner_session or ""), now)
             if change and not (change is Change.REOPEN and self._is_outdated(handoff)):
                 self.change(handoff, change)
 
     def _is_outdated(self, handoff: Handoff) -> bool:
         """Whether its session has gone on since."""
-        is_latest = self._ledger.left_by(handoff.session)[-1].id == handoff.id
-        return not is_latest or self._ledger.sessions[handoff.session].owes_handoff
+        is_latest = self._store.left_by(handoff.session)[-1].id == handoff.id
+        return not is_latest or self._store.sessions[handoff.session].owes_handoff
 
     def _event(
         self, handoff: Handoff, change: Change, owner: Owner | None

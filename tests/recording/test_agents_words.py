@@ -87,7 +87,7 @@ def test_a_closing_message_is_kept_once(engine, claude, say, is_written_late):
     for step in reversed(steps) if is_written_late else steps:
         step()
     claude.prompt("Mend it")
-    history = engine.memory.history(engine.memory.session(claude.key))
+    history = engine.recording.history(engine.recording.session(claude.key))
     assert [event.kind for event in history if getattr(event, "text", "") == FINDING] == ["reply"]
 
 
@@ -112,7 +112,7 @@ def test_what_is_typed_to_pi_during_a_turn_is_kept_once(engine, started, transcr
             pi.prompt(text)
         write({"type": "message", "message": {"role": "user", "content": text}})
         pi.run("sleep 60")
-    prompts = engine.memory.work(engine.memory.session(pi.key)).prompts
+    prompts = engine.recording.work(engine.recording.session(pi.key)).prompts
     assert prompts == ["Mend the menu", "Leave the CSS alone", "Hurry"]
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ai_memory.memory.service import Memory
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions.records import Record
 from ai_memory_hooks.agents.profile import Moment
 
@@ -10,7 +10,7 @@ _RECORDS_A_BATCH = 500
 
 
 def store_session(
-    memory: Memory, records: Iterator[Record], *, no_handoff: bool, workstream: str = ""
+    recording: Recording, records: Iterator[Record], *, no_handoff: bool, workstream: str = ""
 ) -> int:
     """Journal one session's records and its end, and return how many of them were new."""
     marks = {"no_handoff": no_handoff, "workstream": workstream}
@@ -18,7 +18,7 @@ def store_session(
     while batch:
         following = list(islice(records, _RECORDS_A_BATCH))
         ending = [] if following else [_end_after(batch[-1])]
-        stored = memory.store([record.model_copy(update=marks) for record in batch + ending])
+        stored = recording.store([record.model_copy(update=marks) for record in batch + ending])
         new, batch = new + sum(stored[: len(batch)]), following
     return new
 

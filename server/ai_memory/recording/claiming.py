@@ -10,9 +10,9 @@ from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import Arrival, Welcome, is_beside
 from ai_memory.handoffs.settings import HandoffSettings
-from ai_memory.memory.desk import Desk, owner_for
-from ai_memory.memory.ledger import Ledger
-from ai_memory.memory.narrator import MAX_BYTES, Narrator
+from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
+from ai_memory.recording.narrator import MAX_BYTES, Narrator
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.session import Session
@@ -47,12 +47,12 @@ class Greeter:
     def __init__(
         self,
         folder: DataFolder,
-        ledger: Ledger,
-        desk: Desk,
+        store: SessionStore,
+        changes: HandoffChanges,
         narrator: Narrator,
         clock: Callable[[], float],
     ) -> None:
-        self._folder, self._ledger, self._desk = folder, ledger, desk
+        self._folder, self._store, self._changes = folder, store, changes
         self._narrator, self._clock = narrator, clock
         self.briefers: list[tuple[Briefer, bool]] = []
 
@@ -65,13 +65,13 @@ class Greeter:
             offer_only = not may_claim or self.offers(session)
             welcome, readings = self._welcome(session, git_now, offer_only=offer_only)
         claim, view = welcome.claim, welcome.view
-        if claim and self._desk.allows(claim, Change.CLAIM, owner_for(session)):
-            self._desk.change(claim, Change.CLAIM, owner_for(session))
+        if claim and self._changes.allows(claim, Change.CLAIM, owner_for(session)):
+            self._changes.change(claim, Change.CLAIM, owner_for(session))
         if view:
             shown = events.Shown(
                 id=new_id(), at=self._clock(), session=view.key, last_work_at=view.last_work_at
             )
-            self._ledger.append(session.key, shown)
+            self._store.append(session.key, shown)
         mentions = self._mentions(session, welcome)
         room = MAX_BYTES - size(delimit("")) - size(mentions) - 6
         # The least of a long session's words give way to the project's rules.
@@ -82,7 +82,7 @@ class Greeter:
                 said = _joined(core, mentions, briefings)
                 briefings = _joined(briefings, _briefing(briefer, session, said))
         accounts = self._accounts(session, welcome, readings, room - size(briefings))
-        self._ledger.journal.flush()
+        self._store.journal.flush()
         text = _joined(accounts, mentions, briefings)
         return Greeting(text and delimit(text), claim.id if claim else None)
 
@@ -116,17 +116,17 @@ class Greeter:
     def _welcome(
         self, session: Session, git_now: GitState | None, *, offer_only: bool
     ) -> tuple[Welcome, Readings]:
-        ledger = self._ledger
-        here = [h for h in ledger.unclosed.values() if is_beside(session, h)]
-        orphans = [h for h in ledger.unclosed.values() if _has_lost_its_checkout(h, session)]
-        others = [other for other in ledger.live.values() if self._works_beside(session, other)]
+        store = self._store
+        here = [h for h in store.unclosed.values() if is_beside(session, h)]
+        orphans = [h for h in store.unclosed.values() if _has_lost_its_checkout(h, session)]
+        others = [other for other in store.live.values() if self._works_beside(session, other)]
         for other in others:
-            self._desk.bring_up_to_date(other)
+            self._changes.bring_up_to_date(other)
         waiting = [handoff for handoff in here if handoff.is_claimable][-_MAX_MENTIONS:]
-        authors = [*(ledger.sessions[handoff.session] for handoff in waiting), *others]
+        authors = [*(store.sessions[handoff.session] for handoff in waiting), *others]
         if not git_now and (here or orphans or others):
-            edited = {path for author in authors for path in ledger.work(author.key).files}
-            git_now = self._desk.checkouts.read_own(session, edited)
+            edited = {path for author in authors for path in store.work(author.key).files}
+            git_now = self._changes.checkouts.read_own(session, edited)
         readings = {author.key: self._reading_for(session, author, git_now) for author in authors}
         for handoff in waiting:
             self._notice_commit(handoff, readings[handoff.session])
@@ -138,13 +138,13 @@ class Greeter:
             branch=git_now.branch if git_now else "",
             offer_only=offer_only,
         )
-        handoffs = [h for h in ledger.handoffs.values() if is_beside(session, h)]
+        handoffs = [h for h in store.handoffs.values() if is_beside(session, h)]
         # A removed worktree's work goes to wherever its branch is checked out now.
         handoffs += [h for h in orphans if h.branch and h.branch == arrival.branch]
-        at_work = [o for o in others if ledger.work(o.key).unfinished(readings[o.key])]
+        at_work = [o for o in others if store.work(o.key).unfinished(readings[o.key])]
         welcome = rules.welcome(arrival, handoffs, at_work, self._clock())
         if (claim := welcome.claim) and claim.session not in readings and claim in here:
-            author = ledger.sessions[claim.session]
+            author = store.sessions[claim.session]
             readings[author.key] = self._reading_for(session, author, git_now)
         return welcome, readings
 
@@ -154,31 +154,29 @@ class Greeter:
         if other.machine or session.machine:
             return is_beside(session, other)
         here = Site(project=session.project, worktree=session.worktree)
-        sites = self._desk.checkouts.sites(other)
+        sites = self._changes.checkouts.sites(other)
         return here in sites if sites else is_beside(session, other)
 
     def _reading_for(
         self, reader: Session, author: Session, git_now: GitState | None
     ) -> GitState | None:
         """`git_now` is of the reader's checkout, which says nothing of work in another."""
-        if self._ledger.work(author.key).changes.main_checkout:
-            return self._desk.checkouts.read_main(author)
+        if self._store.work(author.key).changes.main_checkout:
+            return self._changes.checkouts.read_main(author)
         return git_now if author.worktree == reader.worktree else None
 
     def _notice_commit(self, handoff: Handoff, git_now: GitState | None) -> None:
         """Edits that the user has committed since leave nothing to hand off."""
-        work = self._ledger.work_of(handoff)
+        work = self._store.work_of(handoff)
         if git_now and work.git and Unfinished.UNCOMMITTED in handoff.unfinished:
             has_new_commit = git_now.branch == work.git.branch and git_now.head != work.git.head
             if has_new_commit and not work.changes.uncommitted(git_now):
-                self._desk.change(handoff, Change.COMMIT)
+                self._changes.change(handoff, Change.COMMIT)
 
     def _held_idly(self, session: Session) -> list[Handoff]:
         """Claimed by a session that answered a question, and whose terminal is still open."""
         held = (
-            h
-            for h in self._ledger.unclosed.values()
-            if is_beside(session, h) and not h.is_claimable
+            h for h in self._store.unclosed.values() if is_beside(session, h) and not h.is_claimable
         )
         return [
             h
@@ -186,23 +184,21 @@ class Greeter:
             if h.is_for(session.user)
             and h.owner_session not in (None, session.key)
             and session.source not in ("resume", "compact")
-            and self._ledger.work(h.owner_session or "").has_answered
+            and self._store.work(h.owner_session or "").has_answered
         ]
 
     def _gone_elsewhere(self, session: Session, welcome: Welcome) -> list[Handoff]:
         if session.source in ("resume", "compact"):
             return []
         told = {handoff.id for handoff in (welcome.claim, *welcome.mentions) if handoff}
-        began_here = (h for h in self._ledger.unclosed.values() if h.started_in == session.worktree)
+        began_here = (h for h in self._store.unclosed.values() if h.started_in == session.worktree)
         waiting = (h for h in began_here if h.is_claimable and h.unfinished and h.id not in told)
         return [h for h in waiting if h.project == session.project and h.is_for(session.user)]
 
     def _mentions(self, session: Session, welcome: Welcome) -> str:
         if welcome.points_back:
             earlier = [
-                s
-                for s in self._ledger.sessions.values()
-                if is_beside(session, s) and s.last_work_at
+                s for s in self._store.sessions.values() if is_beside(session, s) and s.last_work_at
             ]
             earlier = [s for s in earlier if s is not session and s.user == session.user]
             last = max(

@@ -32,7 +32,7 @@ class _Folded:
     ids: set[str] = field(default_factory=set)
 
 
-class Ledger:
+class SessionStore:
     """Not safe across threads: `Memory` holds the lock."""
 
     def __init__(self, folder: DataFolder) -> None:

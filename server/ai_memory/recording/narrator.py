@@ -9,7 +9,7 @@ from ai_memory.common.quoting import code
 from ai_memory.common.text import size
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.text import describe, describe_finished
-from ai_memory.memory.ledger import Ledger
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import events, wording
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.paths import in_full
@@ -26,8 +26,8 @@ _BODY_BYTES = MAX_BYTES - size(delimit(""))
 
 
 class Narrator:
-    def __init__(self, ledger: Ledger, wiki: Wiki, clock: Callable[[], float]) -> None:
-        self._ledger, self._wiki, self._clock = ledger, wiki, clock
+    def __init__(self, store: SessionStore, wiki: Wiki, clock: Callable[[], float]) -> None:
+        self._store, self._wiki, self._clock = store, wiki, clock
 
     def handoff(
         self,
@@ -37,8 +37,8 @@ class Narrator:
         *,
         elsewhere: bool = False,
     ) -> str:
-        work = self._ledger.work_of(handoff)
-        page = self.page_file(self._ledger.sessions[handoff.session])
+        work = self._store.work_of(handoff)
+        page = self.page_file(self._store.sessions[handoff.session])
         whose = f"{handoff.user}'s " if handoff.user else ""
         origin = f"{whose}{agent_name(handoff.from_agent)}, {wording.local_time(handoff.opened_at)}"
         ending = "It wrote this handoff itself." if handoff.by_request else wording.ending(work)
@@ -56,7 +56,7 @@ class Narrator:
         return describe(work, opening, page, git_now, budget)
 
     def live_session(self, session: Session, git_now: GitState | None, budget: int) -> str:
-        work = self._ledger.work(session.key)
+        work = self._store.work(session.key)
         opening = (
             f"A {agent_name(session.agent)} session here has unfinished work, and was last active "
             f"{wording.local_time(session.last_at)}. {wording.ending(work)} The work is still its "
@@ -75,7 +75,7 @@ class Narrator:
 
     def choose_page(self, session: Session) -> str:
         """Give the session a readable path that nothing else has, and journal it."""
-        sessions = self._ledger.sessions.values()
+        sessions = self._store.sessions.values()
         taken = {other.page for other in sessions if other.page_project == session.page_project}
         stem = (
             f"sessions/{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
@@ -84,10 +84,8 @@ class Narrator:
         path = next(
             p for p in paths if p not in taken and not self._wiki.exists(session.page_project, p)
         )
-        self._ledger.append(
-            session.key, events.PageChosen(id=new_id(), at=self._clock(), path=path)
-        )
-        self._ledger.journal.flush()
+        self._store.append(session.key, events.PageChosen(id=new_id(), at=self._clock(), path=path))
+        self._store.journal.flush()
         return path
 
 

@@ -4,21 +4,21 @@ import time
 from markdown_it import MarkdownIt
 
 from ai_memory.engine import Engine
-from ai_memory.memory.views import handoff_view, session_view
+from ai_memory.recording.views import handoff_view, session_view
 from ai_memory_hooks.capture.spool import Spool
 from tests.support.agents import HookPlayer, Player
 from tests.support.sandbox import NO_SERVER
 
 
 def picture(engine):
-    engine.memory.catch_up()
-    handoffs = engine.memory.handoffs.find(every_state=True)
-    return list(map(session_view, engine.memory.sessions())), list(map(handoff_view, handoffs))
+    engine.recording.catch_up()
+    handoffs = engine.recording.handoffs.find(every_state=True)
+    return list(map(session_view, engine.recording.sessions())), list(map(handoff_view, handoffs))
 
 
 def page_file(engine, player):
-    engine.memory.catch_up()
-    session = engine.memory.session(player.key)
+    engine.recording.catch_up()
+    session = engine.recording.session(player.key)
     return engine.wiki.file(session.project, session.page)
 
 
@@ -41,7 +41,7 @@ def test_a_replayed_spool_and_a_torn_line_lose_and_double_nothing(sandbox):
     agent.end()
     copy = shutil.copytree(sandbox.folder.spool, sandbox.root / "copy")
     with Engine(sandbox.folder) as engine:
-        engine.memory.catch_up()
+        engine.recording.catch_up()
     journal = sandbox.folder.journal / f"{agent.key}.jsonl"
     content = journal.read_bytes()
     journal.write_bytes(content[: content.index(b'"kind":"edit"') + 20])
@@ -61,8 +61,8 @@ def test_a_clock_that_is_set_back_leaves_events_in_order(sandbox, monkeypatch):
             record = {"agent": "codex", "session": "one", "cwd": str(repo), "at": at}
             spool.add(record | {"moment": "user-prompt-submit", "text": text})
     with Engine(sandbox.folder) as engine:
-        (session,) = engine.memory.sessions()
-        assert engine.memory.work(session).prompts == ["First", "Second", "Third"]
+        (session,) = engine.recording.sessions()
+        assert engine.recording.work(session).prompts == ["First", "Second", "Third"]
 
 
 def test_an_unreadable_spool_file_is_set_aside_and_counted(engine, api):
@@ -76,20 +76,20 @@ def test_events_wait_in_the_spool_while_the_journal_cannot_be_written(sandbox, e
     agent = Player(engine, sandbox.repo())
     agent.start()
     journal = sandbox.folder.journal / f"{agent.key}.jsonl"
-    with engine.memory.held():
+    with engine.recording.held():
         moved = journal.rename(sandbox.root / "moved")
         journal.mkdir()
     agent.prompt("Mend the adder")
     agent.edit("calc.py")
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     assert "wait in the spool" in engine.problems()[0].problem
     assert len(list(sandbox.folder.spool.iterdir())) == 2
-    with engine.memory.held():
+    with engine.recording.held():
         journal.rmdir()
         moved.rename(journal)
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     assert journal.read_text().count("Mend the adder") == 1
-    assert engine.memory.session(agent.key).observations == 3
+    assert engine.recording.session(agent.key).observations == 3
     assert engine.problems() == []
 
 
@@ -112,7 +112,7 @@ def test_a_deleted_page_does_not_come_back(sandbox):
     file.unlink()
     shutil.rmtree(sandbox.folder.index)
     with Engine(sandbox.folder) as engine:
-        engine.memory.catch_up()
+        engine.recording.catch_up()
         assert not file.exists()
 
 
@@ -124,7 +124,7 @@ def test_captured_text_stays_text_in_pages(sandbox, engine):
     agent.plan((nasty, "pending"))
     agent.reply(nasty)
     agent.end()
-    engine.memory.catch_up()
+    engine.recording.catch_up()
     pages = engine.wiki.recent(engine.wiki.projects(), 10)
     assert len(pages) == 2
     for page in pages:

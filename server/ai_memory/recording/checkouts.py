@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Collection
 
-from ai_memory.memory.follower import Follower
-from ai_memory.memory.ledger import Ledger
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
+from ai_memory.recording.between_hooks import BetweenHooks
+from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import git_state
 from ai_memory.sessions.events import GitState, Site
 from ai_memory.sessions.git_state import Status
@@ -24,12 +24,12 @@ class Checkouts:
     def __init__(
         self,
         folder: DataFolder,
-        ledger: Ledger,
-        follower: Follower,
+        store: SessionStore,
+        between_hooks: BetweenHooks,
         projects: Projects,
         clock: Callable[[], float],
     ) -> None:
-        self._folder, self._ledger, self._follower = folder, ledger, follower
+        self._folder, self._store, self._between_hooks = folder, store, between_hooks
         self._projects, self._clock = projects, clock
 
     def read_own(self, session: Session, edited: Collection[str] = ()) -> GitState | None:
@@ -39,7 +39,7 @@ class Checkouts:
 
     def read_main(self, session: Session) -> GitState | None:
         """The checkout where the session's work is, as it is now."""
-        changes = self._ledger.work(session.key).changes
+        changes = self._store.work(session.key).changes
         checkout = changes.main_checkout
         policy = self._policy(session, checkout)
         if not policy or not (status := git_state.read_status(policy)):
@@ -49,27 +49,27 @@ class Checkouts:
 
     def note_all(self, session: Session) -> None:
         """Journal what has become of the session's changes, in each checkout."""
-        changes = self._ledger.work(session.key).changes
+        changes = self._store.work(session.key).changes
         others = [*changes.checkouts_with_work, *reversed(changes.other_checkouts)]
         for checkout in list(dict.fromkeys([OWN_CHECKOUT, *others]))[: _MAX_OTHER_CHECKOUTS + 1]:
             policy = self._policy(session, checkout)
             if policy and (status := git_state.read_status(policy)):
-                self._ledger.append(session.key, self._reading(session, checkout, policy, status))
+                self._store.append(session.key, self._reading(session, checkout, policy, status))
 
     def note_reverts(self, session: Session, files: Collection[str]) -> None:
         """Of these files only. The spool may hold later events, so nothing else can be told yet."""
-        changes = self._ledger.work(session.key).changes
+        changes = self._store.work(session.key).changes
         for checkout in {changes.checkout_of(file) or OWN_CHECKOUT for file in files}:
             policy = self._policy(session, checkout)
             if policy and (status := git_state.read_status(policy)):
                 reverted = self._reverted(session, checkout, policy, status)
                 if not set(files).isdisjoint(reverted):
                     state = self._reading(session, checkout, policy, status)
-                    self._ledger.append(session.key, state)
+                    self._store.append(session.key, state)
 
     def sites(self, session: Session) -> tuple[Site, ...]:
         """Where the next agent should be offered its work. None if only in its own checkout."""
-        checkouts = self._ledger.work(session.key).changes.checkouts_with_work
+        checkouts = self._store.work(session.key).changes.checkouts_with_work
         if session.machine or checkouts == [OWN_CHECKOUT]:
             return ()
         own, found = Site(project=session.project, worktree=session.worktree), []
@@ -100,7 +100,7 @@ class Checkouts:
         return policy
 
     def _reading(self, session: Session, checkout: str, policy: Policy, status: Status) -> GitState:
-        changes = self._ledger.work(session.key).changes
+        changes = self._store.work(session.key).changes
         taken = {*changes.pending, *self._edited_by_others(session)}
         written = [
             name
@@ -119,8 +119,8 @@ class Checkouts:
     def _reverted(
         self, session: Session, checkout: str, policy: Policy, status: Status
     ) -> tuple[str, ...]:
-        changes = self._ledger.work(session.key).changes
-        has_moved = self._follower.has_head_moved_since(session, policy.checkout.worktree)
+        changes = self._store.work(session.key).changes
+        has_moved = self._between_hooks.has_head_moved_since(session, policy.checkout.worktree)
         if has_moved is None:
             earlier = changes.readings.get(checkout)
             has_moved = not earlier or earlier.head != status.head
@@ -134,6 +134,6 @@ class Checkouts:
 
     def _edited_by_others(self, session: Session) -> set[str]:
         """A neighbour's edit during one of this session's commands is still the neighbour's."""
-        neighbours = (s for s in self._ledger.live.values() if s.worktree == session.worktree)
-        works = [self._ledger.work(other.key) for other in neighbours if other is not session]
+        neighbours = (s for s in self._store.live.values() if s.worktree == session.worktree)
+        works = [self._store.work(other.key) for other in neighbours if other is not session]
         return {file for work in works for file in work.changes.pending}

@@ -12,7 +12,7 @@ PASSED = "1 passed in 0.1s"
 
 
 def reasons(engine):
-    return engine.memory.handoffs.find(every_state=True)[0].unfinished
+    return engine.recording.handoffs.find(every_state=True)[0].unfinished
 
 
 def let_the_clock_tick():
@@ -226,7 +226,7 @@ def test_work_in_another_worktree_is_handed_on_there(
     codex.end()
     told = agent(cwd=there).start()
     assert "- Changed: `calc.py`\n" in told and "still fail" not in told
-    assert engine.memory.handoffs.find(every_state=True)[0].worktree == str(there)
+    assert engine.recording.handoffs.find(every_state=True)[0].worktree == str(there)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 _RETRY_SECONDS = 5.0
 
 
-class Pump(FileSystemEventHandler):
+class SpoolWatcher(FileSystemEventHandler):
     def __init__(
         self, folder: DataFolder, step: Callable[[], float], on_choices: Callable[[], None]
     ) -> None:
