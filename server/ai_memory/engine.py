@@ -13,10 +13,10 @@ from ai_memory.common.problem import Problem
 from ai_memory.projects.registry import Projects
 from ai_memory.recording.moved_sessions import SessionMover
 from ai_memory.recording.recording import Recording
-from ai_memory.search.service import Search
+from ai_memory.search.search import Search
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.purge.plan import PurgePlan
-from ai_memory.upkeep.service import Upkeep
+from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.wiki import Wiki
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.capture.checkout import find_checkout

@@ -20,7 +20,7 @@ from statistics import fmean
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
-from ai_memory.search.service import Search
+from ai_memory.search.search import Search
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.wiki import Wiki
 from tests.benchmarks import fts5

@@ -9,14 +9,14 @@ import pytest
 
 from ai_memory.engine import Engine
 from ai_memory.merging.merge import finish_merge
-from ai_memory.merging.plan import Plan, outcome_file, plan_file
+from ai_memory.merging.plan import MergePlan, outcome_file, plan_file
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.search.query import Query
 from ai_memory.team.rights import Rights
 from ai_memory.team.roster import Roster
 from ai_memory.upkeep.aging.reading import ReadLog
-from ai_memory.upkeep.marks import page_mark, project_mark
+from ai_memory.upkeep.opaque_ids import page_mark, project_mark
 from ai_memory.wiki import editing, feedback
 from ai_memory.wiki.links import Resolver
 from tests.support.agents import HookPlayer, Player
@@ -41,7 +41,7 @@ finish_merge(DataFolder.locate())
 
 
 def merge(sandbox, source=OLD, target=NEW, *, is_rename=False):
-    plan_file(sandbox.folder).write(Plan(source, target, is_rename))
+    plan_file(sandbox.folder).write(MergePlan(source, target, is_rename))
     finish_merge(sandbox.folder)
     assert outcome_file(sandbox.folder).read().problem == ""
 
@@ -102,7 +102,7 @@ def test_merge_keeps_both_pages_and_mends_links(sandbox, two_projects):
 
 @pytest.mark.parametrize("first", range(1, 4))
 def test_a_merge_that_is_killed_again_and_again_ends_whole(sandbox, two_projects, first):
-    plan_file(sandbox.folder).write(Plan(OLD, NEW, is_rename=False))
+    plan_file(sandbox.folder).write(MergePlan(OLD, NEW, is_rename=False))
     kills = 0
     while plan_file(sandbox.folder).path.exists():
         done = subprocess.run([sys.executable, "-c", KILLED_MERGE, str(first + kills * 3)])
@@ -113,7 +113,7 @@ def test_a_merge_that_is_killed_again_and_again_ends_whole(sandbox, two_projects
 
 
 def test_the_next_start_finishes_a_merge(sandbox, two_projects):
-    plan_file(sandbox.folder).write(Plan(OLD, NEW, is_rename=False))
+    plan_file(sandbox.folder).write(MergePlan(OLD, NEW, is_rename=False))
     assert subprocess.run([sys.executable, "-c", KILLED_MERGE, "6"]).returncode != 0
     assert sandbox.json("project", cwd=sandbox.root / "old")["project"] == "new"
     sandbox.cli("stop")

@@ -3,7 +3,7 @@ import pytest
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
-from ai_memory.search.service import Search
+from ai_memory.search.search import Search
 from ai_memory.wiki.wiki import Wiki
 
 SHOP = Project("default", "shop")

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from ai_memory.search.semantic.service import SemanticSettings
+from ai_memory.search.semantic.semantic import SemanticSettings
 from tests.support.sandbox import wait_for
 from tests.support.tools import need
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from ai_memory.search import service, text_index
+from ai_memory.search import search, text_index
 from ai_memory.wiki import indexer
 from ai_memory_hooks.errors import UnavailableError
 from tests.support.sandbox import wait_for
@@ -122,7 +122,7 @@ def test_an_index_that_cannot_be_written_is_a_problem_until_it_can(library, befo
 def test_a_search_says_so_when_a_rebuild_takes_long(library, before, monkeypatch):
     release = threading.Event()
     with monkeypatch.context() as patch, library.broadcast.listening(lambda _: release.wait()):
-        patch.setattr(service, "_WAIT_SECONDS", 0.05)
+        patch.setattr(search, "_WAIT_SECONDS", 0.05)
         library.search.reindex()
         with pytest.raises(UnavailableError, match="being built"):
             library.hits("token")

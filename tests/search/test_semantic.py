@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from ai_memory.search.semantic import service
-from ai_memory.search.semantic.service import SemanticSettings
+from ai_memory.search.semantic import semantic as semantic_module
+from ai_memory.search.semantic.semantic import SemanticSettings
 from ai_memory_hooks.errors import UserError
 from tests.support.sandbox import wait_for
 from tests.support.tools import need
@@ -88,7 +88,7 @@ def test_a_model_that_cannot_be_loaded_is_a_problem_and_words_still_work(library
 
 
 def test_without_the_extra_it_says_what_to_install(library, monkeypatch):
-    monkeypatch.setattr(service, "_LIBRARIES", ("a_library_that_is_absent",))
+    monkeypatch.setattr(semantic_module, "_LIBRARIES", ("a_library_that_is_absent",))
     with pytest.raises(UserError, match=r"\[semantic\]"):
         library.search.semantic.turn(on=True)
     assert not SemanticSettings.load(library.folder).enabled

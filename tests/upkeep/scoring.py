@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ai_memory.sessions.commands.error_lines import pick_error_lines
-from ai_memory.upkeep.claims import claims_in
+from ai_memory.upkeep.contradictions import claims_in
 from ai_memory.upkeep.lessons.signature import signatures
 from ai_memory.upkeep.profile.statements import statements_in
 

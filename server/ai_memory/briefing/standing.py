@@ -8,7 +8,7 @@ from ai_memory.common.text import count, one_line, size
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.upkeep.service import Upkeep
+from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.disk import PageKey
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.merging.plan import Plan
+from ai_memory.merging.plan import MergePlan
 from ai_memory.projects.project import Project
 from ai_memory.sessions.session import Session
 from ai_memory.storage.files import TEMPORARY_PREFIX, sync_folder
@@ -20,7 +20,7 @@ from ai_memory.wiki.git.repository import Repository
 from ai_memory_hooks.errors import ConflictError, UserError
 
 
-def choose_addresses(disk: WikiDisk, plan: Plan, sessions: list[Session]) -> None:
+def choose_addresses(disk: WikiDisk, plan: MergePlan, sessions: list[Session]) -> None:
     """For each file that has no new address yet, or whose new address has been taken since."""
     for source, target in plan.folders:
         files, taken = set(_files_in(disk, source)), set(_files_in(disk, target))
@@ -39,7 +39,7 @@ def choose_addresses(disk: WikiDisk, plan: Plan, sessions: list[Session]) -> Non
             reserved.add(names.folded(chosen))
 
 
-def move_files(disk: WikiDisk, plan: Plan) -> None:
+def move_files(disk: WikiDisk, plan: MergePlan) -> None:
     """By renaming, which is atomic and keeps each page's age."""
     folders = set()
     for old, new in plan.addresses.items():

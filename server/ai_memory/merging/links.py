@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from ai_memory.common import names
-from ai_memory.merging.plan import Plan
+from ai_memory.merging.plan import MergePlan
 from ai_memory.upkeep.outline import SUPERSEDED_BY
 from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.links import Resolver
@@ -21,7 +21,7 @@ _PATH_KEYS = re.compile(rf"^(?:relations|{SUPERSEDED_BY}):.*(?:\n[ \t-].*)*", re
 class Links:
     """Make one before the files move, and another after."""
 
-    def __init__(self, wiki: Wiki, plan: Plan, files: set[str]) -> None:
+    def __init__(self, wiki: Wiki, plan: MergePlan, files: set[str]) -> None:
         """`files` are the addresses that the moving files have now."""
         self._plan, self._files, self._resolver = plan, files, Resolver(wiki)
         self._by_name = {posixpath.basename(address): address for address in sorted(files)}

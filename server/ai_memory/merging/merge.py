@@ -7,7 +7,7 @@ from ai_memory.common.broadcast import Broadcast
 from ai_memory.merging import files, records
 from ai_memory.merging.access import apply_access, merged_access
 from ai_memory.merging.links import Links
-from ai_memory.merging.plan import Outcome, Plan, outcome_file, plan_file
+from ai_memory.merging.plan import MergeOutcome, MergePlan, outcome_file, plan_file
 from ai_memory.projects.project import PRIVATE_MARK
 from ai_memory.projects.registry import Projects
 from ai_memory.recording.moved_sessions import all_sessions
@@ -32,7 +32,7 @@ def finish_merge(folder: DataFolder) -> None:
     """If one was asked for. One that fails keeps no server from starting, and can be run again."""
     if not (plan := plan_file(folder).read()):
         return
-    outcome = Outcome(plan.id, str(plan.source), str(plan.target))
+    outcome = MergeOutcome(plan.id, str(plan.source), str(plan.target))
     try:
         _carry_out(folder, plan)
     except UserError as error:
@@ -54,7 +54,7 @@ def finish_merge(folder: DataFolder) -> None:
         plan_file(folder).path.unlink()
 
 
-def _carry_out(folder: DataFolder, plan: Plan) -> None:
+def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
     disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Roster(folder)
     wiki = Wiki(folder, Broadcast())
     recording = Recording(folder, projects, wiki, Broadcast())
@@ -84,7 +84,7 @@ def _carry_out(folder: DataFolder, plan: Plan) -> None:
 
 
 def _complete(
-    plan: Plan, wiki: Wiki, disk: WikiDisk, roster: Roster, sessions: list[Session]
+    plan: MergePlan, wiki: Wiki, disk: WikiDisk, roster: Roster, sessions: list[Session]
 ) -> None:
     # Edits that were made while no server ran are committed under their old names.
     wiki.start()
@@ -106,11 +106,11 @@ def _complete(
     plan.is_complete = True
 
 
-def _new_page_of(session: Session, plan: Plan) -> str:
+def _new_page_of(session: Session, plan: MergePlan) -> str:
     return key_of(plan.new_address(address_of(session.page_project, session.page)))[1]
 
 
-def _mend_pages(folder: DataFolder, disk: WikiDisk, plan: Plan) -> list[str]:
+def _mend_pages(folder: DataFolder, disk: WikiDisk, plan: MergePlan) -> list[str]:
     """Give pages their new links and marks. Returns the addresses of those that changed."""
     wiki = Wiki(folder, Broadcast())  # A new one, which lists the files where they are now.
     links = Links(wiki, plan, set(plan.addresses.values()))
@@ -143,7 +143,7 @@ def _still_generated(page: Page, content: bytes) -> bytes:
     return editing.generated(meta, mended.body)
 
 
-def _count(folder: DataFolder, plan: Plan, outcome: Outcome) -> None:
+def _count(folder: DataFolder, plan: MergePlan, outcome: MergeOutcome) -> None:
     moved = {old: new for old, new in plan.addresses.items() if (folder.wiki / new).exists()}
     paths = {key_of(old)[1]: key_of(new)[1] for old, new in moved.items()}
     outcome.pages = sum(page_at(new) is not None for new in moved.values())

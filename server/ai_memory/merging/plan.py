@@ -12,7 +12,7 @@ from ai_memory.team.roster import ProjectAccess
 
 
 @dataclass
-class Plan:
+class MergePlan:
     source: Project
     target: Project
     is_rename: bool
@@ -32,7 +32,7 @@ class Plan:
 
 
 @dataclass
-class Outcome:
+class MergeOutcome:
     id: str
     source: str
     target: str
@@ -44,14 +44,14 @@ class Outcome:
     remedy: str = ""
 
 
-_PLAN: TypeAdapter[Plan | None] = TypeAdapter(Plan | None)
-_OUTCOME: TypeAdapter[Outcome | None] = TypeAdapter(Outcome | None)
+_PLAN: TypeAdapter[MergePlan | None] = TypeAdapter(MergePlan | None)
+_OUTCOME: TypeAdapter[MergeOutcome | None] = TypeAdapter(MergeOutcome | None)
 
 
-def plan_file(folder: DataFolder) -> JsonFile[Plan | None]:
+def plan_file(folder: DataFolder) -> JsonFile[MergePlan | None]:
     remedy = "Move it away, and run `ai-memory project merge` again."
     return JsonFile(folder.root / "merging.json", _PLAN, if_missing="null", remedy=remedy)
 
 
-def outcome_file(folder: DataFolder) -> JsonFile[Outcome | None]:
+def outcome_file(folder: DataFolder) -> JsonFile[MergeOutcome | None]:
     return JsonFile(folder.run / "merged.json", _OUTCOME, if_missing="null", remedy="Remove it.")

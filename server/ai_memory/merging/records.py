@@ -8,10 +8,10 @@ from dataclasses import asdict, replace
 
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.handoffs.settings import HandoffSettings
-from ai_memory.merging.plan import Plan
+from ai_memory.merging.plan import MergePlan
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import write_atomically
-from ai_memory.upkeep.marks import MARK, mark, page_mark, project_mark
+from ai_memory.upkeep.opaque_ids import MARK, mark, page_mark, project_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.staleness.citations import cited_files
 from ai_memory.wiki import feedback
@@ -20,7 +20,7 @@ from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import Page
 
 
-def new_marks(plan: Plan, pages: list[Page]) -> dict[str, str]:
+def new_marks(plan: MergePlan, pages: list[Page]) -> dict[str, str]:
     """Upkeep names pages, projects and findings by marks, which are made from their names."""
     marks = {project_mark(source): project_mark(target) for source, target in plan.folders}
     for old, new in plan.addresses.items():
@@ -28,11 +28,11 @@ def new_marks(plan: Plan, pages: list[Page]) -> dict[str, str]:
     return marks | dict(_dismissed_findings(plan, pages))
 
 
-def with_new_marks(plan: Plan, text: str) -> str:
+def with_new_marks(plan: MergePlan, text: str) -> str:
     return MARK.sub(lambda found: plan.marks.get(found[0], found[0]), text)
 
 
-def move_upkeep(folder: DataFolder, plan: Plan) -> None:
+def move_upkeep(folder: DataFolder, plan: MergePlan) -> None:
     """Counts of reads, sightings of files, what dreaming has merged, evidence for preferences."""
 
     def moved(value: dict[str, object]) -> dict[str, object]:
@@ -53,7 +53,7 @@ def move_upkeep(folder: DataFolder, plan: Plan) -> None:
             write_atomically(file, new.encode(errors="surrogateescape"))
 
 
-def move_remarks(folder: DataFolder, plan: Plan) -> None:
+def move_remarks(folder: DataFolder, plan: MergePlan) -> None:
     def moved(remark: feedback.Remark) -> feedback.Remark:
         project, path = key_of(plan.new_address(_address_of(remark)))
         return replace(remark, workspace=project.workspace, project=project.name, path=path)
@@ -74,14 +74,14 @@ def renew_remarks(folder: DataFolder, versions: dict[tuple[str, str], str]) -> N
         feedback.keep_only(folder, kept)
 
 
-def move_offer_setting(folder: DataFolder, plan: Plan) -> None:
+def move_offer_setting(folder: DataFolder, plan: MergePlan) -> None:
     offer_in = HandoffSettings.load(folder).offer_in
     if str(plan.source) in offer_in:
         others = [each for each in offer_in if each not in (str(plan.source), str(plan.target))]
         HandoffSettings.save(folder, offer_in=[*others, str(plan.target)])
 
 
-def move_bootstrap_notes(folder: DataFolder, plan: Plan) -> None:
+def move_bootstrap_notes(folder: DataFolder, plan: MergePlan) -> None:
     """Also of pages that the user deleted, which it would otherwise bring back."""
     addresses = {str(plan.source): str(plan.target)}
     if (repository := Repository(folder.wiki)).head():
@@ -93,7 +93,7 @@ def move_bootstrap_notes(folder: DataFolder, plan: Plan) -> None:
         AlreadyRead(folder).copy(old, new)
 
 
-def _dismissed_findings(plan: Plan, pages: list[Page]) -> Iterator[tuple[str, str]]:
+def _dismissed_findings(plan: MergePlan, pages: list[Page]) -> Iterator[tuple[str, str]]:
     """The old and new ids of findings that were dismissed, as `upkeep.review` makes them."""
     sharing = defaultdict(list)
     for page in pages:

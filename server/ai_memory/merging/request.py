@@ -3,7 +3,7 @@
 from ai_memory.common.names import folded, safe_name
 from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
-from ai_memory.merging.plan import Plan, plan_file
+from ai_memory.merging.plan import MergePlan, plan_file
 from ai_memory.projects.project import GLOBAL, PRIVATE_MARK, Project, merge_command
 from ai_memory.projects.routing import Routing
 from ai_memory_hooks.capture.policy import Policy
@@ -13,7 +13,7 @@ _MOST_SUGGESTED = 20
 _SECONDS_THAT_A_CHECKOUT_IS_NEW = 7 * 86400
 
 
-def plan_merge(engine: Engine, source: str, target: str, here: Project) -> Plan | None:
+def plan_merge(engine: Engine, source: str, target: str, here: Project) -> MergePlan | None:
     """None if it has been made already. A name is `[WORKSPACE/]NAME`, or empty for `here`."""
     old = _as_typed(engine, source, here)
     into = _existing(engine, _as_typed(engine, target, here), here)
@@ -22,7 +22,7 @@ def plan_merge(engine: Engine, source: str, target: str, here: Project) -> Plan 
     return _plan(engine, old, into, here, is_rename=False)
 
 
-def plan_rename(engine: Engine, source: str, name: str, here: Project) -> Plan | None:
+def plan_rename(engine: Engine, source: str, name: str, here: Project) -> MergePlan | None:
     """None if it has been made already. Without a workspace, `name` is in the project's own."""
     old = _as_typed(engine, source, here)
     workspace, _, own_name = name.rpartition("/")
@@ -54,7 +54,7 @@ def project_problems(engine: Engine, cwd: str | None) -> list[Problem]:
 
 def _plan(
     engine: Engine, old: Project, target: Project, here: Project, *, is_rename: bool
-) -> Plan | None:
+) -> MergePlan | None:
     if waiting := plan_file(engine.folder).read():
         if _same(waiting.target, target):
             return waiting
@@ -72,10 +72,10 @@ def _plan(
     # Its plan names pages by the addresses that they have now.
     if (engine.folder.root / "upkeep" / "purging.json").exists():
         raise ConflictError("A purge did not finish.", remedy="Run `ai-memory purge` again first.")
-    return Plan(source, target, is_rename)
+    return MergePlan(source, target, is_rename)
 
 
-def _unfinished(plan: Plan) -> Problem:
+def _unfinished(plan: MergePlan) -> Problem:
     verb = "rename" if plan.is_rename else "merge"
     return Problem(
         f"Moving {plan.source} to {plan.target} did not finish.",

@@ -9,7 +9,7 @@ from ai_memory.search.documents import Section
 from ai_memory.search.facts import PageFacts
 from ai_memory.search.hit import Explanation, Signal, Weight
 from ai_memory.search.matches import Matches
-from ai_memory.search.question import Question
+from ai_memory.search.parse_question import Question
 from ai_memory.search.snapshot import Statistics, rarity
 
 Weigher = Callable[[PageFacts], Weight | None]

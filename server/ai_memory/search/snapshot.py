@@ -14,7 +14,7 @@ from ai_memory.projects.project import Project
 from ai_memory.search import filters
 from ai_memory.search.documents import SCHEMA, Section, facet
 from ai_memory.search.filters import Clause, having, required
-from ai_memory.search.question import Question
+from ai_memory.search.parse_question import Question
 
 _SECTIONS_PER_PAGE = 3
 _GUESS_WEIGHT = 0.6

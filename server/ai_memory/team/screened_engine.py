@@ -14,7 +14,7 @@ from ai_memory.team.screened_memory import ScreenedMemory
 from ai_memory.team.screened_wiki import ScreenedSearch, ScreenedWiki
 from ai_memory.team.visit import Screen, Visit
 from ai_memory.upkeep.review.findings import Finding
-from ai_memory.upkeep.service import Upkeep
+from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.errors import UserError
 

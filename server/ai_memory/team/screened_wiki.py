@@ -9,7 +9,7 @@ from ai_memory.common.names import page_path
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
-from ai_memory.search.service import Search
+from ai_memory.search.search import Search
 from ai_memory.team.rights import only_for_root
 from ai_memory.team.visit import Screen, Visit
 from ai_memory.wiki.feedback import Signal

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ai_memory.projects.project import Project
-from ai_memory.upkeep import likeness
-from ai_memory.upkeep.claims import claims_in
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep import duplicates
+from ai_memory.upkeep.contradictions import claims_in
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.outline import REVIEWED_AT, Outline
-from ai_memory.upkeep.staleness.service import Sighting, Staleness
+from ai_memory.upkeep.staleness.staleness import FileSighting, Staleness
 from ai_memory.wiki.disk import PageKey, Stamp
 from ai_memory.wiki.page import Page
 
@@ -42,7 +42,7 @@ _HOLDS = "(pages.expires IS NULL OR pages.expires > :now)"
 _SIGHTINGS = "sightings JOIN pages ON id = page AND sightings.basis = pages.basis"
 
 
-class Said(NamedTuple):
+class StatedClaim(NamedTuple):
     subject: str
     value: str
     path: str
@@ -64,10 +64,10 @@ class Extracts:
     def outlines(self, project: Project) -> list[Outline]:
         return [Outline(project, *r) for r in self._rows(f"SELECT {_OUTLINE} FROM pages", project)]
 
-    def sightings(self, project: Project, path: str | None = None) -> dict[str, list[Sighting]]:
-        found: dict[str, list[Sighting]] = {}
+    def sightings(self, project: Project, path: str | None = None) -> dict[str, list[FileSighting]]:
+        found: dict[str, list[FileSighting]] = {}
         for page, *row in self._rows(f"SELECT path, file, sample FROM {_SIGHTINGS}", project, path):
-            found.setdefault(page, []).append(Sighting(*row))
+            found.setdefault(page, []).append(FileSighting(*row))
         return found
 
     def links(self, project: Project) -> list[tuple[str, str]]:
@@ -81,12 +81,15 @@ class Extracts:
         rows = self._rows(query, project, path, f"({rival.format('<')} OR {rival.format('>')})")
         return [subject for (subject,) in rows]
 
-    def said_of(self, subject: str, now: float) -> list[Said]:
+    def said_of(self, subject: str, now: float) -> list[StatedClaim]:
         """Newest first."""
         query = f"""SELECT subject, value, path, sentence FROM claims JOIN pages ON id = page
             WHERE subject = :subject AND {_HOLDS} ORDER BY mtime DESC, path"""
         with self._database() as database:
-            return [Said(*row) for row in database.execute(query, {"subject": subject, "now": now})]
+            return [
+                StatedClaim(*row)
+                for row in database.execute(query, {"subject": subject, "now": now})
+            ]
 
     def buckets(self, project: Project, now: float) -> Iterator[list[tuple[str, bytes]]]:
         """The pages that share a band, with their sketches."""
@@ -111,9 +114,15 @@ class Extracts:
         # Sightings belong to the text, so that pinning a page, or undoing a review, keeps them.
         basis = mark(page.body, page.get("source_files"), page.get(REVIEWED_AT))
         says = "" if outline.is_record or outline.superseded else page.body[:_MAX_CHARACTERS]
-        hashes = likeness.hashes_of(says)
+        hashes = duplicates.hashes_of(says)
         claims = claims_in(page.title, says) if says else []
-        row = (str(page.project), page.mtime_ns, len(page.content), basis, likeness.sketch(hashes))
+        row = (
+            str(page.project),
+            page.mtime_ns,
+            len(page.content),
+            basis,
+            duplicates.sketch(hashes),
+        )
         with self._database() as database:
             number = self._clear(page.project, page.path)
             values = (number, *row, *outline[1:])
@@ -123,7 +132,7 @@ class Extracts:
                 "REPLACE INTO claims VALUES (?, ?, ?, ?)",
                 [(number, mark(page.project, c.subject), c.value, c.sentence) for c in claims],
             )
-            bands = [(number, band) for band in likeness.bands(hashes)]
+            bands = [(number, band) for band in duplicates.bands(hashes)]
             database.executemany("INSERT INTO bands VALUES (?, ?)", bands)
             links = [(number, target) for target in page.links if says and target.isprintable()]
             database.executemany("INSERT INTO links VALUES (?, ?)", links)
@@ -197,6 +206,6 @@ class Extracts:
             return
         query = f"SELECT project, path, pages.basis, file, sample FROM {_SIGHTINGS} ORDER BY page"
         for (name, path, basis), rows in groupby(database.execute(query), itemgetter(0, 1, 2)):
-            sightings = [Sighting(*row[3:]) for row in rows]
+            sightings = [FileSighting(*row[3:]) for row in rows]
             self._staleness.keep(Project(*name.split("/")), path, basis, sightings)
         database.execute("PRAGMA user_version = 1")

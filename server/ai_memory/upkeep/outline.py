@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ai_memory.projects.project import Project
 from ai_memory.search.facts import PageFacts
-from ai_memory.upkeep.marks import MARK
+from ai_memory.upkeep.opaque_ids import MARK
 from ai_memory.wiki.page import Page
 
 # Front matter that a review writes.

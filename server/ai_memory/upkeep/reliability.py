@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ai_memory.search.hit import Weight
-from ai_memory.upkeep.aging.service import Aging
+from ai_memory.upkeep.aging.aging import Aging
 from ai_memory.upkeep.extracts import Extracts
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.review.findings import Findings, doubted

@@ -16,7 +16,7 @@ _LOST_NOTHING = "Nothing was changed."
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelQuestion:
     instructions: str
     material: str
     schema: Json
@@ -29,7 +29,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelAnswer:
     text: str  # Empty if the answer held none, or was cut short.
     tokens: int | None
 
@@ -40,7 +40,7 @@ class RefusedError(UnavailableError):
     retry_after = 0.0
 
 
-def ask(settings: DreamSettings, key: str, question: Question) -> Answer:
+def ask(settings: DreamSettings, key: str, question: ModelQuestion) -> ModelAnswer:
     import httpx
 
     is_anthropic = settings.provider == "anthropic"
@@ -60,7 +60,7 @@ def ask(settings: DreamSettings, key: str, question: Question) -> Answer:
                 raise _refusal(settings, response.status_code, response.headers.get("retry-after"))
             for piece in response.iter_bytes():
                 if len(content := content + piece) > _MAX_REPLY_BYTES:
-                    return Answer("", None)
+                    return ModelAnswer("", None)
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("the answer trickles")
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -73,10 +73,10 @@ def ask(settings: DreamSettings, key: str, question: Question) -> Answer:
     try:
         return (_anthropic_reply if is_anthropic else _openai_reply)(json.loads(content))
     except (ValueError, LookupError, TypeError, AttributeError):
-        return Answer("", None)
+        return ModelAnswer("", None)
 
 
-def _openai(key: str, question: Question) -> tuple[str, dict[str, str], dict[str, object]]:
+def _openai(key: str, question: ModelQuestion) -> tuple[str, dict[str, str], dict[str, object]]:
     headers = {"content-type": "application/json"}
     schema = {"name": "answer", "schema": question.schema}
     body = {
@@ -90,13 +90,13 @@ def _openai(key: str, question: Question) -> tuple[str, dict[str, str], dict[str
     return "/chat/completions", headers | ({"authorization": f"Bearer {key}"} if key else {}), body
 
 
-def _openai_reply(answer: Any) -> Answer:
+def _openai_reply(answer: Any) -> ModelAnswer:
     choice, tokens = answer["choices"][0], (answer.get("usage") or {}).get("total_tokens")
     text = "" if choice.get("finish_reason") == "length" else choice["message"]["content"]
-    return Answer(str(text or ""), None if tokens is None else int(tokens))
+    return ModelAnswer(str(text or ""), None if tokens is None else int(tokens))
 
 
-def _anthropic(key: str, question: Question) -> tuple[str, dict[str, str], dict[str, object]]:
+def _anthropic(key: str, question: ModelQuestion) -> tuple[str, dict[str, str], dict[str, object]]:
     headers = {"content-type": "application/json", "anthropic-version": "2023-06-01"}
     body = {
         "system": question.instructions,
@@ -106,10 +106,10 @@ def _anthropic(key: str, question: Question) -> tuple[str, dict[str, str], dict[
     return "/messages", headers | {"x-api-key": key}, body
 
 
-def _anthropic_reply(answer: Any) -> Answer:
+def _anthropic_reply(answer: Any) -> ModelAnswer:
     texts = [block["text"] for block in answer["content"] if block["type"] == "text"]
     tokens = int(answer["usage"]["input_tokens"]) + int(answer["usage"]["output_tokens"])
-    return Answer("" if answer.get("stop_reason") == "max_tokens" else "".join(texts), tokens)
+    return ModelAnswer("" if answer.get("stop_reason") == "max_tokens" else "".join(texts), tokens)
 
 
 def _refusal(settings: DreamSettings, status: int, retry_after: str | None) -> RefusedError:

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, Valida
 from ai_memory.common.names import slug
 from ai_memory.common.quoting import escaped
 from ai_memory.common.text import one_line, shortened
-from ai_memory.upkeep.dreaming.provider import Question
-from ai_memory.upkeep.marks import DERIVED_FROM, mark, page_mark
+from ai_memory.upkeep.dreaming.provider import ModelQuestion
+from ai_memory.upkeep.opaque_ids import DERIVED_FROM, mark, page_mark
 from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.writing import Draft
@@ -50,23 +50,23 @@ class Insights(BaseModel):
     items: list[_Insight] = Field(max_length=5)
 
 
-def merge_question(pages: Sequence[Page]) -> Question:
+def merge_question(pages: Sequence[Page]) -> ModelQuestion:
     instructions = (
         "Merge these notes on a software project into the facts that will matter later. Where they "
         'differ, the later note holds. Answer with JSON alone: {"title": "...", "facts": ["..."]}, '
         "with at most 8 facts of a sentence or two each."
     )
-    return Question(instructions + _CAUTION, _material(pages), Digest.model_json_schema())
+    return ModelQuestion(instructions + _CAUTION, _material(pages), Digest.model_json_schema())
 
 
-def distill_question(page: Page) -> Question:
+def distill_question(page: Page) -> ModelQuestion:
     instructions = (
         "From these notes of a coding session, list the decisions that were made, with their "
         "reasons, and the gotchas that would trap someone again. Answer with JSON alone: "
         '{"items": [{"kind": "decision" or "gotcha", "title": "...", "text": "..."}]}, with at '
         "most 5 items of up to three sentences, or none."
     )
-    return Question(instructions + _CAUTION, _material([page]), Insights.model_json_schema())
+    return ModelQuestion(instructions + _CAUTION, _material([page]), Insights.model_json_schema())
 
 
 def parsed(shape: type[M], reply: str) -> M | None:

@@ -8,7 +8,7 @@ from ai_memory.projects.project import Project
 from ai_memory.search.english import STOP_WORDS
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.patterns import lazy
-from ai_memory.upkeep.staleness.service import Sighting
+from ai_memory.upkeep.staleness.staleness import FileSighting
 
 _MOST_PAGES = 6
 _WORD = lazy(r"[^\W\d\u3400-\u9fff]{4,}|[\u3400-\u9fff]{2}")
@@ -24,7 +24,7 @@ class Group:
     paths: list[str]  # Oldest first.
 
 
-def groups_of(cold: Sequence[Outline], files: Mapping[str, list[Sighting]]) -> list[Group]:
+def groups_of(cold: Sequence[Outline], files: Mapping[str, list[FileSighting]]) -> list[Group]:
     """A page goes with the rarest file that it shares, or failing that, the rarest title word."""
     topics = {
         page.path: [

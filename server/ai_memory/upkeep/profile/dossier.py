@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ai_memory.storage.json_file import JsonFile
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.profile.preference import Evidence
 
 _PROJECTS_THAT_MAKE_A_HABIT = 2

@@ -5,7 +5,7 @@ from datetime import date
 
 from ai_memory.common.quoting import code, escaped
 from ai_memory.common.text import one_line
-from ai_memory.upkeep.marks import DERIVED_FROM, project_mark, session_mark
+from ai_memory.upkeep.opaque_ids import DERIVED_FROM, project_mark, session_mark
 from ai_memory.upkeep.profile.preference import FOLDER, Evidence
 from ai_memory.wiki.page import Page
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ai_memory.upkeep import families
-from ai_memory.upkeep.claims import claims_of
+from ai_memory.upkeep.contradictions import claims_of
 from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.profile.preference import Preference, path_for
 from ai_memory.upkeep.prose import lines_of, sentences_of

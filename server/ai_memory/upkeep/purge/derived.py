@@ -8,7 +8,7 @@ from ai_memory.projects.project import PRIVATE_MARK
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
-from ai_memory.upkeep.marks import DERIVED_FROM, MARK, page_mark
+from ai_memory.upkeep.opaque_ids import DERIVED_FROM, MARK, page_mark
 from ai_memory.upkeep.purge.life import Life, Version
 from ai_memory.upkeep.purge.lineage import Lineage
 from ai_memory.wiki import editing, front_matter

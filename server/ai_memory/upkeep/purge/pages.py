@@ -4,7 +4,7 @@ import contextlib
 
 from ai_memory.recording.recording import Recording
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.purge import history
 from ai_memory.upkeep.purge.life import Life
 from ai_memory.upkeep.purge.lineage import Lineage

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ai_memory.projects.project import Project
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.purge.life import ChangeId
 
 

@@ -8,7 +8,7 @@ from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.upkeep.marks import project_mark, session_mark
+from ai_memory.upkeep.opaque_ids import project_mark, session_mark
 from ai_memory.upkeep.purge import elsewhere
 from ai_memory.upkeep.purge.derived import DerivedPages
 from ai_memory.upkeep.purge.life import Life

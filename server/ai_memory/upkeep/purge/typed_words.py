@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from ai_memory.upkeep.marks import DERIVED_FROM
+from ai_memory.upkeep.opaque_ids import DERIVED_FROM
 from ai_memory.upkeep.outline import DISMISSED, REVIEWED_AT, STATUS, SUPERSEDED_BY
 from ai_memory.upkeep.purge.phrases import Phrases
 from ai_memory.wiki import editing, front_matter

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ai_memory.projects.project import GLOBAL, Project
-from ai_memory.upkeep import likeness
-from ai_memory.upkeep.aging.service import Aging
-from ai_memory.upkeep.extracts import Extracts, Said
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep import duplicates
+from ai_memory.upkeep.aging.aging import Aging
+from ai_memory.upkeep.extracts import Extracts, StatedClaim
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
-from ai_memory.upkeep.staleness.service import Drift, Sighting, Staleness
+from ai_memory.upkeep.staleness.staleness import Drift, FileSighting, Staleness
 from ai_memory.wiki.feedback import Remark
 from ai_memory.wiki.links import Resolver
 from ai_memory.wiki.page import Page
@@ -68,11 +68,11 @@ class Findings:
             *self._broken_links(project, pages),
         ]
 
-    def drifts(self, page: Outline, sightings: list[Sighting], *, use_git: bool) -> list[Drift]:
+    def drifts(self, page: Outline, sightings: list[FileSighting], *, use_git: bool) -> list[Drift]:
         drifts = self._staleness.drifts(page.project, page.path, sightings, use_git=use_git)
         return [drift for drift in drifts if _drift_id(page, drift) not in page.dismissed]
 
-    def rivals(self, page: Outline) -> Iterator[Said]:
+    def rivals(self, page: Outline) -> Iterator[StatedClaim]:
         """For each of the page's claims that is contradicted, the newest word against it."""
         for subject in self._extracts.disputed(page.project, page.path):
             said = self._extracts.said_of(subject, self._clock())
@@ -96,7 +96,7 @@ class Findings:
     def _duplicates(
         self, project: Project, pages: dict[str, Outline], disputes: set[frozenset[str]]
     ) -> Iterator[Finding]:
-        for paths in likeness.groups_in(self._extracts.buckets(project, self._clock())):
+        for paths in duplicates.groups_in(self._extracts.buckets(project, self._clock())):
             group = [pages[path] for path in paths if path in pages]
             group.sort(key=lambda page: (page.written_at, page.path), reverse=True)
             identity = mark("duplicate", project, *sorted(paths))
@@ -143,7 +143,7 @@ def doubted(remark: Remark) -> str:
     return f"was called {remark.signal} by {remark.author}" + (f": {reason}" if reason else "")
 
 
-def _contradiction_id(said: list[Said]) -> str:
+def _contradiction_id(said: list[StatedClaim]) -> str:
     """A new value is a new finding, and so is a new page, which has not dismissed it."""
     return mark(*sorted({f"{each.subject} {each.value}" for each in said}))
 

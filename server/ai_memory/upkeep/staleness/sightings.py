@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ai_memory.projects.project import Project
-from ai_memory.upkeep.marks import page_mark
+from ai_memory.upkeep.opaque_ids import page_mark
 from ai_memory_hooks import small_files
 
 

@@ -18,7 +18,7 @@ from ai_memory.sessions.events import Command, Event, Outcome
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.lessons.signature import signatures
-from ai_memory.upkeep.marks import DERIVED_FROM, mark, session_mark
+from ai_memory.upkeep.opaque_ids import DERIVED_FROM, mark, session_mark
 from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki

@@ -6,8 +6,8 @@ from datetime import date
 from ai_memory.search import filters
 from ai_memory.search.documents import Section, facet
 from ai_memory.search.hit import Hit
+from ai_memory.search.parse_question import read_question
 from ai_memory.search.query import Query
-from ai_memory.search.question import read_question
 from ai_memory.search.ranking import Ranked, Ranking, Weigher
 from ai_memory.search.semantic.nearness import Nearness
 from ai_memory.search.snapshot import Snapshot

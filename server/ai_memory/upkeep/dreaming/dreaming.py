@@ -15,14 +15,14 @@ from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.live_settings import LiveSettings
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming import tasks
-from ai_memory.upkeep.dreaming.caller import Caller, CancelledError, OverBudgetError
 from ai_memory.upkeep.dreaming.diary import Diary, diary_file
+from ai_memory.upkeep.dreaming.model_calls import CancelledError, ModelCalls, OverBudgetError
 from ai_memory.upkeep.dreaming.provider import RefusedError
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory.upkeep.dreaming.topics import Group, groups_of
-from ai_memory.upkeep.marks import mark, page_mark
+from ai_memory.upkeep.opaque_ids import mark, page_mark
 from ai_memory.upkeep.outline import Outline
-from ai_memory.upkeep.staleness.service import Sighting
+from ai_memory.upkeep.staleness.staleness import FileSighting
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
@@ -34,11 +34,11 @@ _SECONDS_BETWEEN_RUNS = 3600
 _UNUSABLE = Problem("The model's reply was not the JSON that was asked for.", "Try another model.")
 
 # A project's cold pages, and the files that its pages cite.
-ColdPages = Callable[[Project], tuple[list[Outline], dict[str, list[Sighting]]]]
+ColdPages = Callable[[Project], tuple[list[Outline], dict[str, list[FileSighting]]]]
 
 
 @dataclass
-class Run:
+class DreamRun:
     groups: list[Group] = field(default_factory=list)
     most_tokens: int = 0
     tokens: int = 0
@@ -54,7 +54,7 @@ class Dreaming:
         self._cold_pages, self._clock = cold_pages, clock
         self._diary_file = diary_file(folder)
         self._running = threading.Lock()
-        self._caller: Caller | None = None
+        self._caller: ModelCalls | None = None
         self._yields = False  # Whether the run gives way to activity.
         self._last_activity = time.monotonic()
         self._job = DelayedJob("dreaming", self._when_idle)
@@ -102,16 +102,16 @@ class Dreaming:
         with self._running:
             yield
 
-    def plan(self, project: Project | None) -> Run:
+    def plan(self, project: Project | None) -> DreamRun:
         """What a run would send. It calls nothing and changes nothing."""
         planned = list(self._planned(project, self._diary_file.read()))
         most = sum(tasks.merge_question(pages).most_tokens for _, pages in planned)
-        return Run([group for group, _ in planned], most)
+        return DreamRun([group for group, _ in planned], most)
 
-    def dream(self, project: Project | None, *, in_idle_time: bool = False) -> Run:
+    def dream(self, project: Project | None, *, in_idle_time: bool = False) -> DreamRun:
         """What was merged before a fault or a cancellation is kept: it has been paid for."""
         with self._calling(yields=in_idle_time) as caller:
-            run, drafts, diary = Run(), [], caller.diary
+            run, drafts, diary = DreamRun(), [], caller.diary
             diary.not_before = self._clock() + _SECONDS_BETWEEN_RUNS
             try:
                 for group, pages in list(self._planned(project, diary)):
@@ -134,10 +134,10 @@ class Dreaming:
             caller.save()
             return run
 
-    def distill(self, page: Page, *, dry_run: bool) -> Run:
+    def distill(self, page: Page, *, dry_run: bool) -> DreamRun:
         """Write the decisions and gotchas of a session's page."""
         question = tasks.distill_question(page)
-        run = Run([Group(page.project, page.title, [page.path])], question.most_tokens)
+        run = DreamRun([Group(page.project, page.title, [page.path])], question.most_tokens)
         if dry_run:
             return run
         with self._calling(yields=False) as caller:
@@ -160,13 +160,15 @@ class Dreaming:
             if len(pages) > 1:
                 yield group, pages
 
-    def _commit(self, drafts: list[Draft], caller: Caller, verb: str) -> commits.Undoable | None:
+    def _commit(
+        self, drafts: list[Draft], caller: ModelCalls, verb: str
+    ) -> commits.Undoable | None:
         drafts = [draft for draft in drafts if not self._wiki.exists(draft.project, draft.path)]
         if not drafts:
             return None
         return commits.commit(self._wiki, drafts, author=caller.settings.model, message=verb)
 
-    def _credit(self, caller: Caller) -> tuple[str, date]:
+    def _credit(self, caller: ModelCalls) -> tuple[str, date]:
         return caller.settings.model, date.fromtimestamp(self._clock())
 
     def _check_settings(self) -> None:
@@ -176,13 +178,13 @@ class Dreaming:
             raise UserError("No model is set up.", remedy="Run `ai-memory dream setup`.")
 
     @contextmanager
-    def _calling(self, *, yields: bool) -> Iterator[Caller]:
+    def _calling(self, *, yields: bool) -> Iterator[ModelCalls]:
         self._check_settings()
         if not self._running.acquire(blocking=False):
             raise ConflictError("A dream is under way.", remedy="Try again in a moment.")
         try:
             self._yields, self._trouble = yields, []
-            self._caller = Caller(self.settings(), self._diary_file, self._clock)
+            self._caller = ModelCalls(self.settings(), self._diary_file, self._clock)
             yield self._caller
         finally:
             self._caller = None

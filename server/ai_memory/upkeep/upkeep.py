@@ -13,24 +13,24 @@ from ai_memory.projects.registry import Projects
 from ai_memory.recording.recording import Recording
 from ai_memory.search.facts import PageFacts
 from ai_memory.search.hit import Weight
-from ai_memory.search.service import Search
+from ai_memory.search.search import Search
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep import commits
-from ai_memory.upkeep.aging.service import Aging
-from ai_memory.upkeep.dreaming.service import Dreaming
+from ai_memory.upkeep.aging.aging import Aging
+from ai_memory.upkeep.dreaming.dreaming import Dreaming
 from ai_memory.upkeep.extracts import Extracts
-from ai_memory.upkeep.lessons.service import Lessons
+from ai_memory.upkeep.lessons.lessons import Lessons
 from ai_memory.upkeep.outline import Outline
-from ai_memory.upkeep.profile.service import Profile
+from ai_memory.upkeep.profile.profile import Profile
 from ai_memory.upkeep.purge.plan import PurgePlan
-from ai_memory.upkeep.purge.service import Purging
+from ai_memory.upkeep.purge.purging import Purging
 from ai_memory.upkeep.reliability import Reliability
 from ai_memory.upkeep.review.answers import Action, drafts_for
 from ai_memory.upkeep.review.findings import Finding, Findings
-from ai_memory.upkeep.staleness.service import Sighting, Staleness
 from ai_memory.upkeep.staleness.sightings import SightingStore
+from ai_memory.upkeep.staleness.staleness import FileSighting, Staleness
 from ai_memory.wiki.indexer import Indexer
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
@@ -181,7 +181,7 @@ class Upkeep:
         self.note_read(lesson, session.agent)
         return self.flags(lesson)
 
-    def _cold_pages(self, project: Project) -> tuple[list[Outline], dict[str, list[Sighting]]]:
+    def _cold_pages(self, project: Project) -> tuple[list[Outline], dict[str, list[FileSighting]]]:
         self.catch_up()
         pages = (p for p in self._extracts.outlines(project) if p.holds_at(self._clock()))
         # A handoff repeats what its session's page says.

@@ -9,7 +9,7 @@ from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.live_settings import LiveSettings, stamp_of
 from ai_memory.upkeep.aging.reading import ReadLog
 from ai_memory.upkeep.aging.retention import DecaySettings, retention
-from ai_memory.upkeep.marks import mark, page_mark
+from ai_memory.upkeep.opaque_ids import mark, page_mark
 from ai_memory.upkeep.outline import Outline
 from ai_memory.wiki import feedback
 from ai_memory.wiki.disk import PageKey

@@ -14,9 +14,9 @@ from ai_memory.projects.project import GLOBAL
 from ai_memory.recording.recording import Recording
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import write_atomically
-from ai_memory.upkeep.marks import session_mark
+from ai_memory.upkeep.opaque_ids import session_mark
 from ai_memory.upkeep.profile.preference import Evidence
-from ai_memory.upkeep.profile.service import Profile
+from ai_memory.upkeep.profile.profile import Profile
 from ai_memory.upkeep.purge import elsewhere
 from ai_memory.upkeep.purge.leftovers import leftovers
 from ai_memory.upkeep.purge.pages import remove_pages, save_words

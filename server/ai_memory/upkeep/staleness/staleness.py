@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
 from ai_memory.storage.live_settings import stamp_of
-from ai_memory.upkeep.marks import mark
+from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.outline import REVIEWED_AT
 from ai_memory.upkeep.staleness import branches, sample
 from ai_memory.upkeep.staleness.checkout import Past
@@ -24,7 +24,7 @@ _MOST_RENAMES = 10
 _MOST_EARLIER_TEXTS = 5
 
 
-class Sighting(NamedTuple):
+class FileSighting(NamedTuple):
     file: str
     sample: bytes
 
@@ -51,7 +51,7 @@ class Staleness:
         self._pasts: dict[str, Past] = {}
         self._renames: dict[str, tuple[object, dict[str, str]]] = {}
 
-    def sight(self, page: Page, basis: str, *, is_record: bool) -> list[Sighting]:
+    def sight(self, page: Page, basis: str, *, is_record: bool) -> list[FileSighting]:
         """The cited files that were there when the page got the text that `basis` stands for.
 
         A record tells of changes to its files, so for it only their going counts.
@@ -70,9 +70,11 @@ class Staleness:
         if seen and list(latest.items()) != list(stored.items()):
             self._store.write(page.project, page.path, latest)
         found = {file: seen.get(mark(file)) for file in cited}
-        return [Sighting(file, bytes.fromhex(each.sample)) for file, each in found.items() if each]
+        return [
+            FileSighting(file, bytes.fromhex(each.sample)) for file, each in found.items() if each
+        ]
 
-    def keep(self, project: Project, path: str, basis: str, sightings: list[Sighting]) -> None:
+    def keep(self, project: Project, path: str, basis: str, sightings: list[FileSighting]) -> None:
         """Takes over what format 1 kept only in the index."""
         if not self._store.read(project, path):
             seen: SeenFiles = {mark(file): Seen(then.hex()) for file, then in sightings}
@@ -85,7 +87,7 @@ class Staleness:
         self._pasts.clear()
 
     def drifts(
-        self, project: Project, path: str, sightings: list[Sighting], *, use_git: bool
+        self, project: Project, path: str, sightings: list[FileSighting], *, use_git: bool
     ) -> list[Drift]:
         """A file that is intact in any checkout has not drifted. With no checkout, none has."""
         roots = self._roots(project) if sightings else []
@@ -140,19 +142,21 @@ class Staleness:
         return ""
 
 
-def _sight(past: Past, file: str, commit: str, written_ns: int, is_record: bool) -> Sighting | None:
+def _sight(
+    past: Past, file: str, commit: str, written_ns: int, is_record: bool
+) -> FileSighting | None:
     place, moment = os.path.join(past.root, file), written_ns / 1e9
     if commit and (committed_at := past.time_of(commit)):
         moment = min(moment, committed_at + 1)
     else:
         commit = ""
     if not (stamp := stamp_of(place)):
-        return Sighting(file, b"") if past.was_there_at(file, moment) else None
+        return FileSighting(file, b"") if past.was_there_at(file, moment) else None
     if past.is_ignored(file):
         return None
     if is_record or not os.path.isfile(place):
-        return Sighting(file, b"")
+        return FileSighting(file, b"")
     is_as_seen = stamp[0] <= written_ns
     # A page that names a commit may still have been written over uncommitted changes to it.
     content = sample.read(place) if is_as_seen else past.content(file, commit, moment)
-    return Sighting(file, sample.sample_of(content))
+    return FileSighting(file, sample.sample_of(content))

@@ -10,7 +10,7 @@ from ai_memory.storage.json_file import JsonFile
 from ai_memory.upkeep.dreaming import provider
 from ai_memory.upkeep.dreaming.diary import Diary
 from ai_memory.upkeep.dreaming.keys import read_key
-from ai_memory.upkeep.dreaming.provider import Answer, Question, RefusedError
+from ai_memory.upkeep.dreaming.provider import ModelAnswer, ModelQuestion, RefusedError
 from ai_memory.upkeep.dreaming.settings import DreamSettings
 from ai_memory_hooks.errors import ConflictError, UnavailableError
 
@@ -24,7 +24,7 @@ class CancelledError(ConflictError):
         super().__init__("It was cancelled by other activity.", remedy="Nothing was lost.")
 
 
-class Caller:
+class ModelCalls:
     """One for each run."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Caller:
     ) -> None:
         self.settings, self.diary = settings, diary_file.read()
         self._file, self._clock = diary_file, clock
-        self._cancelled: Future[Answer] = Future()
+        self._cancelled: Future[ModelAnswer] = Future()
         self._cancelling = threading.Lock()
         self.tokens = 0
 
@@ -45,7 +45,7 @@ class Caller:
             if not self.is_cancelled:
                 self._cancelled.set_exception(CancelledError())
 
-    def ask(self, question: Question) -> str:
+    def ask(self, question: ModelQuestion) -> str:
         """The most that it can cost is booked first, so not even a crash overspends."""
         if self.is_cancelled:
             raise CancelledError
@@ -74,7 +74,7 @@ class Caller:
         self.diary.spend(tokens, day)
         self.save()
 
-    def _unless_cancelled(self, call: Callable[[], Answer]) -> Answer:
+    def _unless_cancelled(self, call: Callable[[], ModelAnswer]) -> ModelAnswer:
         answer = on_own_thread(call)
         wait([answer, self._cancelled], return_when=FIRST_COMPLETED)
         return (self._cancelled if self.is_cancelled else answer).result()

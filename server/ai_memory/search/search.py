@@ -6,11 +6,11 @@ from dataclasses import asdict
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
-from ai_memory.search.finding import find
+from ai_memory.search.execute import find
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.ranking import Weigher
-from ai_memory.search.semantic.service import Semantic
+from ai_memory.search.semantic.semantic import Semantic
 from ai_memory.search.snapshot import Snapshot
 from ai_memory.search.text_index import TextIndex
 from ai_memory.storage.data_folder import DataFolder
