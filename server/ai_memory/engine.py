@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Self
 
-from ai_memory.briefing.news import news
-from ai_memory.briefing.recap import recap
-from ai_memory.briefing.standing import StandingPages
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
+from ai_memory.greeting.news_of_others import news
+from ai_memory.greeting.pinned_pages import PinnedPages
+from ai_memory.greeting.recap import recap
 from ai_memory.projects.registry import Projects
 from ai_memory.recording.moved_sessions import SessionMover
 from ai_memory.recording.recording import Recording
@@ -35,7 +35,7 @@ class Engine:
         self.upkeep = Upkeep(
             folder, self.projects, self.wiki, self.search, self.recording, self.broadcast, clock
         )
-        self.standing = StandingPages(folder, self.wiki, self.upkeep)
+        self.standing = PinnedPages(folder, self.wiki, self.upkeep)
         self.upkeep.purging.on_purge(self._forget_checkouts)
         self.projects.on_move(Workstreams(folder).follow)
         # In order of their claim on the room that a handoff leaves.

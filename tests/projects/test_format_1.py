@@ -3,7 +3,7 @@
 import json
 
 from ai_memory.projects.registry import Projects
-from ai_memory.team.protocol import RemoteCheckout
+from ai_memory.team_client.protocol import RemoteCheckout
 from tests.support.checkouts import rename, url
 from tests.support.sandbox import Sandbox
 

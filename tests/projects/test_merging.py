@@ -13,8 +13,8 @@ from ai_memory.merging.plan import MergePlan, outcome_file, plan_file
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.search.query import Query
-from ai_memory.team.rights import Rights
-from ai_memory.team.roster import Roster
+from ai_memory.team_server.rights import Rights
+from ai_memory.team_server.users import Users
 from ai_memory.upkeep.aging.reading import ReadLog
 from ai_memory.upkeep.opaque_ids import page_mark, project_mark
 from ai_memory.wiki import editing, feedback
@@ -192,7 +192,7 @@ def test_what_cannot_be_done_changes_nothing(sandbox, api, engine, request_body,
 def test_nobody_gains_access_by_a_merge_and_private_pages_follow(sandbox):
     with Engine(sandbox.folder) as engine:
         write(engine, OLD.private_to("reader"), "mine.md", "Private")
-    roster = Roster(sandbox.folder)
+    roster = Users(sandbox.folder)
     for user in ("writer", "reader", "outsider"):
         roster.add_user(user)
     roster.restrict(OLD, restricted=True)
@@ -202,7 +202,7 @@ def test_nobody_gains_access_by_a_merge_and_private_pages_follow(sandbox):
     roster.grant(NEW, "outsider", "write")
     merge(sandbox)
     merge(sandbox, NEW, OTHER, is_rename=True)
-    levels = [Rights(Roster(sandbox.folder), user).level(OTHER) for user in roster.users]
+    levels = [Rights(Users(sandbox.folder), user).level(OTHER) for user in roster.users]
     assert levels == ["write", "read", None]
     assert (sandbox.folder.wiki / str(OTHER.private_to("reader")) / "mine.md").exists()
 

@@ -2,7 +2,7 @@
 
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
-from ai_memory.team.protocol import RemoteCheckout
+from ai_memory.team_client.protocol import RemoteCheckout
 from tests.support.agents import HookPlayer
 from tests.support.checkouts import rename, url
 from tests.support.sandbox import Sandbox

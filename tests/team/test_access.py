@@ -10,8 +10,8 @@ import pytest
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.projects.project import Project
 from ai_memory.storage import credentials
-from ai_memory.team.protocol import CHECKOUT_HEADER
-from ai_memory.team.rights import Rights
+from ai_memory.team_client.protocol import CHECKOUT_HEADER
+from ai_memory.team_server.rights import Rights
 from tests.support.served import client_for, routes_of, rpc
 
 SHOP = Project("default", "shop")

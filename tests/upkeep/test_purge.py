@@ -6,7 +6,7 @@ import pytest
 
 from ai_memory.engine import Engine
 from ai_memory.storage.files import TEMPORARY_PREFIX
-from ai_memory.team.audit import Audit
+from ai_memory.team_server.audit import Audit
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.tasks import Digest, digest_page
 from ai_memory.upkeep.purge import history

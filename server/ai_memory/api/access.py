@@ -8,8 +8,8 @@ from starlette.types import Scope
 
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.team.audit import Audit
-from ai_memory.team.roster import Roster
+from ai_memory.team_server.audit import Audit
+from ai_memory.team_server.users import Users
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Access:
     requests_per_second: float = 100
 
     def __post_init__(self) -> None:
-        self.roster, self.audit = Roster(self.folder), Audit(self.folder)
+        self.roster, self.audit = Users(self.folder), Audit(self.folder)
 
     def user_with(self, digest: str) -> str | None:
         """Empty for the server's own user, and None for a secret that opens nothing."""

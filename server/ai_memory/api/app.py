@@ -15,7 +15,7 @@ from ai_memory.api.access import Access
 from ai_memory.api.guard import Guard, error_response
 from ai_memory.api.relay import Relay
 from ai_memory.engine import Engine
-from ai_memory.remote.service import Remotes
+from ai_memory.team_client.servers import TeamServers
 from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import TooLargeError, UnavailableError, UserError
 
@@ -26,7 +26,7 @@ class InvalidRequestError(UserError):
 
 def create_app(engine: Engine, access: Access) -> FastAPI:
     """A route module may also have `install(app)`, to add what a router cannot hold."""
-    remotes = Remotes(engine)
+    remotes = TeamServers(engine)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -10,11 +10,11 @@ from ai_memory.api.access import Access
 from ai_memory.engine import Engine
 from ai_memory.projects.project import Place, Project
 from ai_memory.projects.routing import Routing
-from ai_memory.remote.service import Remotes
-from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
-from ai_memory.team.rights import Rights
-from ai_memory.team.screened_engine import ScreenedEngine
-from ai_memory.team.visit import Visit
+from ai_memory.team_client.protocol import CHECKOUT_HEADER, RemoteCheckout
+from ai_memory.team_client.servers import TeamServers
+from ai_memory.team_server.caller import Caller
+from ai_memory.team_server.member_engine import ScreenedEngine
+from ai_memory.team_server.rights import Rights
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.connection import SERVER_HEADER
 from ai_memory_hooks.errors import UserError
@@ -32,7 +32,7 @@ def engine_for(request: Request, place: Place | None = None) -> Engine:
         place = place_of(request, checkout, remember=request.method != "GET")
     if not place and not access.roster.users:
         return engine
-    visit = Visit(Rights(access.roster, request.state.user), access.audit, place)
+    visit = Caller(Rights(access.roster, request.state.user), access.audit, place)
     return cast(Engine, ScreenedEngine(engine, visit))
 
 
@@ -61,14 +61,14 @@ async def _access(request: Request) -> Access:
     return access
 
 
-async def _remotes(request: Request) -> Remotes:
-    remotes: Remotes = request.app.state.remotes
+async def _remotes(request: Request) -> TeamServers:
+    remotes: TeamServers = request.app.state.remotes
     return remotes
 
 
 EngineDep = Annotated[Engine, Depends(_engine)]
 AccessDep = Annotated[Access, Depends(_access)]
-RemotesDep = Annotated[Remotes, Depends(_remotes)]
+RemotesDep = Annotated[TeamServers, Depends(_remotes)]
 
 
 def checked_path(path: str) -> str:

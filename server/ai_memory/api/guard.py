@@ -13,7 +13,7 @@ from ai_memory.api.access import Access
 from ai_memory.api.binding import host_name
 from ai_memory.api.rate_limit import RateLimit
 from ai_memory.storage import credentials
-from ai_memory.team.rights import Rights
+from ai_memory.team_server.rights import Rights
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
 from ai_memory_hooks.locations import LOOPBACK_NAMES

@@ -14,8 +14,8 @@ from ai_memory.api.dependencies import routed_server
 from ai_memory.api.guard import error_response
 from ai_memory.engine import Engine
 from ai_memory.projects.routing import Routing
-from ai_memory.remote.service import Remotes
-from ai_memory.team.protocol import CHECKOUT_HEADER, RemoteCheckout
+from ai_memory.team_client.protocol import CHECKOUT_HEADER, RemoteCheckout
+from ai_memory.team_client.servers import TeamServers
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _BY_FOLDER = re.compile(r"/mcp|/api/(search|pages/.*|handoffs|sessions|web/link)")
@@ -27,7 +27,7 @@ _CATCH_UP_SECONDS = 5
 class Relay:
     """It never falls back: if that server cannot answer, neither can this one."""
 
-    def __init__(self, app: ASGIApp, engine: Engine, remotes: Remotes) -> None:
+    def __init__(self, app: ASGIApp, engine: Engine, remotes: TeamServers) -> None:
         self._app, self._engine, self._remotes = app, engine, remotes
         self._servers = Routing(engine.folder)
 

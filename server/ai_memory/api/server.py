@@ -23,7 +23,7 @@ from ai_memory_hooks import __version__
 from ai_memory_hooks.locations import ADDRESS_FILE, STARTING_FLAG
 
 
-class Server(uvicorn.Server):
+class HttpServer(uvicorn.Server):
     def __init__(
         self,
         app: FastAPI,
@@ -123,7 +123,7 @@ def run_server(
             gc.freeze()
             # A search takes the interpreter's lock many times, and by default waits 5 ms for each.
             sys.setswitchinterval(0.001)
-            Server(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()
+            HttpServer(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()
         finally:
             address_file.unlink(missing_ok=True)
     return bool(app.state.restarts)

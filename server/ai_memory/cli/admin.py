@@ -26,11 +26,11 @@ def administer(server: str | None, path: str, body: object = None, **params: obj
     if not (name := asked and servers.route(asked, str(folder.root))):
         client = Client(folder.root, token=read_token(folder))
         return client.request(method, f"/api/admin/{path}", body, params=params)
-    from ai_memory.remote.link import Link
+    from ai_memory.team_client.http import ServerHttp
 
     if params.pop("cwd", None) and not params.get("project"):
         raise UserError("A remote server does not know this folder.", remedy="Pass --project.")
     query = urlencode({key: value for key, value in params.items() if value is not None})
-    link = Link(remote := servers.get(name), servers.token(remote))
+    link = ServerHttp(remote := servers.get(name), servers.token(remote))
     content = b"" if body is None else json.dumps(body).encode()
     return link.call(method, f"/api/admin/{path}?{query}", content)

@@ -1,13 +1,13 @@
 """Who may read a merged project. Nobody gains access to a page that was closed to them."""
 
 from ai_memory.merging.plan import MergePlan
-from ai_memory.team.rights import Rights
-from ai_memory.team.roster import Level, ProjectAccess, Roster
+from ai_memory.team_server.rights import Rights
+from ai_memory.team_server.users import Level, ProjectAccess, Users
 
 _LOWEST_FIRST: tuple[Level | None, ...] = (None, "read", "write")
 
 
-def merged_access(roster: Roster, plan: MergePlan) -> ProjectAccess | None:
+def merged_access(roster: Users, plan: MergePlan) -> ProjectAccess | None:
     """Each user keeps the lower of their two levels. None if neither project has any rule."""
     projects = [plan.source] if plan.is_rename else [plan.source, plan.target]
     rules = list(filter(None, map(roster.access_to, projects)))
@@ -21,7 +21,7 @@ def merged_access(roster: Roster, plan: MergePlan) -> ProjectAccess | None:
     return ProjectAccess(restricted=any(each.restricted for each in rules), grants=grants)
 
 
-def apply_access(roster: Roster, plan: MergePlan) -> None:
+def apply_access(roster: Users, plan: MergePlan) -> None:
     """The old name keeps its rules, since git's history still has pages under it."""
     if plan.access:
         roster.restrict(plan.target, restricted=plan.access.restricted)

@@ -14,7 +14,7 @@ from ai_memory.recording.moved_sessions import all_sessions
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.team.roster import Roster
+from ai_memory.team_server.users import Users
 from ai_memory.wiki import editing
 from ai_memory.wiki.disk import WikiDisk, address_of, key_of, page_at
 from ai_memory.wiki.page import Page, version_of
@@ -55,7 +55,7 @@ def finish_merge(folder: DataFolder) -> None:
 
 
 def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
-    disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Roster(folder)
+    disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Users(folder)
     wiki = Wiki(folder, Broadcast())
     recording = Recording(folder, projects, wiki, Broadcast())
     sessions = list(all_sessions(folder, recording))
@@ -84,7 +84,7 @@ def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
 
 
 def _complete(
-    plan: MergePlan, wiki: Wiki, disk: WikiDisk, roster: Roster, sessions: list[Session]
+    plan: MergePlan, wiki: Wiki, disk: WikiDisk, roster: Users, sessions: list[Session]
 ) -> None:
     # Edits that were made while no server ran are committed under their old names.
     wiki.start()

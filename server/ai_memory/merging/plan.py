@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile
-from ai_memory.team.roster import ProjectAccess
+from ai_memory.team_server.users import ProjectAccess
 
 
 @dataclass

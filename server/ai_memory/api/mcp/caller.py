@@ -23,7 +23,7 @@ _MOST_SUGGESTED = 20
 
 
 @dataclass(frozen=True)
-class Caller:
+class ToolCaller:
     engine: Engine
     cwd: str = ""
     agent: str = ""

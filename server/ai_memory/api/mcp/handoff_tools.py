@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
@@ -20,10 +20,10 @@ Items = Annotated[list[Annotated[str, Field(max_length=1500)]], Field(max_length
 class InCheckout(InProject):
     cwd: str | None = Field(None, description="The checkout, if not the current folder.")
 
-    def located(self, caller: Caller) -> Caller:
+    def located(self, caller: ToolCaller) -> ToolCaller:
         return replace(caller, cwd=self.cwd) if self.cwd else caller
 
-    def place(self, caller: Caller, *, remember: bool = False) -> Place:
+    def place(self, caller: ToolCaller, *, remember: bool = False) -> Place:
         """A handoff belongs to a checkout, so a project named alone must have exactly one."""
         project = caller.project(self.workspace, self.project)
         if project == caller.own_project:
@@ -57,7 +57,7 @@ class Begin(InCheckout):
 
 
 @tool(Effect.WRITES)
-def memory_handoff_begin(caller: Caller, args: Begin) -> Json:
+def memory_handoff_begin(caller: ToolCaller, args: Begin) -> Json:
     """Leave unfinished work for the next agent, in your own words."""
     caller = args.located(caller)
     place = args.place(caller, remember=True)
@@ -80,7 +80,7 @@ class List(InProject):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_handoff_list(caller: Caller, args: List) -> Json:
+def memory_handoff_list(caller: ToolCaller, args: List) -> Json:
     """List the handoffs that wait for an agent. Claims none."""
     project = caller.project(args.workspace, args.project)
     found = caller.engine.recording.handoffs.find(project)[: args.limit]
@@ -92,7 +92,7 @@ class Accept(InCheckout):
 
 
 @tool(Effect.WRITES, recalls=True)
-def memory_handoff_accept(caller: Caller, args: Accept) -> Json:
+def memory_handoff_accept(caller: ToolCaller, args: Accept) -> Json:
     """Take over a handoff and read it. No other agent gets it afterwards."""
     caller = args.located(caller)
     handoffs = caller.engine.recording.handoffs
@@ -113,14 +113,14 @@ class Cancel(InProject):
 
 
 @tool(Effect.REMOVES)
-def memory_handoff_cancel(caller: Caller, args: Cancel) -> Json:
+def memory_handoff_cancel(caller: ToolCaller, args: Cancel) -> Json:
     """Close a handoff that nobody should continue. Its session's page stays."""
     named = _named(caller, args, args.handoff_id)
     handoff = caller.engine.recording.handoffs.change(named.id, Change.DISMISS)
     return {"scope": handoff.project.scope, "handoff_id": handoff.id, "state": handoff.state}
 
 
-def _named(caller: Caller, args: InProject, handoff_id: str) -> Handoff:
+def _named(caller: ToolCaller, args: InProject, handoff_id: str) -> Handoff:
     project = caller.project(args.workspace, args.project)
     handoff = caller.engine.recording.handoffs.get(handoff_id)
     if handoff.project != project:

@@ -20,7 +20,7 @@ from ai_memory.api.mcp import (
     upkeep_tools,
     writing_tools,
 )
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.schema import plain_schema
 from ai_memory.api.mcp.tool import Effect, Tool
 from ai_memory_hooks import __version__
@@ -68,7 +68,7 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
         raise MCPError(types.INVALID_PARAMS, f"No tool is named {params.name[:80]!r}. Use {known}.")
     assert context.request is not None
     try:
-        caller = await run_in_threadpool(Caller.of, context.request, context.meta or {})
+        caller = await run_in_threadpool(ToolCaller.of, context.request, context.meta or {})
     except UserError as error:
         raise MCPError(types.INVALID_PARAMS, str(error)) from error
     answer, failed = await run_in_threadpool(tool.call, caller, params.arguments or {})

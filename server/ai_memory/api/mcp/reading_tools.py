@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.tool import Arguments, Effect, InProject, InScope, also, tool
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import GLOBAL
@@ -52,7 +52,7 @@ class Search(InProject):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_query(caller: Caller, args: Search) -> Json:
+def memory_query(caller: ToolCaller, args: Search) -> Json:
     """Search earlier sessions, decisions and gotchas, by a question, identifier or error text."""
     projects = [caller.project(each.workspace, each.project) for each in args.scopes]
     scope: object = [project.scope for project in projects]
@@ -93,7 +93,7 @@ class Recent(InProject):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_recent(caller: Caller, args: Recent) -> Json:
+def memory_recent(caller: ToolCaller, args: Recent) -> Json:
     """List the pages that changed last."""
     project = caller.project(args.workspace, args.project)
     caller.engine.recording.catch_up()
@@ -121,7 +121,7 @@ class ReadPage(InScope):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_read_page(caller: Caller, args: ReadPage) -> Json:
+def memory_read_page(caller: ToolCaller, args: ReadPage) -> Json:
     """Read one page."""
     caller.engine.recording.catch_up()
     page = _chosen_page(caller, args)
@@ -149,7 +149,7 @@ def memory_read_page(caller: Caller, args: ReadPage) -> Json:
     return answer
 
 
-def _chosen_page(caller: Caller, args: ReadPage) -> Page:
+def _chosen_page(caller: ToolCaller, args: ReadPage) -> Page:
     wiki, project = caller.engine.wiki, args.target(caller)
     if args.path:
         # A search also finds the pages for all projects, so their paths must work here.

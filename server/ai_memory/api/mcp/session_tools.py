@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from ai_memory.api.counts import counts
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.handoff_tools import brief_handoff
 from ai_memory.api.mcp.reading_tools import outline
 from ai_memory.api.mcp.tool import Effect, InProject, tool
@@ -22,7 +22,7 @@ _STANDING_CHARS = 600
 
 
 @tool(Effect.READS)
-def memory_status(caller: Caller, args: InProject) -> Json:
+def memory_status(caller: ToolCaller, args: InProject) -> Json:
     """Name the current project, and count its pages, sessions and observations."""
     project = caller.project(args.workspace, args.project)
     caller.engine.recording.catch_up()
@@ -42,7 +42,7 @@ class Briefing(InProject):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_briefing(caller: Caller, args: Briefing) -> Json:
+def memory_briefing(caller: ToolCaller, args: Briefing) -> Json:
     """An overview: rules, pinned and recent pages, recent sessions and waiting handoffs."""
     engine, project = caller.engine, caller.project(args.workspace, args.project)
     engine.recording.catch_up()
@@ -76,7 +76,7 @@ class Observations(InProject):
 
 
 @tool(Effect.READS, recalls=True)
-def memory_read_session_observations(caller: Caller, args: Observations) -> Json:
+def memory_read_session_observations(caller: ToolCaller, args: Observations) -> Json:
     """Read one session's prompts, commands and edits, in order."""
     session = _chosen_session(caller, args)
     words = args.query.casefold().split()
@@ -100,7 +100,7 @@ def memory_read_session_observations(caller: Caller, args: Observations) -> Json
     }
 
 
-def _chosen_session(caller: Caller, args: Observations) -> Session:
+def _chosen_session(caller: ToolCaller, args: Observations) -> Session:
     recording, project = caller.engine.recording, caller.project(args.workspace, args.project)
     if args.session_id:
         return recording.session(args.session_id, project)

@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticUseDefault
 
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.wiki.writing import StaleVersionError
@@ -81,7 +81,7 @@ class InProject(Arguments):
 class InScope(InProject):
     scope: Literal["project", "global"] = Field("project", description="global: for all projects.")
 
-    def target(self, caller: Caller, *, create: bool = False) -> Project:
+    def target(self, caller: ToolCaller, *, create: bool = False) -> Project:
         if self.scope == "global":
             return GLOBAL
         return caller.project(self.workspace, self.project, create=create)
@@ -99,9 +99,9 @@ class Tool:
     arguments: type[Arguments]
     effect: Effect
     recalls: bool
-    run: Callable[[Caller, Any], Json]
+    run: Callable[[ToolCaller, Any], Json]
 
-    def call(self, caller: Caller, given: Mapping[str, Any]) -> tuple[Json, bool]:
+    def call(self, caller: ToolCaller, given: Mapping[str, Any]) -> tuple[Json, bool]:
         """The answer, and whether it is a failure, which the model is shown so it can mend it."""
         try:
             arguments = self._checked(given)

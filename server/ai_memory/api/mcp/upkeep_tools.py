@@ -1,6 +1,6 @@
 """Tools that check pages. Purging is not among them: it takes a person."""
 
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
 
@@ -8,7 +8,7 @@ _MOST_LISTED = 30
 
 
 @tool(Effect.READS, recalls=True)
-def memory_lint(caller: Caller, args: InProject) -> Json:
+def memory_lint(caller: ToolCaller, args: InProject) -> Json:
     """List contradictions, duplicates, stale pages and broken links."""
     project = caller.project(args.workspace, args.project)
     findings = caller.engine.upkeep.lint(project)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator
 
-from ai_memory.api.mcp.caller import Caller
+from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.tool import Arguments, Effect, InScope, also, tool
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import Project
@@ -91,7 +91,7 @@ class WritePage(InScope, PageText):
 
 
 @tool(Effect.WRITES)
-def memory_write_page(caller: Caller, args: WritePage) -> Json:
+def memory_write_page(caller: ToolCaller, args: WritePage) -> Json:
     """Save a decision, gotcha or procedure for later sessions. Replaces the page's body."""
     draft = args.draft(args.target(caller, create=True))
     return _written(caller.engine.wiki.write_many([draft], author=caller.author)[0])
@@ -105,7 +105,7 @@ class WritePages(InScope):
 
 
 @tool(Effect.WRITES)
-def memory_write_pages_batch(caller: Caller, args: WritePages) -> Json:
+def memory_write_pages_batch(caller: ToolCaller, args: WritePages) -> Json:
     """Save several pages: all of them or none."""
     drafts = []
     for page in args.pages:
@@ -132,7 +132,7 @@ class PatchPage(OnePage):
 
 
 @tool(Effect.WRITES)
-def memory_patch_page(caller: Caller, args: PatchPage) -> Json:
+def memory_patch_page(caller: ToolCaller, args: PatchPage) -> Json:
     """Change part of a page and keep the rest."""
     page = caller.engine.wiki.patch(
         args.target(caller),
@@ -149,7 +149,7 @@ class DeletePage(OnePage):
 
 
 @tool(Effect.REMOVES)
-def memory_delete_page(caller: Caller, args: DeletePage) -> Json:
+def memory_delete_page(caller: ToolCaller, args: DeletePage) -> Json:
     """Delete a page. memory_restore_page can bring it back."""
     page = caller.engine.wiki.delete(
         args.target(caller), args.path, author=caller.author, expected_version=args.expected_page_id
@@ -163,7 +163,7 @@ class RestorePage(OnePage):
 
 
 @tool(Effect.WRITES)
-def memory_restore_page(caller: Caller, args: RestorePage) -> Json:
+def memory_restore_page(caller: ToolCaller, args: RestorePage) -> Json:
     """List a page's revisions, or with rev, restore one."""
     wiki, project = caller.engine.wiki, args.target(caller)
     if args.rev:
@@ -181,7 +181,7 @@ class Feedback(OnePage):
 
 
 @tool(Effect.WRITES)
-def memory_feedback(caller: Caller, args: Feedback) -> Json:
+def memory_feedback(caller: ToolCaller, args: Feedback) -> Json:
     """Say whether a page helped, or is stale or wrong. Later readers see such doubts."""
     wiki, project = caller.engine.wiki, args.target(caller)
     page = wiki.read(project, wiki.spelling(project, args.path))
@@ -190,7 +190,7 @@ def memory_feedback(caller: Caller, args: Feedback) -> Json:
 
 
 @tool(Effect.READS)
-def memory_resolve_write_target(caller: Caller, args: InScope) -> Json:
+def memory_resolve_write_target(caller: ToolCaller, args: InScope) -> Json:
     """Name the project that a write with these arguments would go to."""
     return args.target(caller).scope
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query
 
 from ai_memory.api.dependencies import AccessDep, OptionalProjectDep, ProjectDep
 from ai_memory.common.json_object import Json
-from ai_memory.team.roster import Level, ProjectAccess
+from ai_memory.team_server.users import Level, ProjectAccess
 
 router = APIRouter(prefix="/api/admin")
 

@@ -10,8 +10,8 @@ from fastapi.responses import StreamingResponse
 from ai_memory.api.access import Access
 from ai_memory.api.dependencies import AccessDep
 from ai_memory.common.broadcast import Message
-from ai_memory.team.protocol import HEARTBEAT_SECONDS
-from ai_memory.team.rights import Rights
+from ai_memory.team_client.protocol import HEARTBEAT_SECONDS
+from ai_memory.team_server.rights import Rights
 
 router = APIRouter()
 

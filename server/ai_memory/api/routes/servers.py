@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from ai_memory.api.dependencies import EngineDep, RemotesDep
 from ai_memory.common.json_object import Json
 from ai_memory.projects.routing import Routing, TeamServer
-from ai_memory.remote.joining import join
+from ai_memory.team_client.joining import join
 
 router = APIRouter(prefix="/api/servers")
 

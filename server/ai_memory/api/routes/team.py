@@ -10,9 +10,9 @@ from ai_memory.api.dependencies import engine_for, place_of
 from ai_memory.common.json_object import Json
 from ai_memory.sessions.events import Header
 from ai_memory.storage import credentials
-from ai_memory.team.audit import ROOT
-from ai_memory.team.protocol import Batch, GreetingRequest, SessionName
-from ai_memory.team.rights import Rights
+from ai_memory.team_client.protocol import Batch, GreetingRequest, SessionName
+from ai_memory.team_server.audit import ROOT
+from ai_memory.team_server.rights import Rights
 from ai_memory.wiki.page import Page
 from ai_memory_hooks.capture.spool import Spool
 

@@ -10,7 +10,7 @@ from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, prepared_
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
 from ai_memory.projects.routing import Routing, TeamServer
-from ai_memory.remote.joining import join
+from ai_memory.team_client.joining import join
 from ai_memory_hooks.errors import UnavailableError
 
 PANEL = Panel.TEAM

@@ -13,7 +13,7 @@ _TRY_SECONDS = 5
 
 
 def join(servers: Routing, server: TeamServer, key: str) -> Json:
-    from ai_memory.remote.link import Link
+    from ai_memory.team_client.http import ServerHttp
 
     if not key or not key.isascii() or not key.isprintable():
         raise UserError("That is not a key.", remedy="Paste the one that `user add` printed.")
@@ -23,7 +23,7 @@ def join(servers: Routing, server: TeamServer, key: str) -> Json:
     address = urlsplit(server.url)
     if address.scheme == "http" and address.hostname not in LOOPBACK_NAMES:
         warnings.append("Without https, your key and your work cross the network in the clear.")
-    link = Link(server, key)
+    link = ServerHttp(server, key)
     try:
         user = link.call("GET", "/api/team/me", timeout=_TRY_SECONDS)["user"]
     except UnavailableError as error:

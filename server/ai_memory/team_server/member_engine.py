@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ai_memory.briefing.standing import StandingPages
 from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
+from ai_memory.greeting.pinned_pages import PinnedPages
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
 from ai_memory.projects.registry import Projects
 from ai_memory.sessions.session import Session
-from ai_memory.team.screened_memory import ScreenedMemory
-from ai_memory.team.screened_wiki import ScreenedSearch, ScreenedWiki
-from ai_memory.team.visit import Screen, Visit
+from ai_memory.team_server.caller import Caller, Screen
+from ai_memory.team_server.member_sessions import ScreenedMemory
+from ai_memory.team_server.member_wiki import ScreenedSearch, ScreenedWiki
 from ai_memory.upkeep.review.findings import Finding
 from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.page import Page
@@ -22,7 +22,7 @@ _STAND_IN = "/projects/"
 
 
 class ScreenedEngine(Screen[Engine]):
-    def __init__(self, inner: Engine, visit: Visit) -> None:
+    def __init__(self, inner: Engine, visit: Caller) -> None:
         super().__init__(inner, visit)
         self.folder, self.clock = inner.folder, inner.clock
         self.wiki = ScreenedWiki(inner.wiki, visit)
@@ -58,7 +58,7 @@ class ScreenedUpkeep(Screen[Upkeep]):
         self._inner.note_read(page, self._visit.user or reader)
 
 
-class ScreenedStanding(Screen[StandingPages]):
+class ScreenedStanding(Screen[PinnedPages]):
     def of(self, projects: Iterable[Project]) -> list[Page]:
         pages = self._inner.of(self._visit.reach(projects))
         return [page for page in pages if self._rights.sees_page(page.project, page.path)]
@@ -70,7 +70,7 @@ class ScreenedStanding(Screen[StandingPages]):
 class ScreenedProjects(Screen[Projects]):
     """A remote caller's folders are never looked for on this disk."""
 
-    def __init__(self, inner: Projects, visit: Visit, engine: ScreenedEngine) -> None:
+    def __init__(self, inner: Projects, visit: Caller, engine: ScreenedEngine) -> None:
         super().__init__(inner, visit)
         self._engine = engine
 

@@ -11,11 +11,11 @@ import httpx
 from ai_memory.client import error_in
 from ai_memory.common.broadcast import Message
 from ai_memory.projects.routing import TeamServer
-from ai_memory.team.protocol import HEARTBEAT_SECONDS
+from ai_memory.team_client.protocol import HEARTBEAT_SECONDS
 from ai_memory_hooks.errors import UnavailableError
 
 
-class Link:
+class ServerHttp:
     def __init__(self, server: TeamServer, token: str) -> None:
         self.server = server
         with self._reaching():

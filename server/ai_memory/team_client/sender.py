@@ -6,11 +6,11 @@ import time
 
 from ai_memory.projects.registry import Projects
 from ai_memory.recording.recording import Recording
-from ai_memory.remote.link import Link
-from ai_memory.remote.outbox import Cursor, Outbox
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
-from ai_memory.team.protocol import MAX_BATCH_EVENTS, Batch, Forwarded, RemoteCheckout
+from ai_memory.team_client.http import ServerHttp
+from ai_memory.team_client.outbox import Cursor, Outbox
+from ai_memory.team_client.protocol import MAX_BATCH_EVENTS, Batch, Forwarded, RemoteCheckout
 from ai_memory_hooks.capture.greeting import wait_budget
 from ai_memory_hooks.capture.spool import Spool
 
@@ -41,13 +41,13 @@ class Sender:
     def checkout(self, session: Session) -> RemoteCheckout:
         return RemoteCheckout.of(self._projects, self._outbox.machine, session)
 
-    def send(self, link: Link, session: Session, deadline: float) -> None:
+    def send(self, link: ServerHttp, session: Session, deadline: float) -> None:
         """Until all is acknowledged, or the deadline on the monotonic clock has passed."""
         with self._locks.setdefault(session.key, threading.Lock()):
             while time.monotonic() < deadline and self._send_batch(link, session):
                 continue
 
-    def _send_batch(self, link: Link, session: Session) -> bool:
+    def _send_batch(self, link: ServerHttp, session: Session) -> bool:
         cursor = self._outbox.cursor(session.key)
         read = self._recording.read_on(session.key, cursor.offset, MAX_BATCH_EVENTS)
         read = read[:1] + [each for each in read[1:] if each[1] - cursor.offset <= _MAX_BATCH_BYTES]

@@ -1,7 +1,7 @@
 """What others did since a session last worked: in its checkout, or in its workstream."""
 
-from ai_memory.briefing.recap import where_to_read
 from ai_memory.common.text import count, size
+from ai_memory.greeting.recap import where_to_read
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.text import describe, describe_finished

@@ -47,7 +47,7 @@ class _Stored(BaseModel):
     projects: dict[str, ProjectAccess] = {}
 
 
-class Roster:
+class Users:
     def __init__(self, folder: DataFolder) -> None:
         remedy = "Without it nobody's access is known. Correct it, or restore it from a backup."
         self._file = JsonFile(folder.roster, TypeAdapter(_Stored), if_missing="{}", remedy=remedy)

@@ -25,7 +25,7 @@ _LOOKING_SECONDS = 1.0
 Updater = Callable[[list[Page], str], list[Page]]
 
 
-class StandingPages:
+class PinnedPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
 
     def __init__(self, folder: DataFolder, wiki: Wiki, upkeep: Upkeep) -> None:

@@ -11,29 +11,29 @@ from ai_memory.common.json_object import Json
 from ai_memory.engine import Engine
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.claiming import Greeting
-from ai_memory.remote.outbox import Outbox
 from ai_memory.sessions import events
 from ai_memory.sessions.git_state import read_git_state
 from ai_memory.sessions.session import Session
-from ai_memory.team.protocol import GreetingRequest
+from ai_memory.team_client.outbox import Outbox
+from ai_memory.team_client.protocol import GreetingRequest
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool
 from ai_memory_hooks.errors import UnavailableError, UserError
 
 if TYPE_CHECKING:
-    from ai_memory.remote.line import Line
-    from ai_memory.remote.sender import Sender
+    from ai_memory.team_client.sender import Sender
+    from ai_memory.team_client.sync import ServerSync
 
 _MID_TURN = (events.Command, events.Edit, events.ToolUse, events.Plan, events.Said)
 # The hook must hear that we gave up before it gives up itself.
 _SHARE_OF_BUDGET = 0.8
 
 
-class Remotes:
+class TeamServers:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._servers = Routing(engine.folder)
-        self._lines: dict[str, Line] = {}
+        self._lines: dict[str, ServerSync] = {}
         self._lock = threading.Lock()
         self._is_closed = False
         self._workers = ThreadPoolExecutor(thread_name_prefix="remote")
@@ -60,18 +60,18 @@ class Remotes:
             line.close()
         self.lines()
 
-    def lines(self) -> list["Line"]:
+    def lines(self) -> list["ServerSync"]:
         """One for each known server, and for each unknown one that events wait for."""
         routed = [s for s in self._engine.recording.sessions() if s.server]
         names = {session.server for session in routed if self.outbox.is_behind(session)}
         return [self.line(name) for name in sorted(names | {s.name for s in self._servers.all()})]
 
-    def line(self, name: str) -> "Line":
-        from ai_memory.remote.line import Line
+    def line(self, name: str) -> "ServerSync":
+        from ai_memory.team_client.sync import ServerSync
 
         with self._lock:
             if name not in self._lines:
-                self._lines[name] = Line(name, self._engine, self.outbox, self._sender)
+                self._lines[name] = ServerSync(name, self._engine, self.outbox, self._sender)
                 if not self._is_closed:
                     self._lines[name].start()
             return self._lines[name]
@@ -85,7 +85,7 @@ class Remotes:
         return [view for line in list(self._lines.values()) for view in line.handoffs.values()]
 
     def drain(self) -> None:
-        from ai_memory.remote.sender import pass_seconds
+        from ai_memory.team_client.sender import pass_seconds
 
         for line in self.lines():
             line.send(pass_seconds())
@@ -121,7 +121,7 @@ class Remotes:
 
     @cached_property
     def _sender(self) -> "Sender":
-        from ai_memory.remote.sender import Sender
+        from ai_memory.team_client.sender import Sender
 
         engine = self._engine
         return Sender(
@@ -130,7 +130,7 @@ class Remotes:
 
     def _note(self, session: Session, event: events.Event) -> None:
         if session.server and not self._is_closed:
-            from ai_memory.remote.sender import threshold
+            from ai_memory.team_client.sender import threshold
 
             if not isinstance(event, _MID_TURN) or self.outbox.backlog(session) >= threshold():
                 self.line(session.server).send_soon()

@@ -12,7 +12,7 @@ from ai_memory.recording.recording import Recording, one_named
 from ai_memory.sessions.events import EVERYONE, Change, Event, GitState, Header, Owner
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
-from ai_memory.team.visit import Screen, Visit
+from ai_memory.team_server.caller import Caller, Screen
 from ai_memory_hooks.errors import ConflictError, ForbiddenError, UserError
 
 
@@ -86,7 +86,7 @@ class ScreenedHandoffs(Screen[HandoffActions]):
 
 
 class ScreenedMemory(Screen[Recording]):
-    def __init__(self, inner: Recording, visit: Visit) -> None:
+    def __init__(self, inner: Recording, visit: Caller) -> None:
         super().__init__(inner, visit)
         self.handoffs = ScreenedHandoffs(inner.handoffs, visit)
 

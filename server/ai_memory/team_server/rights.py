@@ -9,7 +9,7 @@ from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import GLOBAL, PRIVATE_MARK, Project
 from ai_memory.sessions.events import EVERYONE
 from ai_memory.sessions.session import Session
-from ai_memory.team.roster import Level, Roster
+from ai_memory.team_server.users import Level, Users
 from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
 from ai_memory_hooks.errors import ForbiddenError
 
@@ -24,7 +24,7 @@ _ADMIN_ROUTES = "/api/admin/"
 
 @dataclass(frozen=True)
 class Rights:
-    roster: Roster
+    roster: Users
     user: str = ""  # Empty for the server's own user, who may do anything.
 
     def check_route(self, path: str, *, has_token: bool) -> None:

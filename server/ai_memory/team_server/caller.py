@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ai_memory.projects.project import GLOBAL, Place, Project
-from ai_memory.team.audit import Audit
-from ai_memory.team.rights import Rights, only_for_root
+from ai_memory.team_server.audit import Audit
+from ai_memory.team_server.rights import Rights, only_for_root
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Visit:
+class Caller:
     rights: Rights
     audit: Audit
     # The checkout on the caller's own machine, if that machine's server named it.
@@ -46,7 +46,7 @@ class Visit:
 class Screen(Generic[T]):
     """Stands before a part of the engine. What it does not itself offer, a member is refused."""
 
-    def __init__(self, inner: T, visit: Visit) -> None:
+    def __init__(self, inner: T, visit: Caller) -> None:
         self._inner, self._visit, self._rights = inner, visit, visit.rights
 
     def __getattr__(self, name: str) -> Any:

@@ -10,8 +10,8 @@ from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.search import Search
-from ai_memory.team.rights import only_for_root
-from ai_memory.team.visit import Screen, Visit
+from ai_memory.team_server.caller import Caller, Screen
+from ai_memory.team_server.rights import only_for_root
 from ai_memory.wiki.feedback import Signal
 from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import Page
@@ -129,7 +129,7 @@ class ScreenedWiki(Screen[Wiki]):
 
 
 class ScreenedSearch(Screen[Search]):
-    def __init__(self, inner: Search, visit: Visit, wiki: ScreenedWiki) -> None:
+    def __init__(self, inner: Search, visit: Caller, wiki: ScreenedWiki) -> None:
         super().__init__(inner, visit)
         self._wiki = wiki
 

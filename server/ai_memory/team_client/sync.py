@@ -7,11 +7,11 @@ from ai_memory.common.json_object import Json
 from ai_memory.common.threads import DelayedJob
 from ai_memory.engine import Engine
 from ai_memory.projects.routing import Routing
-from ai_memory.remote.link import Link
-from ai_memory.remote.outbox import Outbox
-from ai_memory.remote.sender import Sender, pass_seconds
 from ai_memory.sessions.session import Session
-from ai_memory.team.audit import ROOT
+from ai_memory.team_client.http import ServerHttp
+from ai_memory.team_client.outbox import Outbox
+from ai_memory.team_client.sender import Sender, pass_seconds
+from ai_memory.team_server.audit import ROOT
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
 
 _FIRST_RETRY_SECONDS = 1.0
@@ -19,12 +19,12 @@ _LONGEST_RETRY_SECONDS = 60.0
 _HANDOFFS_KEPT = 200
 
 
-class Line:
+class ServerSync:
     def __init__(self, name: str, engine: Engine, outbox: Outbox, sender: Sender) -> None:
         self.name = name
         self.handoffs: dict[str, Json] = {}
         self._engine, self._outbox, self._sender = engine, outbox, sender
-        self._link: Link | None = None
+        self._link: ServerHttp | None = None
         self._linking = threading.Lock()
         self._user: str | None = None
         self._is_connected = False
@@ -42,12 +42,12 @@ class Line:
         self._closed.set()
         self._job.stop()
 
-    def link(self) -> Link:
+    def link(self) -> ServerHttp:
         with self._linking:
             if not self._link:
                 servers = Routing(self._engine.folder)
                 server = servers.get(self.name)
-                self._link = Link(server, servers.token(server))
+                self._link = ServerHttp(server, servers.token(server))
             return self._link
 
     def send_soon(self) -> None:
