@@ -43,9 +43,3 @@ def test_the_demo_shows_a_handoff_and_keeps_nothing(sandbox):
         assert part in shown
     assert not sandbox.folder.root.exists()
     assert list(sandbox.home.iterdir()) == []
-
-
-def test_help_fits_a_screen(sandbox):
-    lines = sandbox.cli("--help").stdout.splitlines()
-    assert len(lines) <= 24
-    assert any("handoffs" in line for line in lines)

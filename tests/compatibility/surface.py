@@ -13,7 +13,7 @@ from fastapi import FastAPI
 from ai_memory.api import routes
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.api.mcp.schema import plain_schema
-from ai_memory.cli import commands
+from ai_memory.cli import root
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 
@@ -46,9 +46,10 @@ def route_lines():
 
 def surface():
     lines = set(route_lines())
-    for name, module in modules_of(commands):
-        command = typer.main.get_command(module.app)
-        lines.update(command_lines(name.rstrip("_").replace("_", "-"), command))
+    program = typer.main.get_command(root.app)
+    context = typer.Context(program)
+    for name in program.list_commands(context):
+        lines.update(command_lines(name, program.get_command(context, name)))
     for name, tool in TOOLS.items():
         parameters = plain_schema(tool.arguments).get("properties", {})
         lines.update([f"tool {name}", *(f"tool {name} {each}" for each in parameters)])

@@ -21,9 +21,11 @@ ServerOption = Annotated[
 
 def administer(server: str | None, path: str, body: object = None, **params: object) -> Any:
     folder = prepared_folder()
-    method, servers = "GET" if body is None else "POST", Routing(folder)
+    method = "GET" if body is None else "POST"
+    servers = Routing(folder)
     asked = server or os.environ.get(SERVER_VARIABLE)
-    if not (name := asked and servers.route(asked, str(folder.root))):
+    name = servers.route(asked, str(folder.root)) if asked else None
+    if not name:
         client = Client(folder.root, token=read_token(folder))
         return client.request(method, f"/api/admin/{path}", body, params=params)
     from ai_memory.team_client.http import ServerHttp
@@ -31,6 +33,7 @@ def administer(server: str | None, path: str, body: object = None, **params: obj
     if params.pop("cwd", None) and not params.get("project"):
         raise UserError("A remote server does not know this folder.", remedy="Pass --project.")
     query = urlencode({key: value for key, value in params.items() if value is not None})
-    link = ServerHttp(remote := servers.get(name), servers.token(remote))
+    remote = servers.get(name)
+    link = ServerHttp(remote, servers.token(remote))
     content = b"" if body is None else json.dumps(body).encode()
     return link.call(method, f"/api/admin/{path}?{query}", content)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -11,20 +10,6 @@ import typer
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
 from ai_memory.storage.data_folder import DataFolder
-
-
-class Panel(StrEnum):
-    """The groups of `--help`, in order."""
-
-    START = "Get started"
-    WORK = "Continue work"
-    WIKI = "Wiki"
-    PRIVACY = "Privacy"
-    UPKEEP = "Upkeep"
-    TEAM = "Teams"
-    SERVER = "Server"
-    AGENTS = "Agents"
-
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkspaceOption = Annotated[
@@ -75,4 +60,7 @@ def say(text: str = "") -> None:
 
 
 def report(as_json: bool, value: object, text: str) -> None:
-    print_json(value) if as_json else say(text)
+    if as_json:
+        print_json(value)
+    else:
+        say(text)

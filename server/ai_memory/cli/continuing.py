@@ -29,8 +29,9 @@ def go_on(
 
 def row(view: Json) -> str:
     when = datetime.fromisoformat(view["last_at"]).astimezone()
-    state = " (running)" * view["running"]
-    return (
-        f"{when:%b %d %H:%M}  {view['project']} / {view['name']}  {view['agent_name']}{state}"
-        f"{view['title'] and ': '}{view['title']}"
-    )
+    line = f"{when:%b %d %H:%M}  {view['project']} / {view['name']}  {view['agent_name']}"
+    if view["running"]:
+        line += " (running)"
+    if view["title"]:
+        line += f": {view['title']}"
+    return line

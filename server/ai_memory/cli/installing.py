@@ -75,7 +75,10 @@ def plan_one_part(
 
 def try_new_hooks(plan: Plan) -> list[Finding]:
     """Run each hook of an applied plan once."""
-    forms = {site.agent: c.form for site, c in plan.sites.items() if c and site.kind == "hooks"}
+    forms = {}
+    for site, choices in plan.sites.items():
+        if choices and site.kind == "hooks":
+            forms[site.agent] = choices.form
     if any(form.is_script for form in forms.values()):
         plan.note("A script needs its server. Once that runs, check it with `ai-memory doctor`.")
     native = [find_agent(agent_id) for agent_id, form in forms.items() if not form.is_script]
@@ -107,7 +110,12 @@ def plan_view(plan: Plan) -> Json:
 
 def show_files(plan: Plan) -> None:
     for change in plan.changes:
-        verb = "create" if change.before is None else "delete" if change.after is None else "edit"
+        if change.before is None:
+            verb = "create"
+        elif change.after is None:
+            verb = "delete"
+        else:
+            verb = "edit"
         say(f"  {verb:<6} {places.shown(change.path)}")
     if not plan.changes and not plan.problems:
         say("No file needs to change.")
@@ -120,7 +128,8 @@ def show_notes(plan: Plan) -> None:
 
 def show_findings(findings: list[Finding]) -> None:
     for finding in findings:
-        say(f"{'!! ' if finding.remedy else 'ok '} {finding.subject}: {finding.message}")
+        mark = "!!" if finding.remedy else "ok"
+        say(f"{mark}  {finding.subject}: {finding.message}")
         if finding.remedy:
             say(f"    {finding.remedy}")
 

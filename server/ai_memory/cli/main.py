@@ -1,5 +1,6 @@
 """The `ai-memory` program."""
 
+import gc
 import sys
 
 
@@ -7,10 +8,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     # These two run inside agents, where Typer is too slow and its exit code 2 does harm.
     position = _command_position(arguments)
-    command, others = (
-        arguments[position : position + 1],
-        arguments[:position] + arguments[position + 1 :],
-    )
+    command = arguments[position : position + 1]
+    others = arguments[:position] + arguments[position + 1 :]
     if command == ["hook"] and "--help" not in others:
         from ai_memory_hooks import hook
 
@@ -19,8 +18,14 @@ def main() -> None:
         from ai_memory_hooks import bridge
 
         sys.exit(bridge.main(others))
+
+    # What imports make lives until the exit. Searching it for garbage, on the way in and again on
+    # the way out, is a good part of a short command's time.
+    gc.disable()
     from ai_memory.cli.root import run
 
+    gc.freeze()
+    gc.enable()
     run(arguments)
 
 

@@ -4,14 +4,15 @@ import importlib
 import io
 import os
 import sys
+from collections.abc import Mapping
+from functools import cache
 from itertools import islice
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from ai_memory.cli import commands
-from ai_memory.cli.common import Panel
+from ai_memory.cli.command_table import GROUPS, MODULE_OF
 from ai_memory.cli.options import options_with_values
 from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import UserError
@@ -19,47 +20,30 @@ from ai_memory_hooks.errors import UserError
 
 class _LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        import pkgutil
-
-        modules = (found.name for found in pkgutil.iter_modules(commands.__path__))
-        names = [name.rstrip("_").replace("_", "-") for name in modules]
-        return sorted(names, key=lambda name: (list(Panel).index(_module(name).PANEL), name))
+        return list(MODULE_OF)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if not (module := _module(cmd_name)):
+        if cmd_name not in MODULE_OF:
             return None
-        command = typer.main.get_command(module.app)
-        command.name = cmd_name
-        command.params = [p for p in command.params if "completion" not in (p.name or "")]
-        return command
+        return _commands_in(MODULE_OF[cmd_name])[cmd_name]
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        """A line per group of commands, so that all of them fit one screen."""
-        formatter.write(f"Usage: ai-memory [--data-dir DIR] COMMAND [--help]\n\n{self.help}\n\n")
-        names = self.list_commands(ctx)
-        rows = [
-            (panel.value, ", ".join(n for n in names if panel == _module(n).PANEL))
-            for panel in Panel
-        ]
-        with formatter.indentation():
-            formatter.write_dl([row for row in rows if row[1]])
-        formatter.write("\nNew here? `ai-memory demo` shows the point in ten seconds.\n")
+        formatter.write(f"Usage: ai-memory [--data-dir DIR] COMMAND [ARGS]...\n\n{self.help}\n")
+        width = max(map(len, MODULE_OF))
+        for group, rows in GROUPS.items():
+            formatter.write(f"\n{group}:\n")
+            for command, _, summary in rows:
+                formatter.write(f"  {command:<{width}}  {summary}\n")
+        formatter.write(
+            "\n`ai-memory COMMAND --help` explains a command. `--version` prints the version.\n"
+            "New here? Try `ai-memory demo`, then `ai-memory setup`.\n"
+        )
 
 
-def _module(command: str) -> Any:
-    """A command that is a keyword, such as `import`, has a module that ends in `_`."""
-    import keyword
-
-    name = command.replace("-", "_")
-    full_name = f"{commands.__name__}.{name}{'_' * keyword.iskeyword(name)}"
-    if not name.isidentifier() or name.startswith("_"):
-        return None
-    try:
-        return importlib.import_module(full_name)
-    except ModuleNotFoundError as error:
-        if error.name != full_name:
-            raise
-        return None
+@cache
+def _commands_in(module_name: str) -> Mapping[str, Any]:
+    module = importlib.import_module(f"ai_memory.cli.commands.{module_name}")
+    return typer.main.get_group(module.app).commands
 
 
 app = typer.Typer(
@@ -81,7 +65,7 @@ def _show_version(wanted: bool) -> None:
 def root(
     version: Annotated[bool, typer.Option("--version", callback=_show_version)] = False,
 ) -> None:
-    """Long-term memory for coding agents: stop one mid-task, open another, and it continues."""
+    """Long-term memory for coding agents: stop one mid-task, and the next continues."""
 
 
 def run(arguments: list[str]) -> None:

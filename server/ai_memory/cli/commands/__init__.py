@@ -1,1 +1,1 @@
-"""One module per command or group, with `app` and `PANEL`. Only the one called is imported."""
+"""A module per topic, each with a Typer `app`. `command_table` says which holds a command."""

@@ -1,3 +1,5 @@
+"""Lets a model merge cold pages and distill sessions."""
+
 import sys
 from enum import StrEnum
 from typing import Annotated
@@ -7,7 +9,6 @@ import typer
 from ai_memory.cli.common import (
     EverywhereFlag,
     JsonFlag,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
@@ -19,8 +20,7 @@ from ai_memory.cli.common import (
 from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
-PANEL = Panel.UPKEEP
-app = typer.Typer(no_args_is_help=True, help="Let a model merge cold pages. Off by default.")
+app = typer.Typer()
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be sent; call nothing.")]
 
@@ -30,8 +30,12 @@ class Provider(StrEnum):
     OPENAI = "openai"
 
 
-@app.command()
-def setup(
+dream_app = typer.Typer(no_args_is_help=True, help="Let a model merge cold pages. Off by default.")
+app.add_typer(dream_app, name="dream")
+
+
+@dream_app.command("setup")
+def dream_setup(
     model: Annotated[str, typer.Option(help="The provider's name for it.")],
     provider: Annotated[
         Provider, typer.Option(help="openai is for anything that speaks its API, such as Ollama.")
@@ -59,38 +63,40 @@ def setup(
             "--base-url is not a URL.", remedy="Give one such as http://127.0.0.1:11434/v1."
         ) from error
     if key:
-        secret = (
-            typer.prompt("API key", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
-        )
-        if not (secret := secret.strip()) or not (secret.isascii() and secret.isprintable()):
+        if sys.stdin.isatty():
+            secret = typer.prompt("API key", hide_input=True).strip()
+        else:
+            secret = sys.stdin.read().strip()
+        if not (secret and secret.isascii() and secret.isprintable()):
             raise UserError("That is not an API key.", remedy="Give the key alone, on one line.")
         store_key(url, secret)
-    values |= {"has_key": True} if key else {}
-    values |= {"daily_tokens": daily_tokens} if daily_tokens else {}
+        values["has_key"] = True
+    if daily_tokens:
+        values["daily_tokens"] = daily_tokens
     DreamSettings.save(folder, **values | {"base_url": url})
     say(f"Pages will go to {model} at {url}. See which with `ai-memory dream run --dry-run`.")
 
 
-@app.command()
-def on(as_json: JsonFlag = False) -> None:
+@dream_app.command("on")
+def dream_on(as_json: JsonFlag = False) -> None:
     """Dream whenever the server has been idle for a while."""
     _print_status(client().post("/api/dream/switch", {"enabled": True}), as_json)
 
 
-@app.command()
-def off(as_json: JsonFlag = False) -> None:
+@dream_app.command("off")
+def dream_off(as_json: JsonFlag = False) -> None:
     """Dream only when asked."""
     _print_status(client().post("/api/dream/switch", {"enabled": False}), as_json)
 
 
-@app.command()
-def status(as_json: JsonFlag = False) -> None:
+@dream_app.command("status")
+def dream_status(as_json: JsonFlag = False) -> None:
     """Show the model, and the tokens spent today."""
     _print_status(client().get("/api/dream"), as_json)
 
 
-@app.command()
-def run(
+@dream_app.command("run")
+def dream_run(
     dry_run: DryRun = False,
     everywhere: EverywhereFlag = False,
     workspace: WorkspaceOption = None,
@@ -102,8 +108,8 @@ def run(
     _run("/api/dream", {"dry_run": dry_run}, where, as_json)
 
 
-@app.command()
-def distill(
+@dream_app.command("distill")
+def dream_distill(
     session: Annotated[str | None, typer.Argument(help="Default: the latest finished.")] = None,
     dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
@@ -133,9 +139,9 @@ def _run(route: str, body: Json, where: Json, as_json: bool) -> None:
 def _print_status(state: Json, as_json: bool) -> None:
     lines = ["No model is set up, so nothing is ever sent. See `ai-memory dream setup --help`."]
     if state["model"]:
+        when = "in idle time" if state["enabled"] else "only when asked"
         lines = [
-            f"{state['model']} at {state['base_url']}, "
-            + ("in idle time." if state["enabled"] else "only when asked."),
+            f"{state['model']} at {state['base_url']}, {when}.",
             f"{state['tokens_today']:,} of {state['daily_tokens']:,} tokens spent today.",
         ]
     lines += [f"{each['problem']} {each['remedy']}" for each in state["problems"]]

@@ -1,3 +1,5 @@
+"""The work that waits for the next agent."""
+
 from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
@@ -7,7 +9,6 @@ import typer
 from ai_memory.cli.common import (
     EverywhereFlag,
     JsonFlag,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
@@ -16,13 +17,16 @@ from ai_memory.cli.common import (
 )
 from ai_memory.common.json_object import Json
 
-PANEL = Panel.WORK
 app = typer.Typer()
 
 HandoffId = Annotated[str, typer.Argument(metavar="ID", help="A handoff's id, or its start.")]
 
 
-@app.callback(invoke_without_command=True)
+handoffs_app = typer.Typer()
+app.add_typer(handoffs_app, name="handoffs")
+
+
+@handoffs_app.callback(invoke_without_command=True)
 def handoffs(
     context: typer.Context,
     every_state: Annotated[
@@ -37,41 +41,43 @@ def handoffs(
     if context.invoked_subcommand is None:
         where = {} if everywhere else scope(workspace, project)
         answer = client().get("/api/handoffs", all=every_state, **where)
-        nothing = "No handoff is waiting." + " Try --global for other projects." * (not everywhere)
+        nothing = "No handoff is waiting."
+        if not everywhere:
+            nothing += " Try --global for other projects."
         report(as_json, answer, "\n".join(map(_row, answer["handoffs"])) or nothing)
 
 
-@app.command()
-def show(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
+@handoffs_app.command("show")
+def handoffs_show(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Print a handoff without claiming it."""
     handoff = client().get(_path(handoff_id))
     report(as_json, handoff, f"{_row(handoff)}\n\n{handoff['text']}")
 
 
-@app.command()
-def claim(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
+@handoffs_app.command("claim")
+def handoffs_claim(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Keep a handoff for the next agent that you start in its checkout."""
     handoff = client().post(f"{_path(handoff_id)}/claim")
     promise = f"Claimed. The next agent that you start in {handoff['worktree']} gets it."
     report(as_json, handoff, f"{handoff['text']}\n\n{promise}")
 
 
-@app.command()
-def release(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
+@handoffs_app.command("release")
+def handoffs_release(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Make a claimed handoff open again."""
     handoff = client().post(f"{_path(handoff_id)}/release")
     report(as_json, handoff, _row(handoff))
 
 
-@app.command()
-def dismiss(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
+@handoffs_app.command("dismiss")
+def handoffs_dismiss(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Close a handoff that nobody is going to continue. Its session's page stays."""
     handoff = client().post(f"{_path(handoff_id)}/dismiss")
     report(as_json, handoff, _row(handoff))
 
 
-@app.command()
-def share(
+@handoffs_app.command("share")
+def handoffs_share(
     handoff_id: HandoffId,
     to: Annotated[str, typer.Option(help="One teammate.", show_default="everyone")] = "*",
     undo: Annotated[bool, typer.Option("--undo", help="Make it private again.")] = False,
@@ -88,10 +94,14 @@ def _path(handoff_id: str) -> str:
 
 def _row(handoff: Json) -> str:
     when = datetime.fromisoformat(handoff["opened_at"]).astimezone()
-    notes = ["finished"] * (not handoff["unfinished"])
+    notes = []
+    if not handoff["unfinished"]:
+        notes.append("finished")
     if owner := handoff["claimed_by"]:
-        notes.append(f"{'went to' if handoff['state'] == 'closed' else 'held by'} {owner}")
-    notes += [f"by {handoff['user']}"] if handoff["user"] else []
+        verb = "went to" if handoff["state"] == "closed" else "held by"
+        notes.append(f"{verb} {owner}")
+    if handoff["user"]:
+        notes.append(f"by {handoff['user']}")
     if audience := handoff["shared_with"]:
         notes.append("shared" if audience == "*" else f"for {audience}")
     remark = f" ({', '.join(notes)})" if notes else ""
@@ -99,3 +109,19 @@ def _row(handoff: Json) -> str:
         f"{handoff['id']}  {handoff['state']:<9}  {when:%b %d %H:%M}  {handoff['from_agent_name']} "
         f"in {handoff['project']}: {handoff['title']}{remark}"
     )
+
+
+@app.command()
+def finalize_session(
+    agent: Annotated[str | None, typer.Option(help="Only this agent's sessions.")] = None,
+    session_id: Annotated[str | None, typer.Option(help="The agent's own id for it.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every live session here.")] = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """End the newest live session here, so that its handoff opens now."""
+    choice = {"agent": agent, "session_id": session_id, "all": every}
+    answer = client().post("/api/sessions/finalize", **choice, **scope(workspace, project))
+    lines = [f"Ended {ended['agent_name']}: {ended['title']}" for ended in answer["sessions"]]
+    report(as_json, answer, "\n".join(lines) or "No session is live here.")

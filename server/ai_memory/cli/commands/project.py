@@ -1,3 +1,5 @@
+"""Which project a checkout belongs to."""
+
 import contextlib
 import os
 import time
@@ -7,13 +9,12 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, report
+from ai_memory.cli.common import JsonFlag, client, data_folder, report
 from ai_memory.client import Client
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import merge_command
 from ai_memory_hooks.errors import UnavailableError, UserError
 
-PANEL = Panel.PRIVACY
 app = typer.Typer()
 
 
@@ -22,27 +23,31 @@ class AtStart(StrEnum):
     OFFER = "offer"
 
 
-@app.callback(invoke_without_command=True)
+project_app = typer.Typer()
+app.add_typer(project_app, name="project")
+
+
+@project_app.callback(invoke_without_command=True)
 def project(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Show which project this folder belongs to, and why."""
     if context.invoked_subcommand is None:
         _show(as_json, client().get("/api/project", cwd=os.getcwd()))
 
 
-@app.command()
-def confirm(as_json: JsonFlag = False) -> None:
+@project_app.command("confirm")
+def project_confirm(as_json: JsonFlag = False) -> None:
     """Let this checkout share the project that its .ai-memory.toml names."""
     _show(as_json, client().post("/api/project", cwd=os.getcwd(), confirm=True))
 
 
-@app.command()
-def at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
+@project_app.command("at-start")
+def project_at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
     """Whether a new session here claims the waiting handoff, or is only told of it."""
     _show(as_json, client().post("/api/project", cwd=os.getcwd(), at_start=choice.value))
 
 
-@app.command()
-def rename(
+@project_app.command("rename")
+def project_rename(
     names: Annotated[
         list[str], typer.Argument(metavar="[OLD] NEW", help="Each is NAME or WORKSPACE/NAME.")
     ],
@@ -55,8 +60,8 @@ def rename(
     _move(as_json, {"source": source, "target": names[-1], "rename": True})
 
 
-@app.command()
-def merge(
+@project_app.command("merge")
+def project_merge(
     source: Annotated[str, typer.Argument(help="The project to move: NAME or WORKSPACE/NAME.")],
     target: Annotated[str, typer.Argument(help="Where to. By default, this folder's.")] = "",
     as_json: JsonFlag = False,
@@ -65,8 +70,8 @@ def merge(
     _move(as_json, {"source": source, "target": target})
 
 
-@app.command()
-def split(as_json: JsonFlag = False) -> None:
+@project_app.command("split")
+def project_split(as_json: JsonFlag = False) -> None:
     """Take this checkout, with its sessions, out of a project that it shares with others."""
     _show(as_json, client().post("/api/project/split", cwd=os.getcwd()))
 

@@ -1,5 +1,6 @@
+"""`search` has a module to itself, since it is run often and must start fast."""
+
 import os
-import string
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +12,6 @@ from typer.core import TyperCommand
 
 from ai_memory.cli.common import (
     JsonFlag,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
@@ -22,10 +22,7 @@ from ai_memory.cli.common import (
 )
 from ai_memory.cli.options import options_with_values
 from ai_memory.common.json_object import Json
-from ai_memory.search.source_paths import as_cited
-from ai_memory_hooks.capture.policy import Policy
 
-PANEL = Panel.WIKI
 app = typer.Typer()
 
 
@@ -41,7 +38,7 @@ class _SearchCommand(TyperCommand):
         arguments = []
         remaining = iter(args)
         for argument in remaining:
-            name = argument.partition("=")[0].rstrip(string.digits)  # As in `-n5`.
+            name = argument.partition("=")[0].rstrip("0123456789")  # As in `-n5`.
             if argument in with_values:
                 arguments += [argument, *islice(remaining, 1)]
             elif argument == "--":
@@ -105,6 +102,8 @@ def search(
 
 def _from_checkout(file: str) -> str:
     """Done here because only this machine can follow `..`, `~` and links."""
+    from ai_memory.search.source_paths import as_cited
+
     path = Path(os.path.expanduser(file))
     if not path.is_absolute() and path.parts[:1] not in ((), ("..",)):
         return file
@@ -116,6 +115,8 @@ def _from_checkout(file: str) -> str:
 
 
 def _worktree(folder: Path) -> str:
+    from ai_memory_hooks.capture.policy import Policy
+
     return Policy(str(folder), str(data_folder().root)).checkout.worktree
 
 
@@ -136,8 +137,9 @@ def _show(number: int, hit: Json, searched: str | None) -> None:
                     snippet[:start] + typer.style(snippet[start:end], bold=True) + snippet[end:]
                 )
         typer.echo(f"   {snippet}")  # It holds no control codes but ours.
-    for line in _explained(hit) if hit["explanation"] else ():
-        say(f"   {line}")
+    if hit["explanation"]:
+        for line in _explained(hit):
+            say(f"   {line}")
     say()
 
 

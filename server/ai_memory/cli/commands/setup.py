@@ -1,24 +1,30 @@
+"""Connects this machine's agents, and takes all of it out again."""
+
+import contextlib
+import json
 import os
+import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ai_memory.cli import installing
-from ai_memory.cli.common import JsonFlag, Panel, data_folder, print_json, say
+from ai_memory.cli.common import JsonFlag, data_folder, prepared_folder, print_json, report, say
 from ai_memory.cli.installing import ReplaceRustFlag, YesFlag, ask
 from ai_memory.client import stop_server
-from ai_memory.storage.credentials import ensure_token
+from ai_memory.storage.credentials import ensure_token, token_place, token_storage
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents, find_agent
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.capture.choices import ALLOWLIST, DENYLIST, MODES, CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
-from ai_memory_hooks.install import connect, login_item
+from ai_memory_hooks.install import connect, login_item, places
 from ai_memory_hooks.install.plan import Plan
 from ai_memory_hooks.install.service import service_for
+from ai_memory_hooks.locations import APP_NAME
 
-PANEL = Panel.START
 app = typer.Typer()
 
 _WHAT_IS_RECORDED = {
@@ -27,6 +33,8 @@ _WHAT_IS_RECORDED = {
     ALLOWLIST: "In allowlist mode, nothing is recorded in a repository until you run "
     "`ai-memory capture on` there, or write an `.ai-memory.toml` in it.",
 }
+
+_APP_EXIT_SECONDS = 10
 
 
 @app.command()
@@ -61,7 +69,10 @@ def setup(
     if not as_json:
         _introduce(agents, plan, mode, with_diff=only_plan)
     if only_plan:
-        print_json(_view(folder, plan)) if as_json else installing.show_notes(plan)
+        if as_json:
+            print_json(_setup_view(folder, plan))
+        else:
+            installing.show_notes(plan)
         return installing.exit_if_failed(plan, [])
 
     if not yes:
@@ -81,7 +92,7 @@ def setup(
     plan.note(_keep_server_running(folder, yes=yes, may_app=not no_app, may_service=not no_service))
     findings = installing.try_new_hooks(plan)
     if as_json:
-        print_json(_view(folder, plan) | {"checks": [vars(finding) for finding in findings]})
+        print_json(_setup_view(folder, plan) | {"checks": [vars(finding) for finding in findings]})
     else:
         say()
         installing.show_findings(findings)
@@ -94,11 +105,18 @@ def _introduce(agents: list[Agent], plan: Plan, mode: str, *, with_diff: bool) -
         say("No agent was found. Install one and run this again, or name one with --agent.")
     else:
         say(f"Connecting {', '.join(agent.name for agent in agents)}:")
-        say(plan.diff()) if with_diff and plan.changes else installing.show_files(plan)
+        _show_changes(plan, with_diff=with_diff)
     say(f"\n{_WHAT_IS_RECORDED[mode]}")
 
 
-def _view(folder: DataFolder, plan: Plan) -> dict[str, object]:
+def _show_changes(plan: Plan, *, with_diff: bool) -> None:
+    if with_diff and plan.changes:
+        say(plan.diff())
+    else:
+        installing.show_files(plan)
+
+
+def _setup_view(folder: DataFolder, plan: Plan) -> dict[str, object]:
     agents = [
         {
             "id": each.agent.id,
@@ -117,8 +135,10 @@ def _keep_server_running(folder: DataFolder, *, yes: bool, may_app: bool, may_se
     service = service_for(folder.root)
     by_app = "The app starts when you log in, and keeps the server running."
     by_service = "A user service keeps the server running. See `ai-memory service status`."
-    if login_item.is_enabled() or service.is_installed():
-        return by_service if service.is_installed() else by_app
+    if service.is_installed():
+        return by_service
+    if login_item.is_enabled():
+        return by_app
     if may_app and _has_desktop():
         if yes or ask("Start the app when you log in?", default=True):
             login_item.enable(folder.root)
@@ -135,3 +155,88 @@ def _keep_server_running(folder: DataFolder, *, yes: bool, may_app: bool, may_se
 
 def _has_desktop() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+@app.command()
+def init(as_json: JsonFlag = False) -> None:
+    """Create the data folder and the token. No agent is touched."""
+    folder = prepared_folder()
+    storage = ensure_token(folder)
+    text = f"The data folder is {folder.root}.\nThe token is {token_place(folder)}."
+    report(as_json, {"data_dir": str(folder.root), "token": storage}, text)
+
+
+@app.command()
+def uninstall(
+    yes: YesFlag = False,
+    agent_names: Annotated[
+        list[str] | None,
+        typer.Option("--agent", metavar="ID", help="Only disconnect this agent. Repeatable."),
+    ] = None,
+    only_plan: Annotated[
+        bool, typer.Option("--plan", help="Show the diff; write nothing.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take ai-memory out of every agent and off this machine. Your data stays."""
+    folder = data_folder()
+    if as_json and not (yes or only_plan):
+        raise UserError("--json leaves no room for questions.", remedy="Add --yes or --plan.")
+    agents = [*map(find_agent, agent_names)] if agent_names else all_agents()
+    plan = connect.plan_disconnect(agents, folder.root)
+    program = [] if agent_names else _program_paths(folder)
+    if not as_json:
+        _show_changes(plan, with_diff=only_plan)
+        for path in program:
+            say(f"  delete {places.shown(path)}")
+    if not only_plan:
+        if not yes and not ask("Go ahead?", default=False):
+            raise typer.Exit(1)
+        plan = connect.plan_disconnect(agents, folder.root)
+        connect.apply(plan)
+        if not agent_names:
+            _stop_everything(folder)
+    if as_json:
+        print_json(installing.plan_view(plan) | {"program": [str(path) for path in program]})
+    elif not only_plan:
+        say(f"Your data is kept in {folder.root}.")
+        if not agent_names and token_storage(folder) == "keyring":
+            say(f"Its token stays in the OS keyring, under {APP_NAME}.")
+    # Hooks that could not be removed still need the program.
+    installing.exit_if_failed(plan, [])
+    if not only_plan:
+        _delete(program)
+
+
+def _program_paths(folder: DataFolder) -> list[Path]:
+    """What build/install.py made, if that is how this copy was installed."""
+    record = Path(sys.prefix, "ai-memory-install.json")
+    paths = map(Path, json.loads(record.read_bytes()) if record.exists() else [])
+    return [p for p in paths if os.path.lexists(p) and not folder.root.is_relative_to(p)]
+
+
+def _stop_everything(folder: DataFolder) -> None:
+    import psutil
+
+    login_item.disable()
+    service_for(folder.root).uninstall()
+    # First the app, which would start the server again. Its lock file begins with its pid.
+    with contextlib.suppress(OSError, ValueError, psutil.Error):
+        pid = folder.app_lock.read_bytes().partition(b"\n")[0]
+        process = psutil.Process(int(pid))
+        if any("ai-memory" in word.replace("_", "-") for word in process.cmdline()):
+            process.terminate()
+            process.wait(_APP_EXIT_SECONDS)
+    stop_server(folder.root)
+
+
+def _delete(paths: list[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            with contextlib.suppress(PermissionError):
+                path.unlink()
+    if left := [str(path) for path in paths if os.path.lexists(path)]:
+        # Windows does not let a running program delete itself.
+        print(f"Still in use, and yours to delete: {', '.join(left)}", file=sys.stderr)

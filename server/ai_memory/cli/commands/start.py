@@ -1,25 +1,34 @@
+"""The demo, the desktop app and Tab completion."""
+
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, print_json, say
+from ai_memory.cli.common import JsonFlag, data_folder, print_json, say
+from ai_memory.cli.completion_scripts import Shell, completion_script
 from ai_memory.cli.demo_story import first_session, make_checkout
 from ai_memory.client import Client, stop_server
 from ai_memory_hooks.errors import UnavailableError
+from ai_memory_hooks.install.launcher import app_program
 from ai_memory_hooks.program import own_command
 
-PANEL = Panel.START
 app = typer.Typer()
 
 
 @app.command()
 def demo(as_json: JsonFlag = False) -> None:
     """Play a two-agent story through the real hooks, in a scratch folder. Needs no agent."""
-    tell = (lambda text="": None) if as_json else say
+
+    def tell(text: str) -> None:
+        if not as_json:
+            say(text)
+
     with tempfile.TemporaryDirectory(
         prefix="ai-memory-demo-", ignore_cleanup_errors=True
     ) as scratch:
@@ -56,3 +65,28 @@ def _hook(agent: str, event: str, payload: dict[str, object], data_dir: Path, cw
         encoding="utf-8",
         check=True,
     ).stdout
+
+
+@app.command("app")
+def run_app(
+    background: Annotated[
+        bool, typer.Option("--background", help="Start in the tray, with no window.")
+    ] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only check that it can start.")] = False,
+) -> None:
+    """Run the tray and the window, in the foreground."""
+    command = [*app_program(windowless=False), "--data-dir", str(data_folder().root)]
+    if background:
+        command.append("--background")
+    if check:
+        command.append("--check")
+    if sys.platform == "win32":
+        raise typer.Exit(subprocess.call(command))
+    # The app takes this process's place, so that a signal to it reaches the app.
+    os.execv(command[0], command)
+
+
+@app.command()
+def completions(context: typer.Context, shell: Annotated[Shell, typer.Argument()]) -> None:
+    """Print the Tab completion script for bash, zsh, fish or powershell."""
+    print(completion_script(shell, context))

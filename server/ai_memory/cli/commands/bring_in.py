@@ -1,23 +1,33 @@
+"""Fills memory from what exists already."""
+
 import os
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime
 from typing import Annotated, Any
 
 import typer
 
-from ai_memory.cli.common import JsonFlag, Panel, client, report
+from ai_memory.cli.common import (
+    JsonFlag,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    report,
+    scope,
+)
 from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
-PANEL = Panel.START
 app = typer.Typer()
 
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _AGE = re.compile(r"(\d{1,4}) ?(d|days?|w|weeks?|months?|y|years?)(?: ago)?")
 _OUTCOMES = {"recorded": "already recorded by hooks", "kept": "kept as you edited them"}
 _MAX_WARNINGS = 20
+
+_MAX_NAMED = 5
 
 
 def _without(what: str, help_text: str) -> Any:
@@ -52,8 +62,14 @@ def bootstrap(
 
     from ai_memory.bootstrap import job
 
-    left_out = {"readme": no_readme, "docs": no_docs, "code": no_code, "git": no_git}
-    exclude = tuple(name for name, out in (left_out | {"sessions": no_sessions}).items() if out)
+    is_left_out = {
+        "readme": no_readme,
+        "docs": no_docs,
+        "code": no_code,
+        "git": no_git,
+        "sessions": no_sessions,
+    }
+    exclude = tuple(source for source in is_left_out if is_left_out[source])
     options = job.Options(_moment(since) if since else 0, exclude, dry_run, force)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -64,7 +80,7 @@ def bootstrap(
             options,
             lambda done, total: bar.update(task, completed=done, total=total),
         )
-    report(as_json, result, _describe(result))
+    report(as_json, result, _describe_bootstrap(result))
 
 
 def _moment(text: str) -> float:
@@ -78,10 +94,11 @@ def _moment(text: str) -> float:
         ) from None
 
 
-def _describe(result: Json) -> str:
+def _describe_bootstrap(result: Json) -> str:
     project = f"{result['workspace']}/{result['project']}"
-    lines = [f"Dry run for {project}. Nothing was written." if result["dry_run"] else f"{project}:"]
+    lines = [f"{project}:"]
     if result["dry_run"]:
+        lines = [f"Dry run for {project}. Nothing was written."]
         changed = (page for page in result["pages"] if page["outcome"] != "unchanged")
         lines += [f"  {page['outcome']:<8}{page['path']}" for page in changed]
     for kind in ("pages", "sessions"):
@@ -94,3 +111,59 @@ def _describe(result: Json) -> str:
     if result["pages"] and not result["dry_run"]:
         lines.append(f"Start with `ai-memory read-page --path {result['pages'][0]['path']}`.")
     return "\n".join(lines)
+
+
+@app.command("import")
+def import_(
+    folder: Annotated[str, typer.Argument(metavar="DIR")],
+    under: Annotated[str, typer.Option(metavar="FOLDER", help="Put the pages in there.")] = "",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace pages that differ. History keeps them.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report; write nothing.")] = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bring in the Rust ai-memory's data folder, or any folder of Markdown. DIR is only read."""
+    request = scope(workspace, project) | {
+        "folder": os.path.abspath(os.path.expanduser(folder)),
+        "under": under,
+        "overwrite": overwrite,
+        "dry_run": dry_run,
+    }
+    result = client().request("POST", "/api/import", request, timeout=None)
+    report(as_json, result, _describe_import(result))
+
+
+def _describe_import(result: Json) -> str:
+    lines = []
+    if result["dry_run"]:
+        lines.append("Dry run. Nothing was written.")
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for page in result["pages"]:
+        tallies[f"{page['workspace']}/{page['project']}"][page["outcome"]] += 1
+    for project, tally in tallies.items():
+        counts = ", ".join(f"{number} {outcome}" for outcome, number in tally.items())
+        lines.append(f"{project}: {counts}.")
+    if not tallies:
+        lines.append("No page was imported.")
+    for change, label in (("relinked", "Links were fixed"), ("redacted", "Secrets were redacted")):
+        if paths := [page["path"] for page in result["pages"] if page[change]]:
+            lines.append(f"{label} in {_some(paths)}.")
+    if result["allowlist"]:
+        lines.append("Allowlist mode comes along: `ai-memory capture on` records a repository.")
+    by_reason = defaultdict(list)
+    for each in result["left_out"]:
+        by_reason[each["reason"]].append(each["path"])
+    if by_reason:
+        lines.append("Not brought over:")
+    lines += [f"* {_some(paths)}: {reason}" for reason, paths in by_reason.items()]
+    return "\n".join(lines)
+
+
+def _some(paths: list[str]) -> str:
+    named = ", ".join(paths[:_MAX_NAMED])
+    if len(paths) > _MAX_NAMED:
+        return f"{named} and {len(paths) - _MAX_NAMED} more (see --json)"
+    return named

@@ -1,3 +1,5 @@
+"""Writes, deletes and restores pages."""
+
 import sys
 from typing import Annotated
 
@@ -7,7 +9,6 @@ from ai_memory.cli.common import (
     ExpectOption,
     JsonFlag,
     PagePathOption,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
@@ -18,7 +19,6 @@ from ai_memory.wiki import lists
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Tier, check_size
 from ai_memory_hooks.errors import UserError
 
-PANEL = Panel.WIKI
 app = typer.Typer()
 
 
@@ -75,3 +75,34 @@ def _read_input() -> str:
             f"The text is not UTF-8 (at byte {error.start}), so nothing was written.",
             remedy="Convert it to UTF-8.",
         ) from error
+
+
+@app.command()
+def delete_page(
+    path: PagePathOption,
+    expect: ExpectOption = None,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Delete a page. It stays in the history."""
+    change = {"path": path, "expected_version": expect}
+    page = client().post("/api/pages/delete", change, **scope(workspace, project))
+    report(as_json, page, f"Deleted {page['path']}. `ai-memory restore-page` brings it back.")
+
+
+@app.command()
+def restore_page(
+    path: PagePathOption,
+    revision: Annotated[
+        str | None,
+        typer.Option("--from", "--page-id", metavar="REV", help="From `ai-memory history`."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bring back an earlier version of a page. By default, undo its last change or deletion."""
+    change = {"path": path, "revision": revision}
+    page = client().post("/api/pages/restore", change, **scope(workspace, project))
+    report(as_json, page, f"Restored {page['path']} to version {page['version']}.")

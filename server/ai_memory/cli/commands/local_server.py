@@ -1,3 +1,5 @@
+"""Runs and stops the server of this data folder."""
+
 import gc
 import logging
 import os
@@ -7,26 +9,28 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated
 
-import psutil
 import typer
-from filelock import FileLock, Timeout
 
-from ai_memory.cli.common import Panel, prepared_folder
-from ai_memory.client import Client
+from ai_memory.cli.common import JsonFlag, client, data_folder, prepared_folder, report, say
+from ai_memory.client import Client, stop_server
 from ai_memory.common.git import drop_repository_variables
-from ai_memory.storage.credentials import ensure_token
+from ai_memory.common.problem import Problem
+from ai_memory.storage.credentials import ensure_token, read_token, rotate_token, token_place
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.storage.logs import log_to
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import ConflictError, UserError
+from ai_memory_hooks.install.service import MANAGERS, Service, service_for
 from ai_memory_hooks.program import is_bundled
 
-PANEL = Panel.SERVER
 app = typer.Typer()
 
 # Long enough for a server that is stopping to let go.
 _LOCK_SECONDS = 5
 _RustFlag = Annotated[bool, typer.Option(hidden=True)]
+
+ManagerOption = Annotated[
+    str | None, typer.Option(help=f"One of {', '.join(MANAGERS)}. Else this platform's own.")
+]
 
 
 @app.command()
@@ -47,6 +51,11 @@ def serve(
     enable_api: _RustFlag = True,
 ) -> None:
     """Run the server in the foreground."""
+    import psutil
+    from filelock import FileLock, Timeout
+
+    from ai_memory.storage.logs import log_to
+
     if transport != "http":
         raise UserError(
             "The server speaks only HTTP.", remedy="For stdio, use `ai-memory mcp-bridge`."
@@ -58,11 +67,9 @@ def serve(
     if on_demand and Client(folder.root, autostart=False).answers(timeout=1):
         return  # Waiting for the lock, this one would take over after an `ai-memory stop`.
     log_to(folder.log)
-    supervisor = (
-        psutil.Process(supervised_by)
-        if supervised_by and psutil.pid_exists(supervised_by)
-        else None
-    )
+    supervisor = None
+    if supervised_by and psutil.pid_exists(supervised_by):
+        supervisor = psutil.Process(supervised_by)
 
     given = {
         "bind": bind,
@@ -112,8 +119,9 @@ def _serve(folder: DataFolder, given: Mapping[str, object], is_wanted: Callable[
         listeners = listen(settings)
         if listeners.is_beyond_loopback:
             ensure_token(folder)
-        for note in listeners.notes if sys.stderr else ():
-            print(f"Warning: {note}", file=sys.stderr)
+        if sys.stderr:  # A windowless program has none.
+            for note in listeners.notes:
+                print(f"Warning: {note}", file=sys.stderr)
         restarts = run_server(folder, listeners, settings, is_wanted, _announce)
         has_paused_to_merge = restarts and plan_file(folder).path.exists()
         if not has_paused_to_merge:
@@ -125,3 +133,98 @@ def _announce(url: str) -> None:
     logging.getLogger(__name__).info("Serving at %s", url)
     if sys.stdout:
         print(f"Serving at {url}", flush=True)
+
+
+@app.command()
+def stop() -> None:
+    """Stop the server. Hooks go on capturing, and the next one that needs it starts it again."""
+    print("The server has stopped." if stop_server(data_folder().root) else "No server is running.")
+
+
+service_app = typer.Typer(help="Keep the server running without the app.", no_args_is_help=True)
+app.add_typer(service_app, name="service")
+
+
+@service_app.command("install")
+def service_install(
+    manager: ManagerOption = None,
+    only_print: Annotated[bool, typer.Option("--print", help="Only show the definition.")] = False,
+    no_start: Annotated[bool, typer.Option("--no-start", help="Only write it.")] = False,
+) -> None:
+    """Run the server now, and whenever you log in."""
+    folder, service = data_folder(), _service(manager)
+    if only_print:
+        sys.stdout.buffer.write(service.definition())
+        return
+    folder.prepare()
+    ensure_token(folder)
+    if not no_start:
+        stop_server(folder.root)  # One that was started on demand holds the lock.
+    service.install(start=not no_start)
+    say(f"Wrote {service.path}." if no_start else f"Started the service in {service.path}.")
+
+
+@service_app.command("status")
+def service_status(manager: ManagerOption = None, as_json: JsonFlag = False) -> None:
+    """Say whether the service is installed and running."""
+    service = _service(manager)
+    installed = service.is_installed()
+    running = installed and service.is_running()
+    state = {
+        "manager": service.manager,
+        "path": str(service.path),
+        "installed": installed,
+        "running": running,
+    }
+    text = f"The service in {service.path} is {'running' if running else 'not running'}."
+    report(as_json, state, text if installed else "No service is installed.")
+
+
+@service_app.command("uninstall")
+def service_uninstall(manager: ManagerOption = None) -> None:
+    """Stop the service and remove it."""
+    service = _service(manager)
+    was_installed = service.is_installed()
+    service.uninstall()
+    say(f"Removed {service.path}." if was_installed else "No service is installed.")
+
+
+def _service(manager: str | None) -> Service:
+    if manager and manager.lower() not in MANAGERS:
+        raise UserError(
+            f"{manager!r} is not a service manager.", remedy=f"Use one of: {', '.join(MANAGERS)}."
+        )
+    return service_for(data_folder().root, manager and manager.lower())
+
+
+token_app = typer.Typer()
+app.add_typer(token_app, name="token")
+
+
+@token_app.callback(invoke_without_command=True)
+def token(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Print the bearer token, for programs that call the server over HTTP."""
+    if context.invoked_subcommand is None:
+        folder = prepared_folder()
+        token = read_token(folder)
+        report(as_json, {"token": token}, token)
+
+
+@token_app.command("rotate")
+def token_rotate() -> None:
+    """Replace the token. The old one stops working at once."""
+    folder = prepared_folder()
+    rotate_token(folder)
+    print(f"The new token is {token_place(folder)}.")
+
+
+@app.command()
+def hook_drain(as_json: JsonFlag = False) -> None:
+    """Store all that hooks have spooled, and commit its pages."""
+    answer = client().post("/api/drain")
+    for stuck in answer["problems"]:
+        raise Problem(**stuck).as_error()
+    text = "The spool is drained."
+    if answer["set_aside"]:
+        text += f" Files set aside as unreadable: {answer['set_aside']}."
+    report(as_json, answer, text)

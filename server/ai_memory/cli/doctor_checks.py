@@ -1,14 +1,12 @@
+"""What `doctor` checks."""
+
 import contextlib
 import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
-from typing import Annotated
 
-import typer
-
-from ai_memory.cli.common import JsonFlag, Panel, client, data_folder, print_json
-from ai_memory.cli.installing import show_findings
+from ai_memory.cli.common import client
 from ai_memory.projects.capture_status import capture_problems, spool_state
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
@@ -18,21 +16,14 @@ from ai_memory_hooks.install import connect, places
 from ai_memory_hooks.install.checkup import Finding, check_agents
 from ai_memory_hooks.install.service import service_for
 
-PANEL = Panel.START
-app = typer.Typer()
-
 Check = Callable[[DataFolder], Iterator[Finding]]
 
 
-@app.command()
-def doctor(
-    fix: Annotated[bool, typer.Option("--fix", help="First mend what is safe to mend.")] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Run every installed hook, and check all that they rely on."""
-    folder = data_folder()
-    checks: dict[str, Check] = {
-        **({"Fixed": _fix} if fix else {}),
+def run_checks(folder: DataFolder, *, fix: bool) -> list[Finding]:
+    checks: dict[str, Check] = {}
+    if fix:
+        checks["Fixed"] = _fix
+    checks |= {
         "git": _git,
         "Token": _token,
         "Server": _server,
@@ -46,12 +37,7 @@ def doctor(
             findings.extend(check(folder))
         except UserError as error:
             findings.append(Finding(subject, error.problem, error.remedy))
-    is_well = not any(finding.remedy for finding in findings)
-    if as_json:
-        print_json({"ok": is_well, "findings": [vars(finding) for finding in findings]})
-    else:
-        show_findings(findings)
-    raise typer.Exit(0 if is_well else 1)
+    return findings
 
 
 def _fix(folder: DataFolder) -> Iterator[Finding]:

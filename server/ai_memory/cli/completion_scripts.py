@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from string import Template
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
-from ai_memory.cli.common import Panel
 from ai_memory_hooks.agents import ALIASES
-
-PANEL = Panel.START
-app = typer.Typer()
 
 
 class Shell(StrEnum):
@@ -116,15 +112,13 @@ _SCRIPTS_AND_ROWS = {
 }
 
 
-@app.command()
-def completions(context: typer.Context, shell: Annotated[Shell, typer.Argument()]) -> None:
-    """Print the Tab completion script for bash, zsh, fish or powershell."""
+def completion_script(shell: Shell, context: typer.Context) -> str:
     script, row = _SCRIPTS_AND_ROWS[shell]
-    rows = [
-        row.format(place, " ".join(word for word in words if re.fullmatch(r"[\w.-]+", word)))
-        for place, words in _table("ai-memory", context.find_root().command, context)
-    ]
-    print(_Script(script).substitute(rows="\n".join(rows)))
+    rows = []
+    for place, words in _table("ai-memory", context.find_root().command, context):
+        plain_words = [word for word in words if re.fullmatch(r"[\w.-]+", word)]
+        rows.append(row.format(place, " ".join(plain_words)))
+    return _Script(script).substitute(rows="\n".join(rows))
 
 
 def _table(place: str, command: Any, context: Any) -> Iterator[tuple[str, list[str]]]:
@@ -136,10 +130,14 @@ def _table(place: str, command: Any, context: Any) -> Iterator[tuple[str, list[s
             words += values
         elif not parameter.hidden:
             words += parameter.opts + parameter.secondary_opts
-            if values := list(ALIASES) if "--agent" in parameter.opts else values:
+            if "--agent" in parameter.opts:
+                values = list(ALIASES)
+            if values:
                 yield from ((f"{place} {option}", values) for option in parameter.opts)
-    for name in command.list_commands(context) if isinstance(command, TyperGroup) else ():
-        if not (subcommand := command.get_command(context, name)).hidden:
-            words.append(name)
-            yield from _table(f"{place} {name}", subcommand, context)
+    if isinstance(command, TyperGroup):
+        for name in command.list_commands(context):
+            subcommand = command.get_command(context, name)
+            if subcommand and not subcommand.hidden:
+                words.append(name)
+                yield from _table(f"{place} {name}", subcommand, context)
     yield place, words

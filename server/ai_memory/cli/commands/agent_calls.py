@@ -1,3 +1,8 @@
+"""The commands that agents run.
+
+For `hook` and `mcp-bridge` only `--help` comes this way: `main` runs them without Typer.
+"""
+
 import json
 import sys
 from typing import Annotated, Any
@@ -6,7 +11,6 @@ import typer
 
 from ai_memory.cli.common import (
     JsonFlag,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
@@ -17,11 +21,45 @@ from ai_memory.cli.common import (
 from ai_memory.common.json_object import Json
 from ai_memory_hooks.errors import UserError
 
-PANEL = Panel.AGENTS
 app = typer.Typer()
 
 _DEEPEST = 50
 _TOO_DEEP = f"The arguments are nested more than {_DEEPEST} deep."
+
+
+@app.command()
+def hook(
+    agent: Annotated[str, typer.Option(help="The agent's id, such as claude-code.")],
+    event: Annotated[str, typer.Option(help="Such as session-start, or the agent's own name.")],
+    check_capture: Annotated[
+        bool, typer.Option("--check-capture", help="Explain the decision, and store nothing.")
+    ] = False,
+) -> None:
+    """Record one event, from the agent's JSON on standard input. Always exits 0."""
+    from ai_memory_hooks import hook as capture_hook
+
+    flags = ["--agent", agent, "--event", event]
+    if check_capture:
+        flags.append("--check-capture")
+    sys.exit(capture_hook.main(flags))
+
+
+@app.command()
+def mcp_bridge(
+    agent: Annotated[str, typer.Option(help="The agent's id, to which writes are credited.")] = "",
+    no_session_id: Annotated[
+        bool, typer.Option("--no-session-id", help="Ignore the session id in the environment.")
+    ] = False,
+) -> None:
+    """Serve the memory tools over standard input and output, for this folder's project."""
+    from ai_memory_hooks import bridge
+
+    flags = []
+    if agent:
+        flags += ["--agent", agent]
+    if no_session_id:
+        flags.append("--no-session-id")
+    sys.exit(bridge.main(flags))
 
 
 @app.command()

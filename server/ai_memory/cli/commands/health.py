@@ -1,14 +1,17 @@
+"""Says what is stored and what needs attention."""
+
 from datetime import datetime
+from typing import Annotated
 
 import typer
 
 from ai_memory.cli.common import (
     JsonFlag,
-    Panel,
     ProjectOption,
     WorkspaceOption,
     client,
     data_folder,
+    print_json,
     report,
     scope,
 )
@@ -18,7 +21,6 @@ from ai_memory.projects.capture_status import capture_problems, spool_state
 from ai_memory.storage.credentials import token_place
 from ai_memory_hooks.errors import UnavailableError
 
-PANEL = Panel.START
 app = typer.Typer()
 
 
@@ -36,25 +38,28 @@ def status(
         notes = [f"Events waiting in the spool: {spool_state(folder)['waiting']:,}."]
         notes += [f"{p.problem} {p.remedy}" for p in capture_problems(folder, where["cwd"])]
         raise UnavailableError(error.problem, remedy=" ".join([error.remedy, *notes])) from error
-    report(as_json, state, "\n".join(_lines(state)))
+    report(as_json, state, "\n".join(_status_lines(state)))
 
 
-def _lines(state: Json) -> list[str]:
+def _status_lines(state: Json) -> list[str]:
     server, project = state["server"], state["project"]
     rows = {
         "Server": f"{server['url']} (pid {server['pid']}). {server['note'] or ''}",
         "Data": state["data_dir"],
         "Token": token_place(data_folder()),
         "Stored": _counts(state["counts"]),
-        "Project": project and f"{project['workspace']}/{project['name']}: {_kept(project)}",
-        "Capture": "capture" in state and _capture(state["capture"]),
-        "Live": "; ".join(
-            f"{s['agent_name']} in {s['project']}" for s in state["live"][:5] if s["live"]
-        ),
-        "Remote": "; ".join(map(_remote, state["servers"])),
-        "Spool": state["spool"]["waiting"] and f"{state['spool']['waiting']:,} events wait",
-        "Index": state["index"]["state"] != "ready" and state["index"]["state"],
     }
+    if project:
+        rows["Project"] = f"{project['workspace']}/{project['name']}: {_kept(project)}"
+    if "capture" in state:
+        rows["Capture"] = _capture(state["capture"])
+    live = [session for session in state["live"][:5] if session["live"]]
+    rows["Live"] = "; ".join(f"{each['agent_name']} in {each['project']}" for each in live)
+    rows["Remote"] = "; ".join(map(_remote, state["servers"]))
+    if state["spool"]["waiting"]:
+        rows["Spool"] = f"{state['spool']['waiting']:,} events wait"
+    if state["index"]["state"] != "ready":
+        rows["Index"] = state["index"]["state"]
     lines = [f"{name:<8} {value}".rstrip() for name, value in rows.items() if value]
     return lines + [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
 
@@ -82,9 +87,27 @@ def _counts(counts: dict[str, int]) -> str:
 def _capture(capture: Json) -> str:
     if capture["paused"]:
         until = capture["paused_until"]
-        return (
-            f"paused until {datetime.fromtimestamp(until):%H:%M}"
-            if until
-            else "paused until resumed"
-        )
-    return f"{'on' if capture['captured'] else 'off'} here. {capture['reason']}"
+        if until:
+            return f"paused until {datetime.fromtimestamp(until):%H:%M}"
+        return "paused until resumed"
+    on_or_off = "on" if capture["captured"] else "off"
+    return f"{on_or_off} here. {capture['reason']}"
+
+
+@app.command()
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="First mend what is safe to mend.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run every installed hook, and check all that they rely on."""
+    # These bring the installer, which `status` does without.
+    from ai_memory.cli.doctor_checks import run_checks
+    from ai_memory.cli.installing import show_findings
+
+    findings = run_checks(data_folder(), fix=fix)
+    is_well = not any(finding.remedy for finding in findings)
+    if as_json:
+        print_json({"ok": is_well, "findings": [vars(finding) for finding in findings]})
+    else:
+        show_findings(findings)
+    raise typer.Exit(0 if is_well else 1)

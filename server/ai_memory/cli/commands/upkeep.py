@@ -1,0 +1,245 @@
+"""Looks after what is stored: its pages, its index and its backups."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ai_memory.cli.common import (
+    EverywhereFlag,
+    JsonFlag,
+    ProjectOption,
+    WorkspaceOption,
+    client,
+    prepared_folder,
+    report,
+    scope,
+)
+from ai_memory.common.json_object import Json
+from ai_memory.common.problem import Problem
+from ai_memory.common.text import count
+from ai_memory_hooks.errors import ConflictError
+
+app = typer.Typer()
+
+_MOST_PAGES_SHOWN = 10
+_REVIEW_ADVICE = "Answer with `ai-memory review keep|supersede|dismiss ID`."
+
+FindingId = Annotated[str, typer.Argument(metavar="ID", help="From `ai-memory lint`.")]
+
+PreferenceName = Annotated[str, typer.Argument(help="From `ai-memory profile list`.")]
+_NO_PREFERENCES = 'No preferences yet. Tell an agent one, such as "I prefer pnpm".'
+
+_SEMANTIC_STATES = {
+    "off": "Semantic search is off. `ai-memory semantic on` downloads a 23 MB model to run here.",
+    "loading": "Semantic search is on, and its model is being fetched or loaded.",
+    "embedding": "Semantic search is on. Pages are being embedded, and search answers meanwhile.",
+    "ready": "Semantic search is on, and every page is embedded.",
+    "failed": "Semantic search is not working, so only words are searched.",
+}
+
+
+@app.command()
+def lint(
+    everywhere: EverywhereFlag = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on any finding.")] = False,
+    workspace: WorkspaceOption = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List contradictions, duplicates, stale pages and broken links. Changes nothing."""
+    where = {} if everywhere else scope(workspace, project)
+    answer = client().get("/api/lint", **where)
+    blocks = [_describe_finding(finding, everywhere) for finding in answer["findings"]]
+    report(
+        as_json, answer, "\n\n".join([*blocks, _REVIEW_ADVICE]) if blocks else "Nothing to review."
+    )
+    if strict and blocks:
+        raise typer.Exit(1)
+
+
+def _describe_finding(finding: Json, with_project: bool) -> str:
+    place = f" in {finding['workspace']}/{finding['project']}" if with_project else ""
+    lines = [f"{finding['id']}  {finding['kind']}{place}: {finding['message']}"]
+    for page in finding["pages"][:_MOST_PAGES_SHOWN]:
+        line = f"  {page['path']}"
+        if page["quote"]:
+            line += f': "{page["quote"]}"'
+        lines.append(line)
+    if more := len(finding["pages"][_MOST_PAGES_SHOWN:]):
+        lines.append(f"  and {more} more")
+    return "\n".join(lines)
+
+
+review_app = typer.Typer(
+    no_args_is_help=True, help="Answer what `lint` found. Each answer is one commit."
+)
+app.add_typer(review_app, name="review")
+
+
+@review_app.command("keep")
+def review_keep(
+    finding: FindingId,
+    path: Annotated[str | None, typer.Option(help="Default: the newest page.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """This page is right. The pages that repeat or contradict it are superseded."""
+    _answer_finding(finding, "keep", path, as_json)
+
+
+@review_app.command("supersede")
+def review_supersede(
+    finding: FindingId,
+    path: Annotated[str | None, typer.Option(help="Default: the oldest page.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """This page no longer holds. It stays, but leaves briefings and ranks lower."""
+    _answer_finding(finding, "supersede", path, as_json)
+
+
+@review_app.command("dismiss")
+def review_dismiss(finding: FindingId, as_json: JsonFlag = False) -> None:
+    """This is no problem, and is not to be listed again."""
+    _answer_finding(finding, "dismiss", None, as_json)
+
+
+@review_app.command("undo")
+def review_undo(
+    revision: Annotated[str | None, typer.Argument(help="Default: the latest.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take back an answer, or a dream."""
+    change = client().post("/api/review/undo", {"revision": revision})
+    report(as_json, change, f"Undone, in {', '.join(change['pages'])}.")
+
+
+def _answer_finding(finding: str, action: str, path: str | None, as_json: bool) -> None:
+    change = client().post("/api/review", {"id": finding, "action": action, "path": path})
+    command = f"ai-memory review undo {change['revision'] or ''}".strip()
+    report(as_json, change, f"Marked {', '.join(change['pages'])}. `{command}` takes it back.")
+
+
+profile_app = typer.Typer(
+    no_args_is_help=True, help="Your preferences, which follow you across projects."
+)
+app.add_typer(profile_app, name="profile")
+
+
+@profile_app.command("list")
+def profile_list(as_json: JsonFlag = False) -> None:
+    """List them, and those that wait for a second project."""
+    answer = client().get("/api/profile")
+    width = max((len(entry["name"]) for entry in answer["preferences"]), default=0)
+    lines = [f"{e['name']:<{width}}  {e['text']}" for e in answer["preferences"]] or [
+        _NO_PREFERENCES
+    ]
+    if candidates := answer["candidates"]:
+        lines += ["", "Not yet shared by two projects:"]
+        lines += [f"  {each['text']} ({each['project']})" for each in candidates]
+    report(as_json, answer, "\n".join(lines))
+
+
+@profile_app.command("show")
+def profile_show(name: PreferenceName, as_json: JsonFlag = False) -> None:
+    """Print one with its evidence."""
+    entry = client().get("/api/profile/entry", name=name)
+    report(as_json, entry, f"{entry['body']}\nEdit it in {entry['file']}")
+
+
+@profile_app.command("forget")
+def profile_forget(name: PreferenceName, as_json: JsonFlag = False) -> None:
+    """Remove one. It comes back only if you say it again."""
+    entry = client().post("/api/profile/forget", {"name": name})
+    report(as_json, entry, f"Forgot {entry['name']}.")
+
+
+semantic_app = typer.Typer(help="Search by meaning as well as by words.", no_args_is_help=True)
+app.add_typer(semantic_app, name="semantic")
+
+
+@semantic_app.command("on")
+def semantic_on(as_json: JsonFlag = False) -> None:
+    """Download a 23 MB model from huggingface.co, once, and embed pages on this machine."""
+    server = client()
+    state = server.post("/api/semantic", {"enabled": True})
+    if state["state"] == "loading":
+        print("Getting the model ready...", file=sys.stderr)
+    while state["state"] == "loading":
+        time.sleep(0.3)
+        state = server.get("/api/semantic")
+    for found in state["problems"]:
+        raise Problem(**found).as_error()
+    _report_semantic(state, as_json)
+
+
+@semantic_app.command("off")
+def semantic_off(as_json: JsonFlag = False) -> None:
+    """Search by words only, and delete the vectors."""
+    _report_semantic(client().post("/api/semantic", {"enabled": False}), as_json)
+
+
+@semantic_app.command("status")
+def semantic_status(as_json: JsonFlag = False) -> None:
+    """Show whether it is on, and how many pages are embedded."""
+    _report_semantic(client().get("/api/semantic"), as_json)
+
+
+def _report_semantic(state: Json, as_json: bool) -> None:
+    lines = [_SEMANTIC_STATES[state["state"]]]
+    if state["progress"] and state["progress"]["total"]:
+        lines.append("Done: {done:,} of {total:,}.".format(**state["progress"]))
+    lines += [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
+    report(as_json, state, "\n".join(lines))
+
+
+@app.command()
+def reindex(as_json: JsonFlag = False) -> None:
+    """Build the search index anew from the wiki. No page is changed."""
+    server = client()
+    server.post("/api/reindex")
+    while (state := server.get("/api/reindex", wait=2))["state"] == "indexing":
+        if state["progress"]["total"]:
+            print("Indexing: {done:,} of {total:,}".format(**state["progress"]), file=sys.stderr)
+    if state["state"] == "failed":
+        found = state["problems"][0]
+        raise Problem(**found).as_error()
+    report(as_json, state, f"Indexed {count(state['pages'], 'page')}.")
+
+
+@app.command()
+def backup(
+    to: Annotated[Path, typer.Option(metavar="FILE", help="The .tar.gz to write.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Archive pages, history, sessions, handoffs and users. The server can go on running."""
+    answer = client().request("POST", "/api/backup", {"to": os.path.abspath(to)}, timeout=None)
+    held = f"{count(answer['pages'], 'page')} and {count(answer['sessions'], 'session')}"
+    lines = [f"Wrote {answer['files']:,} files to {answer['file']}, and checked its {held}."]
+    for link in answer["left_out"]:
+        lines.append(f"Left out: {link}, a link to nothing that can be backed up.")
+    report(as_json, answer, "\n".join(lines))
+
+
+@app.command()
+def restore(
+    archive: Annotated[Path, typer.Option("--from", metavar="FILE", help="What `backup` wrote.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Unpack a backup into a data folder that holds no memory yet."""
+    from filelock import FileLock, Timeout
+
+    from ai_memory.backup import restore as restore_backup
+
+    folder = prepared_folder()
+    try:
+        with FileLock(folder.lock, timeout=0):
+            restore_backup(archive, folder)
+    except Timeout:
+        raise ConflictError(
+            f"A server is running for {folder.root}.", remedy="End it with `ai-memory stop`."
+        ) from None
+    text = f"Restored into {folder.root}. A backup holds no token: `ai-memory init` makes one."
+    report(as_json, {"data_dir": str(folder.root)}, text)
