@@ -6,7 +6,7 @@ import time
 from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
-from ai_memory_desktop.notices import WINDOW_SECONDS, Kind, Notice, Throttle, notice_for
+from ai_memory_desktop.notices import WINDOW_SECONDS, Notice, NoticeKind, Throttle, notice_for
 from ai_memory_desktop.notifier import Notifier
 from ai_memory_desktop.state import ServerState
 
@@ -16,8 +16,8 @@ class Announcer:
         self._context, self._notifier = context, notifier
         self._throttle = Throttle()
         self._server = context.state.server
-        context.store.received.connect(self._received)
-        context.store.changed.connect(self._watch_server)
+        context.updater.received.connect(self._received)
+        context.updater.changed.connect(self._watch_server)
 
     def _received(self, message: Json) -> None:
         if notice := notice_for(message, self._context.state.settings):
@@ -27,7 +27,9 @@ class Announcer:
         state, before = self._context.state, self._server
         self._server = state.server
         if state.server is ServerState.FAILED and before is not ServerState.FAILED:
-            self._offer(Notice(Kind.TROUBLE, "The memory server stopped", state.cause, "settings"))
+            self._offer(
+                Notice(NoticeKind.TROUBLE, "The memory server stopped", state.cause, "settings")
+            )
 
     def _offer(self, notice: Notice) -> None:
         if not getattr(self._context.state.settings, notice.kind):

@@ -14,7 +14,7 @@ from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.logs import log_to
 from ai_memory_desktop import APP_TITLE, icons, macos, windows
 from ai_memory_desktop.announcer import Announcer
-from ai_memory_desktop.context import Context, Message
+from ai_memory_desktop.context import BannerMessage, Context
 from ai_memory_desktop.notifier import Notifier
 from ai_memory_desktop.single_instance import SingleInstance
 from ai_memory_desktop.tray import Tray
@@ -42,12 +42,12 @@ class App:
     async def run(self, *, background: bool) -> None:
         context = self.context
         try:
-            context.store.load_settings()
+            context.updater.load_settings()
         except UserError as error:
             context.report(error)
         self.tray.show()
         context.tasks.start(context.supervisor.run())
-        context.tasks.start(context.store.read_token())
+        context.tasks.start(context.updater.read_token())
         if background:
             QTimer.singleShot(_TRAY_PATIENCE_MS, self.tray, self._stand_in_for_a_missing_tray)
         else:
@@ -71,7 +71,7 @@ class App:
             self.window = MainWindow(self.context)
         self.window.present(view, key)
 
-    def _tell(self, message: Message) -> None:
+    def _tell(self, message: BannerMessage) -> None:
         if message.is_problem:
             self.context.show()
         if self.window:

@@ -12,14 +12,14 @@ from ai_memory.openers import editors, obsidian
 from ai_memory.openers.launch import hand_to_system
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.desktop_settings import DesktopSettings
-from ai_memory_desktop.store import Store
+from ai_memory_desktop.state_updater import StateUpdater
 from ai_memory_desktop.supervisor import Supervisor
-from ai_memory_desktop.tasks import Refresh, Tasks, in_thread
+from ai_memory_desktop.tasks import Refresh, TaskRunner, in_thread
 from ai_memory_hooks.errors import UserError
 
 
 @dataclass(frozen=True)
-class Message:
+class BannerMessage:
     """For the window's banner. A problem stays until closed, and brings the window up."""
 
     text: str
@@ -38,11 +38,11 @@ class Context(QObject):
     def __init__(self, folder: DataFolder) -> None:
         super().__init__()
         self.folder = folder
-        self.tasks = Tasks(self.report)
-        self.store = Store(folder, self.tasks)
-        self.state, self.api = self.store.state, self.store.api
+        self.tasks = TaskRunner(self.report)
+        self.updater = StateUpdater(folder, self.tasks)
+        self.state, self.api = self.updater.state, self.updater.api
         self.supervisor = Supervisor(
-            folder, self.api, self.store.receive, self.store.server_is_down
+            folder, self.api, self.updater.receive, self.updater.server_is_down
         )
         self._unsaved: dict[str, str | bool] = {}
         self._save = Refresh(self.tasks, self._save_settings, 0)
@@ -51,19 +51,19 @@ class Context(QObject):
         self.show_view.emit(view, key)
 
     def tell(self, text: str) -> None:
-        self.told.emit(Message(text))
+        self.told.emit(BannerMessage(text))
 
     def report(self, error: UserError) -> None:
         buttons = {}
         if isinstance(error, obsidian.NotAVaultError):
             buttons["Copy the path and open Obsidian"] = self._choose_vault
-        self.told.emit(Message(str(error), buttons, is_problem=True))
+        self.told.emit(BannerMessage(str(error), buttons, is_problem=True))
 
     def copy(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
 
     def change_settings(self, **values: str | bool) -> None:
-        self.store.use_settings(**values)
+        self.updater.use_settings(**values)
         self._unsaved |= values
         self._save()
 
@@ -102,7 +102,7 @@ class Context(QObject):
         try:
             answer = dict(await self.api.post("/api/capture", change))
         finally:
-            self.store.reload("capture")
+            self.updater.reload("capture")
         if "already_recorded" in answer:
             self.tell(f"Capture is off in {answer['path']}. {answer['already_recorded']}")
         return answer

@@ -8,10 +8,10 @@ from PySide6.QtGui import QGuiApplication, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QListWidget, QListWidgetItem, QStackedWidget
 
 from ai_memory_desktop import APP_TITLE, icons
-from ai_memory_desktop.context import Context, Message
+from ai_memory_desktop.context import BannerMessage, Context
 from ai_memory_desktop.state import ServerState, headline
 from ai_memory_desktop.views import VIEWS
-from ai_memory_desktop.views.guide import Guide, needs_guide
+from ai_memory_desktop.views.guide import GuideView, needs_guide
 from ai_memory_desktop.widgets import theme
 from ai_memory_desktop.widgets.banner import Banner
 from ai_memory_desktop.widgets.controls import button, column, frame, label, menu_button, row
@@ -41,7 +41,7 @@ class MainWindow(QFrame):
         shortcuts |= {"Ctrl+,": partial(context.show, "settings")}
         for keys, act in {**shortcuts, "Ctrl+W": self.close, "Ctrl+Q": self._quit}.items():
             QShortcut(QKeySequence(keys), self).activated.connect(act)
-        context.store.changed.connect(self._draw)
+        context.updater.changed.connect(self._draw)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._draw)
         self._draw()
 
@@ -60,7 +60,7 @@ class MainWindow(QFrame):
 
     def _switch_to(self, name: str) -> None:
         if name not in self._views:
-            self._views[name] = (VIEWS | {"guide": Guide})[name](self._context)
+            self._views[name] = (VIEWS | {"guide": GuideView})[name](self._context)
             self.stack.addWidget(self._views[name])
         self.stack.setCurrentWidget(self._views[name])
         self._sidebar.setVisible(name in VIEWS)
@@ -113,7 +113,9 @@ class MainWindow(QFrame):
             self.trouble.clear()
         elif not self.trouble.message:
             buttons = {"Open log": context.open_log, "Restart": context.restart_server}
-            self.trouble.show_message(Message(f"The server stopped. {state.cause}", buttons, True))
+            self.trouble.show_message(
+                BannerMessage(f"The server stopped. {state.cause}", buttons, True)
+            )
 
     def _quit(self) -> None:
         self._context.quit_asked.emit()

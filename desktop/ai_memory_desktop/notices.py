@@ -13,7 +13,7 @@ WINDOW_SECONDS = 60
 _SAME_REPOSITORY_SECONDS = 12 * 60 * 60
 
 
-class Kind(StrEnum):
+class NoticeKind(StrEnum):
     """Each value is the setting that switches it."""
 
     CAPTURE = "notify_capture"
@@ -24,7 +24,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Kind
+    kind: NoticeKind
     title: str
     body: str
     # A click claims the handoff if `claims`, and else shows it, or just the view.
@@ -34,10 +34,10 @@ class Notice:
 
 
 _SUMMARIES = {
-    Kind.CAPTURE: ("More repositories are being captured", "repositories"),
-    Kind.READY: ("More unfinished work is ready", "handoffs"),
-    Kind.CLAIMED: ("More handoffs changed hands", "handoffs"),
-    Kind.TROUBLE: ("The server keeps stopping", "settings"),
+    NoticeKind.CAPTURE: ("More repositories are being captured", "repositories"),
+    NoticeKind.READY: ("More unfinished work is ready", "handoffs"),
+    NoticeKind.CLAIMED: ("More handoffs changed hands", "handoffs"),
+    NoticeKind.TROUBLE: ("The server keeps stopping", "settings"),
 }
 
 
@@ -45,20 +45,20 @@ def notice_for(message: Json, settings: DesktopSettings) -> Notice | None:
     if message["topic"] == "event":
         body = f"{message['agent_name']} is being recorded. You can turn that off."
         title = f"Capture started in {clipped(message['project'], 40)}"
-        return Notice(Kind.CAPTURE, title, body, "repositories")
+        return Notice(NoticeKind.CAPTURE, title, body, "repositories")
     if message["topic"] != "handoff" or not message["unfinished"]:
         return None
     place, agent = clipped(message["project"], 40), leaver(message)
     what = clipped(message["title"], 120) if settings.notify_with_text else "Click to see it."
     match message["change"]:
         case "open":
-            kind, title = Kind.READY, f"{agent} left unfinished work in {place}"
+            kind, title = NoticeKind.READY, f"{agent} left unfinished work in {place}"
         case "share" if message["shared_with"] and message.get("is_from_teammate"):
-            kind, title = Kind.READY, f"{agent} handed over work in {place}"
+            kind, title = NoticeKind.READY, f"{agent} handed over work in {place}"
         case "abandon":
-            kind, title = Kind.CLAIMED, f"A handoff in {place} was abandoned"
+            kind, title = NoticeKind.CLAIMED, f"A handoff in {place} was abandoned"
         case "claim" if message["claimed_by_session"]:
-            kind, title = Kind.CLAIMED, f"{holder(message)} picked up the work in {place}"
+            kind, title = NoticeKind.CLAIMED, f"{holder(message)} picked up the work in {place}"
         case _:
             return None
     return Notice(kind, title, what, handoff=message["id"], claims=message["change"] != "claim")
@@ -68,8 +68,8 @@ class Throttle:
     """Lets a few of each kind through per minute, and counts the rest for one summary."""
 
     def __init__(self) -> None:
-        self._shown: defaultdict[Kind, list[float]] = defaultdict(list)
-        self._held: Counter[Kind] = Counter()
+        self._shown: defaultdict[NoticeKind, list[float]] = defaultdict(list)
+        self._held: Counter[NoticeKind] = Counter()
         self._announced: dict[str, float] = {}
 
     @property
@@ -77,7 +77,7 @@ class Throttle:
         return bool(self._held)
 
     def admits(self, notice: Notice, now: float) -> bool:
-        if notice.kind is Kind.CAPTURE:
+        if notice.kind is NoticeKind.CAPTURE:
             last = self._announced.get(notice.title)
             self._announced[notice.title] = now
             if last is not None and now - last < _SAME_REPOSITORY_SECONDS:

@@ -24,7 +24,7 @@ class ServerState(Enum):
 
 
 @dataclass
-class State:
+class AppState:
     settings: DesktopSettings = field(default_factory=DesktopSettings)
     server: ServerState = ServerState.STARTING
     # Why the server is not running.
@@ -68,7 +68,7 @@ class Headline:
     text: str
 
 
-def headline(state: State, now: float) -> Headline:
+def headline(state: AppState, now: float) -> Headline:
     if state.server is ServerState.FAILED:
         return Headline("error", "Server stopped. New events are kept for later")
     if state.server is ServerState.STARTING or not state.status:

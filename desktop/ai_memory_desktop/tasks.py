@@ -20,7 +20,7 @@ def in_thread(call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asynci
     return asyncio.wrap_future(on_own_thread(lambda: call(*args, **kwargs)))
 
 
-class Tasks:
+class TaskRunner:
     """Runs jobs, and sends each failure to one place."""
 
     def __init__(self, report: Callable[[UserError], None]) -> None:
@@ -50,7 +50,7 @@ class Tasks:
 class Refresh:
     """A job that may be asked for at any rate: it runs at once, then at most once per `pause`."""
 
-    def __init__(self, tasks: Tasks, job: Callable[[], Job], pause: float = 0.1) -> None:
+    def __init__(self, tasks: TaskRunner, job: Callable[[], Job], pause: float = 0.1) -> None:
         self._tasks, self._job, self._pause = tasks, job, pause
         self._wanted = False
         self._task: asyncio.Future[Any] | None = None

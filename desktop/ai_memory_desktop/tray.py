@@ -9,21 +9,21 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from ai_memory_desktop import APP_TITLE, icons
 from ai_memory_desktop.context import Context
-from ai_memory_desktop.menu import SEPARATOR, Entry, tray_menu
+from ai_memory_desktop.menu import SEPARATOR, MenuEntry, tray_menu
 from ai_memory_desktop.state import Headline, headline
 from ai_memory_desktop.wording import menu_text
 
 
-class EntryMenu(QMenu):
+class UpdatingMenu(QMenu):
     """Updates its items in place, so that news does not close it under the user's pointer."""
 
     def __init__(self, spell: Callable[[str], str], parent: QMenu | None = None) -> None:
         super().__init__(parent)
         self._spell = spell
-        self._items: list[tuple[QAction, EntryMenu | None]] = []
-        self._entries: list[Entry] = []
+        self._items: list[tuple[QAction, UpdatingMenu | None]] = []
+        self._entries: list[MenuEntry] = []
 
-    def show_entries(self, entries: list[Entry]) -> None:
+    def show_entries(self, entries: list[MenuEntry]) -> None:
         alike = [_shape(a) == _shape(b) for a, b in zip(self._entries, entries, strict=False)]
         kept = [*alike, False].index(False)
         for action, submenu in self._items[kept:]:
@@ -37,11 +37,11 @@ class EntryMenu(QMenu):
             if submenu:
                 submenu.show_entries(entry.entries)
 
-    def _add(self, at: int, entry: Entry) -> tuple[QAction, "EntryMenu | None"]:
+    def _add(self, at: int, entry: MenuEntry) -> tuple[QAction, "UpdatingMenu | None"]:
         if entry is SEPARATOR:
             return self.addSeparator(), None
         if entry.entries:
-            submenu = EntryMenu(self._spell, self)
+            submenu = UpdatingMenu(self._spell, self)
             return self.addMenu(submenu), submenu
         action = self.addAction("")
         action.setCheckable(entry.checked is not None)
@@ -57,7 +57,7 @@ class EntryMenu(QMenu):
             entry.act()
 
 
-def _shape(entry: Entry) -> tuple[bool, ...]:
+def _shape(entry: MenuEntry) -> tuple[bool, ...]:
     return entry is SEPARATOR, bool(entry.entries), entry.checked is None, entry.act is None
 
 
@@ -66,11 +66,11 @@ class Tray(QSystemTrayIcon):
         super().__init__()
         self._context = context
         self._headline = Headline("", "")
-        self._menu = EntryMenu(self._spell)
+        self._menu = UpdatingMenu(self._spell)
         self._draw()
         self.setContextMenu(self._menu)
         self.activated.connect(self._clicked)
-        context.store.changed.connect(self._changed)
+        context.updater.changed.connect(self._changed)
 
     def _changed(self, what: str) -> None:
         # Events come many times a second, and of all that is drawn here alter only the headline.

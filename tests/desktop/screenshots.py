@@ -95,7 +95,7 @@ async def take_pictures(app, sandbox, save):
         await asyncio.sleep(1)
         for theme in ("dark", "light"):
             app.window.banner.clear()
-            context.store.use_settings(theme=theme)
+            context.updater.use_settings(theme=theme)
             await asyncio.sleep(0.2)
             save(f"{name}-{theme}", app.window.grab())
 

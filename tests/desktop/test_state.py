@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from ai_memory.storage.desktop_settings import DesktopSettings
-from ai_memory_desktop.notices import BURST, Kind, Notice, Throttle, notice_for
-from ai_memory_desktop.state import RECORDING_SECONDS, ServerState, State, headline
+from ai_memory_desktop.notices import BURST, Notice, NoticeKind, Throttle, notice_for
+from ai_memory_desktop.state import RECORDING_SECONDS, AppState, ServerState, headline
 
 NOW = datetime(2026, 5, 4, 12, tzinfo=UTC).timestamp()
 
@@ -30,7 +30,7 @@ def handoff(**fields):
 
 
 def running(*sessions, handoffs=(), paused=False, until=None):
-    return State(
+    return AppState(
         server=ServerState.RUNNING,
         status={"capture": {"paused": paused, "paused_until": until}},
         sessions=dict(enumerate(sessions)),
@@ -41,10 +41,10 @@ def running(*sessions, handoffs=(), paused=False, until=None):
 @pytest.mark.parametrize(
     ("state", "icon", "text"),
     [
-        (State(), "idle", "Starting…"),
-        (State(cause="It died."), "idle", "Restarting"),
-        (State(server=ServerState.FAILED), "error", "Server stopped"),
-        (State(server=ServerState.RUNNING, status={"problems": []}), "error", "Not capturing"),
+        (AppState(), "idle", "Starting…"),
+        (AppState(cause="It died."), "idle", "Restarting"),
+        (AppState(server=ServerState.FAILED), "error", "Server stopped"),
+        (AppState(server=ServerState.RUNNING, status={"problems": []}), "error", "Not capturing"),
         (running(), "idle", "Ready"),
         (running(session()), "recording", "Recording Codex in shop"),
         (running(session(), session("Pi", "web")), "recording", "Recording 2 agents in 2 projects"),
@@ -69,12 +69,12 @@ def test_a_timer_is_needed_only_while_something_can_lapse():
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({}, (Kind.READY, True)),
+        ({}, (NoticeKind.READY, True)),
         ({"unfinished": False}, None),
-        ({"change": "abandon"}, (Kind.CLAIMED, True)),
+        ({"change": "abandon"}, (NoticeKind.CLAIMED, True)),
         (
             {"change": "claim", "claimed_by": "codex", "claimed_by_session": "s"},
-            (Kind.CLAIMED, False),
+            (NoticeKind.CLAIMED, False),
         ),
         ({"change": "claim", "claimed_by": "user"}, None),
         ({"change": "deliver"}, None),
@@ -91,9 +91,9 @@ def test_prompt_text_can_be_left_out():
 
 
 def test_a_flood_becomes_a_few_and_one_summary():
-    throttle, ready = Throttle(), Notice(Kind.READY, "Ready", "")
+    throttle, ready = Throttle(), Notice(NoticeKind.READY, "Ready", "")
     assert sum(throttle.admits(ready, NOW + n) for n in range(50)) == BURST
-    assert throttle.admits(Notice(Kind.TROUBLE, "Down", ""), NOW + 50)
+    assert throttle.admits(Notice(NoticeKind.TROUBLE, "Down", ""), NOW + 50)
     assert [summary.body for summary in throttle.take_summaries()] == [
         "47 more in the last minute."
     ]

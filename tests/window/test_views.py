@@ -219,7 +219,7 @@ def test_a_server_is_added_and_a_teammates_handoff_is_claimed_by_a_click(sandbox
 
     async def scenario(user):
         view, heard = user.goes_to("servers"), []
-        user.context.store.received.connect(heard.append)
+        user.context.updater.received.connect(heard.append)
         for field, text in ((view.name, "team"), (view.url, team.url), (view.key, key)):
             field.setText(text)
         await user.presses("Add server")

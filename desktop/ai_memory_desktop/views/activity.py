@@ -14,7 +14,7 @@ from ai_memory_desktop.widgets.chart import Chart
 from ai_memory_desktop.widgets.controls import button, column, frame, label, rule
 from ai_memory_desktop.widgets.readers import Reader
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.redaction import MARK
 from ai_memory_hooks.install.places import shown
@@ -22,7 +22,7 @@ from ai_memory_hooks.install.places import shown
 _KINDS = {"started": "Session started", "ended": "Session ended", "api-error": "API error"}
 
 
-class Activity(View):
+class ActivityView(View):
     follows = ("events",)
 
     def __init__(self, context: Context) -> None:
@@ -43,7 +43,7 @@ class Activity(View):
         )
         chart = frame(column(self._chart, margins=(18, 12)), "card")
         self._content = frame(column(chart, list_and_detail(self.rows, detail, (3, 2)), spacing=12))
-        self._empty = Empty(
+        self._empty = EmptyPlaceholder(
             "Nothing has been captured yet",
             "Prompts, commands and edits appear here as they are stored, with secrets already "
             "taken out. Start a connected agent to see it happen.",

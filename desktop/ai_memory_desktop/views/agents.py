@@ -10,7 +10,7 @@ from ai_memory_hooks.install import connect
 from ai_memory_hooks.install.connect import AgentState
 
 
-class Agents(View):
+class AgentsView(View):
     follows = ("status",)
 
     def __init__(self, context: Context) -> None:

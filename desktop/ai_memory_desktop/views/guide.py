@@ -8,7 +8,7 @@ from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.views.plans import PlanPreview
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
-    Choice,
+    Dropdown,
     Part,
     Switch,
     button,
@@ -40,7 +40,7 @@ def needs_guide(context: Context) -> bool:
     return not context.state.settings.guide_seen and not Receipts.load(context.folder.root).sites
 
 
-class Guide(View):
+class GuideView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._picked: dict[str, bool] | None = None
@@ -83,7 +83,7 @@ class Guide(View):
         self._preview.show_plan(plan)
 
     async def _choose(self) -> None:
-        mode = Choice("Capture mode", partial(setattr, self, "_mode")).offer(MODES, self._mode)
+        mode = Dropdown("Capture mode", partial(setattr, self, "_mode")).offer(MODES, self._mode)
         login = Switch("Start at login", partial(setattr, self, "_at_login"), self._at_login)
         choices = group(
             setting("Capture", "Each repository also has a switch of its own.", mode),
@@ -105,7 +105,7 @@ class Guide(View):
             await self._review()
             raise
         await in_thread(partial(login_item.enable, root) if self._at_login else login_item.disable)
-        self.context.store.reload("capture")
+        self.context.updater.reload("capture")
         self._leave()
 
     def _leave(self) -> None:

@@ -11,7 +11,7 @@ from ai_memory_desktop.handoff_actions import CLAIM, CONTINUE, COPY, EDIT, actio
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
-    Choice,
+    Dropdown,
     button,
     column,
     label,
@@ -22,7 +22,7 @@ from ai_memory_desktop.widgets.controls import (
 )
 from ai_memory_desktop.widgets.readers import Reader
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import ago, badge, clipped, leaver, outlook
 
 _FILTERS = {"": "All states"} | {
@@ -30,14 +30,14 @@ _FILTERS = {"": "All states"} | {
 }
 
 
-class Handoffs(View):
+class HandoffsView(View):
     follows = ("handoffs",)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._wanted: str | None = None
         self._shown: Json | None = None
-        self._filter = Choice("State", lambda _: self.redraw()).offer(_FILTERS, "")
+        self._filter = Dropdown("State", lambda _: self.redraw()).offer(_FILTERS, "")
         self.rows = RowList("Handoffs")
         self.rows.chosen.connect(lambda _: self.redraw())
         self._title, self._standing = label(role="heading"), label(role="muted")
@@ -52,7 +52,7 @@ class Handoffs(View):
             spacing=11,
         )
         self._panes = list_and_detail(self.rows, detail)
-        self._empty = Empty(
+        self._empty = EmptyPlaceholder(
             "No handoffs here",
             "When an agent's session ends, what it was doing appears here, ready for the next "
             "one. Work as usual in any connected agent.",

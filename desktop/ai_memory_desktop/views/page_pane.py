@@ -6,7 +6,7 @@ from datetime import datetime
 from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh
-from ai_memory_desktop.widgets.controls import STRETCH, Choice, button, column, label, row, rule
+from ai_memory_desktop.widgets.controls import STRETCH, Dropdown, button, column, label, row, rule
 from ai_memory_desktop.widgets.readers import DiffReader, Reader
 from ai_memory_desktop.wording import clipped
 from ai_memory_hooks.errors import NotFoundError, UnavailableError
@@ -23,7 +23,7 @@ class PagePane:
         self.reload = Refresh(context.tasks, self._load, 0)
         self._title, self._place = label(role="heading"), label(role="muted")
         self.reader, self.diff = Reader("The page"), DiffReader()
-        self.revisions = Choice("Version", lambda _: self.reload())
+        self.revisions = Dropdown("Version", lambda _: self.reload())
         self._restore = button("Restore this version", self._start_restore)
         self._toggle = button("History", self._toggle_history)
         self.box = column(

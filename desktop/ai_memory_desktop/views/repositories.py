@@ -8,7 +8,7 @@ from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.bootstrap_offer import BootstrapOffer
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
-    Choice,
+    Dropdown,
     Switch,
     button,
     column,
@@ -19,20 +19,20 @@ from ai_memory_desktop.widgets.controls import (
     setting,
 )
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import MODES, ago
 from ai_memory_hooks.install.places import shown
 
 _ABOUT_PATTERNS = "Nothing about files that match is stored. One pattern per line."
 
 
-class Repositories(View):
+class RepositoriesView(View):
     follows = ("repositories", "status")
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._wanted: str | None = None
-        self._mode = Choice("Capture mode", lambda mode: context.change_capture(mode=mode))
+        self._mode = Dropdown("Capture mode", lambda mode: context.change_capture(mode=mode))
         self._mode.offer({mode: f"{text} ({mode})" for mode, text in MODES.items()}, "")
         self.rows = RowList("Repositories")
         self.rows.chosen.connect(self._chosen)
@@ -62,7 +62,7 @@ class Repositories(View):
             spacing=12,
         )
         self._panes = list_and_detail(self.rows, detail)
-        self._empty = Empty(
+        self._empty = EmptyPlaceholder(
             "No repositories yet",
             "One appears here after its first session. Add a folder to decide ahead of that.",
         )

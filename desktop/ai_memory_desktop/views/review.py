@@ -3,7 +3,7 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout
 
 from ai_memory.common.json_object import Json
-from ai_memory_desktop.context import Context, Message
+from ai_memory_desktop.context import BannerMessage, Context
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
     button,
@@ -15,7 +15,7 @@ from ai_memory_desktop.widgets.controls import (
     scrolling,
 )
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import clipped
 
 _MOST_PAGES = 20
@@ -31,7 +31,7 @@ _KINDS = {
 _DONE = {"keep": "Kept.", "supersede": "Superseded.", "dismiss": "Dismissed."}
 
 
-class Review(View):
+class ReviewView(View):
     follows = ("pages",)
 
     def __init__(self, context: Context) -> None:
@@ -50,7 +50,7 @@ class Review(View):
             spacing=11,
         )
         self._panes = list_and_detail(self.rows, detail)
-        self._empty = Empty(
+        self._empty = EmptyPlaceholder(
             "Nothing to review",
             "Pages that contradict or repeat each other, cite files that have changed or link to "
             "nothing appear here.",
@@ -95,7 +95,7 @@ class Review(View):
             where = {"workspace": finding["workspace"], "project": finding["project"]}
             change = await self.context.api.post("/api/review", body, **where)
             undo = {"Undo": partial(self._undo, change["revision"])} if change["revision"] else {}
-            self.context.told.emit(Message(_DONE[action], undo))
+            self.context.told.emit(BannerMessage(_DONE[action], undo))
             self.redraw()
 
         self.context.tasks.start(answer())

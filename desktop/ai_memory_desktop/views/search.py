@@ -5,16 +5,16 @@ from PySide6.QtWidgets import QLineEdit
 from ai_memory.common.json_object import Json
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.page_pane import PagePane
-from ai_memory_desktop.widgets.controls import Choice, button
+from ai_memory_desktop.widgets.controls import Dropdown, button
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import ago
 
 _MOST_HITS = 50
 _LONGEST_QUERY = 4000
 
 
-class Search(View):
+class SearchView(View):
     follows = ("pages", "status")
 
     def __init__(self, context: Context) -> None:
@@ -26,13 +26,13 @@ class Search(View):
         self.field.setMaxLength(_LONGEST_QUERY)
         self.field.textChanged.connect(lambda _: self.redraw())
         self.field.returnPressed.connect(self._open)
-        self._scope = Choice("Project", lambda _: self.redraw())
+        self._scope = Dropdown("Project", lambda _: self.redraw())
         self.pane = PagePane(context)
         self.rows = RowList("Pages found")
         self.rows.chosen.connect(lambda key: self.pane.show_page(self._hits.get(key)))
         self.rows.activated.connect(self._open)
         self._panes = list_and_detail(self.rows, self.pane.box)
-        self._empty = Empty("", "")
+        self._empty = EmptyPlaceholder("", "")
         self._empty.hide()
         beside = (self._scope, button("Open wiki", context.open_wiki))
         self.lay_out("Search", self.field, self._panes, self._empty, beside=beside)

@@ -23,7 +23,7 @@ _NONE = "All memory stays on this machine. Add a server to share it with a team 
 _ABOUT_DEFAULT = 'Otherwise only those whose .ai-memory.toml says server = "its name".'
 
 
-class Servers(View):
+class ServersView(View):
     follows = ("status",)
 
     def __init__(self, context: Context) -> None:
@@ -61,7 +61,7 @@ class Servers(View):
         for field in fields.values():
             field.clear()
         self.context.tell(" ".join([f"Added {added['name']}.", *added["warnings"]]))
-        self.context.store.reload("server")
+        self.context.updater.reload("server")
 
     def _line(self, server: Json) -> QBoxLayout:
         facts = [server["url"], connection(server), server.get("is_default") and "the default"]
@@ -73,7 +73,7 @@ class Servers(View):
     def _remove(self, name: str) -> None:
         async def remove() -> None:
             await self.context.api.post("/api/servers/remove", {"name": name})
-            self.context.store.reload("server")
+            self.context.updater.reload("server")
 
         self.context.tasks.start(remove())
 

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLineEdit
 from ai_memory.openers import editors
 from ai_memory.storage import credentials
 from ai_memory_desktop.context import Context
-from ai_memory_desktop.notices import Kind
+from ai_memory_desktop.notices import NoticeKind
 from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
-    Choice,
+    Dropdown,
     Switch,
     button,
     column,
@@ -27,17 +27,17 @@ from ai_memory_hooks.install.places import shown
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _NOTIFICATIONS = {
-    Kind.READY: "Unfinished work is ready",
-    Kind.CLAIMED: "A handoff is claimed or abandoned",
-    Kind.CAPTURE: "Capture starts in a repository",
-    Kind.TROUBLE: "The server is in trouble",
+    NoticeKind.READY: "Unfinished work is ready",
+    NoticeKind.CLAIMED: "A handoff is claimed or abandoned",
+    NoticeKind.CAPTURE: "Capture starts in a repository",
+    NoticeKind.TROUBLE: "The server is in trouble",
     "notify_with_text": "Include words from the prompt",
 }
 _ABOUT_SEMANTIC = "Also finds pages that use other words. Downloads a small model, which runs here."
 _ABOUT_QUIT = "Agents go on recording while the app is closed, unless capture is paused."
 
 
-class Settings(View):
+class SettingsView(View):
     follows = ("status",)
 
     def __init__(self, context: Context) -> None:
@@ -130,8 +130,8 @@ class Settings(View):
         if value != getattr(self.state.settings, key):
             self.context.change_settings(**{str(key): value})
 
-    def _choice(self, name: str, key: str) -> Choice:
-        return Choice(name, partial(self._change, key))
+    def _choice(self, name: str, key: str) -> Dropdown:
+        return Dropdown(name, partial(self._change, key))
 
     def _switch(self, key: str, name: str) -> QBoxLayout:
         on = getattr(self.state.settings, key)
@@ -158,7 +158,7 @@ class Settings(View):
         )
 
     async def _copy_token(self) -> None:
-        await self.context.store.read_token()
+        await self.context.updater.read_token()
         if problem := self.state.keyring_problem:
             raise problem
         self.context.copy(self.context.api.token or "")
@@ -166,5 +166,5 @@ class Settings(View):
 
     async def _rotate_token(self) -> None:
         await self.context.api.rotate_token()
-        await self.context.store.read_token()
+        await self.context.updater.read_token()
         self.context.tell("The old token no longer works. Connected agents are not affected.")

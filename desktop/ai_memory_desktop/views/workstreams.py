@@ -16,7 +16,7 @@ from ai_memory_desktop.widgets.controls import (
     rule,
 )
 from ai_memory_desktop.widgets.rows import Row, RowList
-from ai_memory_desktop.widgets.view import Empty, View, list_and_detail
+from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import ago, clipped
 from ai_memory_desktop.workstream_actions import continue_workstream
 from ai_memory_hooks.agents import find_agent
@@ -25,7 +25,7 @@ from ai_memory_hooks.install.places import shown
 _RESUMES = "An agent resumes its own session here, and is told what the others did meanwhile."
 
 
-class Workstreams(View):
+class WorkstreamsView(View):
     follows = ("status", "handoffs")
 
     def __init__(self, context: Context) -> None:
@@ -39,14 +39,14 @@ class Workstreams(View):
         heading = column(self._title, self._place, spacing=3)
         detail = column(heading, self._actions, rule(), self._about, STRETCH, spacing=11)
         self._panes = list_and_detail(self.rows, detail)
-        self._empty = Empty(
+        self._empty = EmptyPlaceholder(
             "No workstreams yet",
             "Start an agent with “ai-memory run claude”, or continue a handoff. It then appears "
             "here, and any agent can go on with it.",
         )
         self.lay_out("Workstreams", self._panes, self._empty)
         self._empty.replace(self._panes, is_empty=True)
-        context.store.received.connect(self._received)
+        context.updater.received.connect(self._received)
 
     async def refresh(self) -> None:
         found = (await self.context.api.get("/api/workstreams"))["workstreams"]

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from ai_memory_desktop.context import Message
+from ai_memory_desktop.context import BannerMessage
 from ai_memory_desktop.widgets.controls import button, label, refill, row
 
 _NEWS_MS = 5000
@@ -13,7 +13,7 @@ class Banner(QFrame):
     def __init__(self, *, closable: bool) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self.message: Message | None = None
+        self.message: BannerMessage | None = None
         self._closable = closable
         self._row = row(margins=(22, 9))
         self._timer = QTimer(self, singleShot=True)
@@ -21,7 +21,7 @@ class Banner(QFrame):
         self.setLayout(self._row)
         self.hide()
 
-    def show_message(self, message: Message) -> None:
+    def show_message(self, message: BannerMessage) -> None:
         self.message = message
         buttons = {**message.buttons, **({"Close": self.clear} if self._closable else {})}
         refill(self._row, label(message.text), *(button(*each) for each in buttons.items()))

@@ -56,7 +56,7 @@ def menu_button(text: str, entries: Mapping[str, Callable[[], object]]) -> QPush
     return widget
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     def __init__(self, name: str, on_choice: Callable[[str], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -64,7 +64,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.activated.connect(lambda _: on_choice(self.currentData()))
 
-    def offer(self, options: Mapping[str, str], current: str) -> "Choice":
+    def offer(self, options: Mapping[str, str], current: str) -> "Dropdown":
         self.clear()
         for value, text in options.items():
             self.addItem(text, value)

@@ -22,7 +22,7 @@ class View(QWidget):
         super().__init__()
         self.context, self.state = context, context.state
         self.redraw = Refresh(context.tasks, self._refresh_quietly, 0.05)
-        context.store.changed.connect(self._changed)
+        context.updater.changed.connect(self._changed)
 
     async def refresh(self) -> None:
         raise NotImplementedError
@@ -51,7 +51,7 @@ class View(QWidget):
                 raise
 
 
-class Empty(QFrame):
+class EmptyPlaceholder(QFrame):
     """Stands in for content that is not there, and says what to do about it."""
 
     def __init__(self, title: str, advice: str, *buttons: QWidget) -> None:

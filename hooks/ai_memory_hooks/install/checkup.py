@@ -12,14 +12,14 @@ from ai_memory_hooks.install.receipts import Receipts
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     subject: str
     message: str
     # None: all is well.
     remedy: str | None = None
 
 
-def check_agents(data_dir: Path) -> Iterator[Finding]:
+def check_agents(data_dir: Path) -> Iterator[CheckResult]:
     once_connected = {site.agent for site in Receipts.load(data_dir).sites if site.kind == HOOKS}
     for connection in connect.connections(data_dir):
         agent = connection.agent
@@ -32,30 +32,32 @@ def check_agents(data_dir: Path) -> Iterator[Finding]:
                 if plugin:
                     yield _connected_twice(agent, plugin)
             elif plugin:
-                yield Finding(agent.name, f"Connected through the plugin {plugin}.")
+                yield CheckResult(agent.name, f"Connected through the plugin {plugin}.")
             elif connection.detected:
                 command = f"`ai-memory setup --agent {agent.id}`"
                 if agent.id in once_connected:
-                    yield Finding(agent.name, "Something has removed our hooks.", f"Run {command}.")
+                    yield CheckResult(
+                        agent.name, "Something has removed our hooks.", f"Run {command}."
+                    )
                 else:
-                    yield Finding(agent.name, f"Not connected; {command} connects it.")
+                    yield CheckResult(agent.name, f"Not connected; {command} connects it.")
         except UserError as error:
-            yield Finding(agent.name, error.problem, error.remedy)
+            yield CheckResult(agent.name, error.problem, error.remedy)
 
 
-def check_hooks(agent: Agent, data_dir: Path) -> Finding:
+def check_hooks(agent: Agent, data_dir: Path) -> CheckResult:
     results = trial.try_hooks(agent, data_dir)
     if failures := [failure for failure in results if failure]:
-        return Finding(
+        return CheckResult(
             agent.name,
             f"{len(failures)} of {len(results)} hooks failed: {failures[0]}",
             "Run `ai-memory doctor --fix`, and check that the data folder can be written to.",
         )
-    return Finding(agent.name, f"{len(results)} hooks ran.")
+    return CheckResult(agent.name, f"{len(results)} hooks ran.")
 
 
-def _connected_twice(agent: Agent, plugin: str) -> Finding:
-    return Finding(
+def _connected_twice(agent: Agent, plugin: str) -> CheckResult:
+    return CheckResult(
         agent.name,
         f"It is connected twice, by `setup` and by the plugin {plugin}. Each event is recorded "
         "once, but every hook runs twice and the tools are offered twice.",
@@ -64,31 +66,31 @@ def _connected_twice(agent: Agent, plugin: str) -> Finding:
     )
 
 
-def _check(agent: Agent, data_dir: Path) -> Iterator[Finding]:
+def _check(agent: Agent, data_dir: Path) -> Iterator[CheckResult]:
     if outdated := connect.plan_repair([agent], data_dir).changes:
         files = ", ".join(places.shown(change.path) for change in outdated)
         cause = "name another interpreter or data folder, or come from another version"
-        yield Finding(
+        yield CheckResult(
             agent.name, f"Our entries in {files} {cause}.", "Run `ai-memory doctor --fix`."
         )
     if agent.hooks:
         yield check_hooks(agent, data_dir)
     for part in connect.installed_parts(agent, HOOKS, data_dir):
         if obstacle := part.obstacle():
-            yield Finding(agent.name, obstacle, "Remove that setting.")
+            yield CheckResult(agent.name, obstacle, "Remove that setting.")
     for failure in trial.try_bridges(agent, data_dir):
         if failure:
-            yield Finding(
+            yield CheckResult(
                 agent.name, f"The MCP bridge failed: {failure}", "Run `ai-memory doctor --fix`."
             )
         else:
-            yield Finding(agent.name, "The MCP bridge answered.")
+            yield CheckResult(agent.name, "The MCP bridge answered.")
     if agent.id == "codex" and (skipped := trust.untrusted_codex_hooks(Path.cwd())):
-        yield Finding(
+        yield CheckResult(
             agent.name, f"Hooks that it does not trust yet: {len(skipped)}.", agent.next_step
         )
     if agent.id == "gemini-cli" and not trust.gemini_trusts(Path.cwd()):
-        yield Finding(
+        yield CheckResult(
             agent.name,
             f"It does not trust {Path.cwd()}, so it runs no hooks there.",
             "Start `gemini` there and trust the folder, or use /permissions.",

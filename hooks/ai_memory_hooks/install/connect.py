@@ -20,7 +20,7 @@ from ai_memory_hooks.install.launcher import PACKAGE_FOLDER, Launcher
 from ai_memory_hooks.install.parts import HOOKS, KINDS, MCP, SKILL, parts_of, place_of
 from ai_memory_hooks.install.parts.own_files import fallback_scripts
 from ai_memory_hooks.install.parts.part import Part
-from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.plan import InstallPlan
 from ai_memory_hooks.install.receipts import Receipts, Site
 from ai_memory_hooks.program import is_bundled
 
@@ -63,9 +63,9 @@ def plan_connect(
     config_file: Path | None = None,
     project: bool = False,
     replace_rust: bool = False,
-) -> Plan:
+) -> InstallPlan:
     """Without `choices`, each file keeps those that it was last written with."""
-    plan = Plan(Receipts.load(data_dir), replace_rust)
+    plan = InstallPlan(Receipts.load(data_dir), replace_rust)
     for agent in agents:
         for kind in kinds:
             if config_file:
@@ -79,9 +79,9 @@ def plan_connect(
     return plan
 
 
-def plan_repair(agents: Iterable[Agent], data_dir: Path) -> Plan:
+def plan_repair(agents: Iterable[Agent], data_dir: Path) -> InstallPlan:
     """Bring up to date what is installed, wherever that is, and add nothing else."""
-    plan = Plan(Receipts.load(data_dir))
+    plan = InstallPlan(Receipts.load(data_dir))
     for agent in agents:
         for site in _known_sites(agent, plan.receipts):
             try:
@@ -92,8 +92,8 @@ def plan_repair(agents: Iterable[Agent], data_dir: Path) -> Plan:
     return plan
 
 
-def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> Plan:
-    plan = Plan(Receipts.load(data_dir))
+def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> InstallPlan:
+    plan = InstallPlan(Receipts.load(data_dir))
     leaving = {agent.id: agent for agent in agents}
     still_used = {site.place for site in plan.receipts.sites if site.agent not in leaving}
     for agent in leaving.values():
@@ -109,7 +109,7 @@ def plan_disconnect(agents: Iterable[Agent], data_dir: Path) -> Plan:
     return plan
 
 
-def apply(plan: Plan) -> None:
+def apply(plan: InstallPlan) -> None:
     plan.apply()
     if any(plan.sites.values()) and not is_bundled():
         # Some installers skip this, and a hook that cannot write here would compile at each event.
@@ -138,7 +138,7 @@ def _installed_parts(agent: Agent, kind: str, receipts: Receipts) -> list[Part]:
     return [part for site in sites for part in _parts(site, receipts) if part.is_installed()]
 
 
-def _add(plan: Plan, site: Site, choices: Choices) -> None:
+def _add(plan: InstallPlan, site: Site, choices: Choices) -> None:
     launcher = Launcher(find_agent(site.agent), plan.receipts.data_dir, choices)
     if _each(plan, parts_of(site, launcher), lambda part: part.add(plan)):
         plan.sites[site] = choices
@@ -148,7 +148,7 @@ def _add(plan: Plan, site: Site, choices: Choices) -> None:
                 plan.note(caution)
 
 
-def _each(plan: Plan, parts: list[Part], edit: Callable[[Part], None]) -> bool:
+def _each(plan: InstallPlan, parts: list[Part], edit: Callable[[Part], None]) -> bool:
     """Edit the parts that can be edited, and say whether that was all of them."""
     problems = []
     for part in parts:

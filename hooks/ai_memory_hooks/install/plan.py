@@ -32,7 +32,7 @@ class FileChange:
 
 
 @dataclass
-class Plan:
+class InstallPlan:
     receipts: Receipts
     replace_rust: bool = False
     # What the user should know or do next.

@@ -13,13 +13,13 @@ from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.agents import all_agents
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, places
-from ai_memory_hooks.install.checkup import Finding, check_agents
+from ai_memory_hooks.install.checkup import CheckResult, check_agents
 from ai_memory_hooks.install.service import service_for
 
-Check = Callable[[DataFolder], Iterator[Finding]]
+Check = Callable[[DataFolder], Iterator[CheckResult]]
 
 
-def run_checks(folder: DataFolder, *, fix: bool) -> list[Finding]:
+def run_checks(folder: DataFolder, *, fix: bool) -> list[CheckResult]:
     checks: dict[str, Check] = {}
     if fix:
         checks["Fixed"] = _fix
@@ -31,54 +31,54 @@ def run_checks(folder: DataFolder, *, fix: bool) -> list[Finding]:
         "Service": _service,
         "Agents": _agents,
     }
-    findings: list[Finding] = []
+    findings: list[CheckResult] = []
     for subject, check in checks.items():
         try:
             findings.extend(check(folder))
         except UserError as error:
-            findings.append(Finding(subject, error.problem, error.remedy))
+            findings.append(CheckResult(subject, error.problem, error.remedy))
     return findings
 
 
-def _fix(folder: DataFolder) -> Iterator[Finding]:
+def _fix(folder: DataFolder) -> Iterator[CheckResult]:
     folder.prepare()
     credentials.ensure_token(folder)
     plan = connect.plan_repair(all_agents(), folder.root)
     connect.apply(plan)
     for change in plan.changes:
-        yield Finding("Fixed", f"Brought {places.shown(change.path)} up to date.")
+        yield CheckResult("Fixed", f"Brought {places.shown(change.path)} up to date.")
     # If there is no server to do it, the checks that follow say why.
     with contextlib.suppress(UserError):
         client().post("/api/drain")
 
 
-def _git(folder: DataFolder) -> Iterator[Finding]:
+def _git(folder: DataFolder) -> Iterator[CheckResult]:
     git = shutil.which("git")
     done = git and subprocess.run([git, "--version"], capture_output=True, text=True)
     if not done or done.returncode:
         raise UserError("git does not run, and the wiki needs it.", remedy="Install git.")
-    yield Finding("git", done.stdout.strip())
+    yield CheckResult("git", done.stdout.strip())
 
 
-def _token(folder: DataFolder) -> Iterator[Finding]:
+def _token(folder: DataFolder) -> Iterator[CheckResult]:
     if credentials.token_storage(folder) == "none":
         raise UserError("There is none yet.", remedy="Run `ai-memory setup`.")
     credentials.read_token(folder)
-    yield Finding("Token", f"It is {credentials.token_place(folder)}.")
+    yield CheckResult("Token", f"It is {credentials.token_place(folder)}.")
 
 
-def _server(folder: DataFolder) -> Iterator[Finding]:
+def _server(folder: DataFolder) -> Iterator[CheckResult]:
     state = client().get("/api/status", cwd=os.getcwd())
-    yield Finding("Server", f"It answers at {state['server']['url']}.")
+    yield CheckResult("Server", f"It answers at {state['server']['url']}.")
     of_capture = {found.problem for found in capture_problems(folder, os.getcwd())}
     for found in state["problems"]:
         if found["problem"] not in of_capture:
-            yield Finding("Server", found["problem"], found["remedy"])
+            yield CheckResult("Server", found["problem"], found["remedy"])
 
 
-def _spool(folder: DataFolder) -> Iterator[Finding]:
+def _spool(folder: DataFolder) -> Iterator[CheckResult]:
     for found in capture_problems(folder, os.getcwd()):
-        yield Finding("Capture", found.problem, found.remedy)
+        yield CheckResult("Capture", found.problem, found.remedy)
     spool = spool_state(folder)
     # An agent at work adds a few at any moment.
     if spool["waiting"] > spool["limit"] / 100:
@@ -86,16 +86,16 @@ def _spool(folder: DataFolder) -> Iterator[Finding]:
             f"{spool['waiting']:,} events wait, and at {spool['limit']:,} new ones are refused.",
             remedy="Start the server: `ai-memory serve`.",
         )
-    yield Finding("Spool", f"Events waiting: {spool['waiting']}.")
+    yield CheckResult("Spool", f"Events waiting: {spool['waiting']}.")
 
 
-def _service(folder: DataFolder) -> Iterator[Finding]:
+def _service(folder: DataFolder) -> Iterator[CheckResult]:
     service = service_for(folder.root)
     if service.is_installed():
         if not service.is_running():
             raise UserError("It is not running.", remedy="Run `ai-memory service install` again.")
-        yield Finding("Service", "It is running.")
+        yield CheckResult("Service", "It is running.")
 
 
-def _agents(folder: DataFolder) -> Iterator[Finding]:
+def _agents(folder: DataFolder) -> Iterator[CheckResult]:
     yield from check_agents(folder.root)

@@ -13,9 +13,9 @@ from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, places
-from ai_memory_hooks.install.checkup import Finding, check_hooks
+from ai_memory_hooks.install.checkup import CheckResult, check_hooks
 from ai_memory_hooks.install.choices import DEFAULT_SERVER_URL, Choices
-from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.plan import InstallPlan
 
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 ApplyFlag = Annotated[bool, typer.Option("--apply", help="Write the change. Else it is shown.")]
@@ -53,7 +53,7 @@ def plan_one_part(
     config_file: Path | None,
     scope: str,
     replace_rust: bool,
-) -> Plan:
+) -> InstallPlan:
     if scope.lower() not in ("global", "project"):
         raise UserError(f"{scope!r} is not a scope.", remedy="Use global or project.")
     plan = connect.plan_connect(
@@ -73,7 +73,7 @@ def plan_one_part(
     return plan
 
 
-def try_new_hooks(plan: Plan) -> list[Finding]:
+def try_new_hooks(plan: InstallPlan) -> list[CheckResult]:
     """Run each hook of an applied plan once."""
     forms = {}
     for site, choices in plan.sites.items():
@@ -85,7 +85,9 @@ def try_new_hooks(plan: Plan) -> list[Finding]:
     return [check_hooks(agent, plan.receipts.data_dir) for agent in native]
 
 
-def finish_one_part(plan: Plan, *, apply: bool, as_json: bool, findings: list[Finding]) -> None:
+def finish_one_part(
+    plan: InstallPlan, *, apply: bool, as_json: bool, findings: list[CheckResult]
+) -> None:
     """Report a plan that was shown or applied, and exit 1 if some of it failed."""
     if as_json:
         print_json(plan_view(plan) | {"applied": apply, "checks": [vars(f) for f in findings]})
@@ -99,7 +101,7 @@ def finish_one_part(plan: Plan, *, apply: bool, as_json: bool, findings: list[Fi
     exit_if_failed(plan, findings)
 
 
-def plan_view(plan: Plan) -> Json:
+def plan_view(plan: InstallPlan) -> Json:
     return {
         "changes": [str(change.path) for change in plan.changes],
         "diff": plan.diff(),
@@ -108,7 +110,7 @@ def plan_view(plan: Plan) -> Json:
     }
 
 
-def show_files(plan: Plan) -> None:
+def show_files(plan: InstallPlan) -> None:
     for change in plan.changes:
         if change.before is None:
             verb = "create"
@@ -121,12 +123,12 @@ def show_files(plan: Plan) -> None:
         say("No file needs to change.")
 
 
-def show_notes(plan: Plan) -> None:
+def show_notes(plan: InstallPlan) -> None:
     for note in _notes(plan):
         say(f"* {note}")
 
 
-def show_findings(findings: list[Finding]) -> None:
+def show_findings(findings: list[CheckResult]) -> None:
     for finding in findings:
         mark = "!!" if finding.remedy else "ok"
         say(f"{mark}  {finding.subject}: {finding.message}")
@@ -134,14 +136,14 @@ def show_findings(findings: list[Finding]) -> None:
             say(f"    {finding.remedy}")
 
 
-def exit_if_failed(plan: Plan, findings: list[Finding]) -> None:
+def exit_if_failed(plan: InstallPlan, findings: list[CheckResult]) -> None:
     if plan.problems:
         sys.exit("\n".join(map(str, plan.problems)))
     if any(finding.remedy for finding in findings):
         raise typer.Exit(1)
 
 
-def _notes(plan: Plan) -> list[str]:
+def _notes(plan: InstallPlan) -> list[str]:
     if plan.replace_rust or not plan.rust_files:
         return plan.notes
     files = ", ".join(map(places.shown, plan.rust_files))

@@ -11,7 +11,7 @@ from ai_memory_hooks.install.choices import Form
 from ai_memory_hooks.install.documents import Document, Keys
 from ai_memory_hooks.install.launcher import Launcher
 from ai_memory_hooks.install.parts.part import SettingsPart, fill, without_shell
-from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.plan import InstallPlan
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class HookEntries(SettingsPart):
     hooks: Hooks
     launcher: Launcher
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: InstallPlan) -> None:
         self._refuse_to_displace(plan)
         document = self._planned(plan)
         self._require(document, self.hooks.requires)
@@ -47,7 +47,7 @@ class HookEntries(SettingsPart):
         if obstacle := self.obstacle():
             plan.note(obstacle)
 
-    def _remove_from(self, document: Document, plan: Plan) -> None:
+    def _remove_from(self, document: Document, plan: InstallPlan) -> None:
         if ours := self._ours(document):
             lists = self._lists(document)
             self._drop(document, ours)
@@ -102,7 +102,7 @@ class HookEntries(SettingsPart):
             is_alone = is_in_group and len(document.get(keys[:-1])) == 1
             document.remove(keys[:-2] if is_alone else keys)
 
-    def _refuse_to_displace(self, plan: Plan) -> None:
+    def _refuse_to_displace(self, plan: InstallPlan) -> None:
         if self.hooks.displaces and not self.path.exists():
             other = self.path.with_name(self.hooks.displaces)
             if documents.parse(other, plan.read(other)).get(("hooks",)):

@@ -10,7 +10,7 @@ from ai_memory_hooks.install.choices import DEFAULT_SERVER_URL, SERVER_NAME
 from ai_memory_hooks.install.documents import Document, Keys
 from ai_memory_hooks.install.launcher import Launcher
 from ai_memory_hooks.install.parts.part import SettingsPart, fill, without_shell
-from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.plan import InstallPlan
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class McpEntry(SettingsPart):
     mcp: Mcp
     launcher: Launcher
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: InstallPlan) -> None:
         document = self._planned(plan)
         self._require(document, self.mcp.requires)
         keys, entry = (*self._at(document), self.launcher.choices.server_name), self._entry()
@@ -37,7 +37,7 @@ class McpEntry(SettingsPart):
             return
         plan.write(self.path, document.to_bytes())
 
-    def _remove_from(self, document: Document, plan: Plan) -> None:
+    def _remove_from(self, document: Document, plan: InstallPlan) -> None:
         if ours := self._ours(document):
             at = self._at(document)
             for keys in ours:

@@ -12,7 +12,7 @@ from ai_memory_hooks.install import marks, shells
 from ai_memory_hooks.install.choices import Form
 from ai_memory_hooks.install.launcher import Launcher
 from ai_memory_hooks.install.parts.part import Part
-from ai_memory_hooks.install.plan import Plan, read_if_present
+from ai_memory_hooks.install.plan import InstallPlan, read_if_present
 from ai_memory_hooks.install.templates import render
 
 
@@ -22,7 +22,7 @@ class OwnFile(Part):
     content: str | None
     executable: bool = False
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: InstallPlan) -> None:
         if self.content is None:
             self.remove(plan)
             return
@@ -39,7 +39,7 @@ class OwnFile(Part):
         encoding = "utf-8-sig" if self.path.suffix == ".ps1" else "utf-8"
         plan.write(self.path, self.content.encode(encoding), executable=self.executable)
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: InstallPlan) -> None:
         if _is_marked(plan.read(self.path)):
             plan.write(self.path, None)
 
@@ -62,7 +62,7 @@ class EventScript(OwnFile):
 class PluginFile(OwnFile):
     rust_names: tuple[str, ...] = ()
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: InstallPlan) -> None:
         for rust in map(self.path.with_name, self.rust_names):
             if rust != self.path and rust.exists() and plan.may_replace_rust(rust):
                 plan.write(rust, None)

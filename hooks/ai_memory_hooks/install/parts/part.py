@@ -10,7 +10,7 @@ from typing import Any
 from ai_memory_hooks.install import documents
 from ai_memory_hooks.install.documents import Document, Keys
 from ai_memory_hooks.install.marks import Command, command_in
-from ai_memory_hooks.install.plan import Plan, read_if_present
+from ai_memory_hooks.install.plan import InstallPlan, read_if_present
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,10 @@ class Part(ABC):
     path: Path
 
     @abstractmethod
-    def add(self, plan: Plan) -> None: ...
+    def add(self, plan: InstallPlan) -> None: ...
 
     @abstractmethod
-    def remove(self, plan: Plan) -> None: ...
+    def remove(self, plan: InstallPlan) -> None: ...
 
     @abstractmethod
     def is_installed(self) -> bool: ...
@@ -41,10 +41,10 @@ class SettingsPart(Part):
     def _on_disk(self) -> Document:
         return documents.parse(self.path, read_if_present(self.path))
 
-    def _planned(self, plan: Plan) -> Document:
+    def _planned(self, plan: InstallPlan) -> Document:
         return documents.parse(self.path, plan.read(self.path))
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: InstallPlan) -> None:
         # A broken file that holds nothing of ours must not stand in the way of an uninstall.
         if re.search(rb"(?i)ai[-_]memory|-EncodedCommand", plan.read(self.path) or b""):
             self._remove_from(self._planned(plan), plan)
@@ -61,7 +61,7 @@ class SettingsPart(Part):
     def _ours(self, document: Document) -> list[Keys]: ...
 
     @abstractmethod
-    def _remove_from(self, document: Document, plan: Plan) -> None: ...
+    def _remove_from(self, document: Document, plan: InstallPlan) -> None: ...
 
     def _require(self, document: Document, required: dict[str, object]) -> None:
         for name, value in required.items():
@@ -69,7 +69,11 @@ class SettingsPart(Part):
                 document.set(keys, value)
 
     def _tidy_and_write(
-        self, plan: Plan, document: Document, emptied: Iterable[Keys], required: dict[str, object]
+        self,
+        plan: InstallPlan,
+        document: Document,
+        emptied: Iterable[Keys],
+        required: dict[str, object],
     ) -> None:
         """Take out what was there only for our entries; if nothing else changed, all of it."""
         content = plan.receipts.original(self.path)

@@ -12,7 +12,7 @@ from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.choices import set_mode
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect
-from ai_memory_hooks.install.checkup import Finding
+from ai_memory_hooks.install.checkup import CheckResult
 from ai_memory_hooks.install.choices import SERVER_NAME, Choices
 
 app = typer.Typer()
@@ -59,7 +59,7 @@ def install_hooks(
             f"These hooks record into {folder.root}, not to {server}. To have their events sent "
             "on, use `ai-memory server add`."
         )
-    findings: list[Finding] = []
+    findings: list[CheckResult] = []
     if apply:
         folder.prepare()
         if capture_mode:

@@ -21,7 +21,7 @@ from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.capture.choices import ALLOWLIST, DENYLIST, MODES, CaptureChoices, set_mode
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.install import connect, login_item, places
-from ai_memory_hooks.install.plan import Plan
+from ai_memory_hooks.install.plan import InstallPlan
 from ai_memory_hooks.install.service import service_for
 from ai_memory_hooks.locations import APP_NAME
 
@@ -100,7 +100,7 @@ def setup(
     return installing.exit_if_failed(plan, findings)
 
 
-def _introduce(agents: list[Agent], plan: Plan, mode: str, *, with_diff: bool) -> None:
+def _introduce(agents: list[Agent], plan: InstallPlan, mode: str, *, with_diff: bool) -> None:
     if not agents:
         say("No agent was found. Install one and run this again, or name one with --agent.")
     else:
@@ -109,14 +109,14 @@ def _introduce(agents: list[Agent], plan: Plan, mode: str, *, with_diff: bool) -
     say(f"\n{_WHAT_IS_RECORDED[mode]}")
 
 
-def _show_changes(plan: Plan, *, with_diff: bool) -> None:
+def _show_changes(plan: InstallPlan, *, with_diff: bool) -> None:
     if with_diff and plan.changes:
         say(plan.diff())
     else:
         installing.show_files(plan)
 
 
-def _setup_view(folder: DataFolder, plan: Plan) -> dict[str, object]:
+def _setup_view(folder: DataFolder, plan: InstallPlan) -> dict[str, object]:
     agents = [
         {
             "id": each.agent.id,

@@ -1,4 +1,4 @@
-"""Keeps `State` in step with the server. Nothing polls: each message says what to read again."""
+"""Keeps `AppState` in step with the server. Nothing polls: each message says what to read again."""
 
 import contextlib
 import math
@@ -13,8 +13,8 @@ from ai_memory.common.json_object import Json
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.api import Api
-from ai_memory_desktop.state import ServerState, State
-from ai_memory_desktop.tasks import Job, Refresh, Tasks
+from ai_memory_desktop.state import AppState, ServerState
+from ai_memory_desktop.tasks import Job, Refresh, TaskRunner
 from ai_memory_hooks.agents import all_agents
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -25,14 +25,14 @@ _RECENT_PAGES = 8
 _LONGEST_TIMER_SECONDS = 3600
 
 
-class Store(QObject):
+class StateUpdater(QObject):
     # Names what changed: server, status, events, handoffs, repositories, pages or settings.
     changed = Signal(str)
     received = Signal(object)
 
-    def __init__(self, folder: DataFolder, tasks: Tasks) -> None:
+    def __init__(self, folder: DataFolder, tasks: TaskRunner) -> None:
         super().__init__()
-        self.state = State()
+        self.state = AppState()
         self.api = Api(folder, lambda: tasks.start(self.read_token()))
         self._folder = folder
 
