@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ai_memory.storage.files import write_atomically
-from ai_memory.storage.folder_choices import note_all_repositories
 from ai_memory_hooks import locations
-from ai_memory_hooks.capture.marker_consent import keep_markers_in_use
 from ai_memory_hooks.errors import UserError
 
 # Each format only adds to the one before, so an older folder opens as it is.
@@ -103,6 +101,10 @@ class DataFolder:
         # An older version would pass over what it does not know, so the stamp must keep it out.
         stamp = self.root / "format"
         if not stamp.exists() or int(stamp.read_text("utf-8-sig")) < FORMAT:
+            # Every command imports this module, and only a new or older folder needs these.
+            from ai_memory.storage.folder_choices import note_all_repositories
+            from ai_memory_hooks.capture.marker_consent import keep_markers_in_use
+
             keep_markers_in_use(str(self.root))
             note_all_repositories(str(self.root))
             write_atomically(stamp, f"{FORMAT}\n".encode())
