@@ -57,12 +57,12 @@ def passes(program: Path, *arguments: str) -> bool:
 
 
 def skipped_tests(report: Path) -> list[str]:
-    return [
-        f"{case.get('classname')}.{case.get('name')}: {skip.get('message')}"
-        for case in ElementTree.parse(report).iter("testcase")
-        for skip in case.iter("skipped")
-        if skip.get("type") != "pytest.xfail"
-    ]
+    skipped = []
+    for case in ElementTree.parse(report).iter("testcase"):
+        for skip in case.iter("skipped"):
+            if skip.get("type") != "pytest.xfail":
+                skipped.append(f"{case.get('classname')}.{case.get('name')}: {skip.get('message')}")
+    return skipped
 
 
 def tests_pass(programs: Path, arguments: list[str], *, allow_skips: bool) -> bool:

@@ -59,12 +59,11 @@ def other_pythons() -> list[list[str]]:
     if sys.platform == "darwin":
         folders += map(Path, ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin"))
         folders += Path("/Library/Frameworks/Python.framework/Versions").glob("3.*/bin")
-    pythons = [
-        [str(path)]
-        for folder in folders
-        for path in sorted(folder.glob("python*"), reverse=True)
-        if re.fullmatch(r"python(3(\.\d+)?)?(\.exe)?", path.name)
-    ]
+    pythons = []
+    for folder in folders:
+        for path in sorted(folder.glob("python*"), reverse=True):
+            if re.fullmatch(r"python(3(\.\d+)?)?(\.exe)?", path.name):
+                pythons.append([str(path)])
     return [["py", "-3"], *pythons] if WINDOWS else pythons
 
 

@@ -74,29 +74,27 @@ def _handoff(context: Context, handoff: Json) -> MenuEntry:
     if is_mine(handoff):
         actions.insert(0, MenuEntry("Show", partial(context.show, "handoffs", handoff["id"])))
     text = f"{clipped(handoff['project'], 20)}: {clipped(handoff['title'], 38)}"
-    return MenuEntry(text + " (yours)" * is_mine(handoff), entries=actions)
+    if is_mine(handoff):
+        text += " (yours)"
+    return MenuEntry(text, entries=actions)
 
 
 def _capture(context: Context, now: float) -> list[MenuEntry]:
     state, change = context.state, context.change_capture
     names = [repository["name"] for repository in state.repositories]
-    repositories = [
-        MenuEntry(
-            each["name"] if names.count(each["name"]) == 1 else f"…{each['path'][-50:]}",
-            partial(change, path=each["path"], capture=not each["captured"]),
-            each["captured"],
-        )
-        for each in state.repositories[:_MOST_REPOSITORIES]
-    ]
+    repositories = []
+    for each in state.repositories[:_MOST_REPOSITORIES]:
+        has_namesake = names.count(each["name"]) > 1
+        text = f"…{each['path'][-50:]}" if has_namesake else each["name"]
+        toggle = partial(change, path=each["path"], capture=not each["captured"])
+        repositories.append(MenuEntry(text, toggle, each["captured"]))
     modes = [
         MenuEntry(f"{text} ({mode})", partial(change, mode=mode), state.capture.get("mode") == mode)
         for mode, text in MODES.items()
     ]
     manage = MenuEntry("All repositories…", partial(context.show, "repositories"))
     pauses = [MenuEntry(text, partial(context.pause, minutes)) for text, minutes in PAUSES.items()]
-    return [
-        MenuEntry("Capture in", entries=[*repositories, manage, SEPARATOR, *modes]),
-        MenuEntry("Resume capture", partial(change, paused=False))
-        if state.is_paused(now)
-        else MenuEntry("Pause capture", entries=pauses),
-    ]
+    where = MenuEntry("Capture in", entries=[*repositories, manage, SEPARATOR, *modes])
+    if state.is_paused(now):
+        return [where, MenuEntry("Resume capture", partial(change, paused=False))]
+    return [where, MenuEntry("Pause capture", entries=pauses)]

@@ -61,7 +61,9 @@ def leaver(handoff: Json) -> str:
 
 def connection(server: Json) -> str:
     state = f"connected as {server['user']}" if server["connected"] else "not connected"
-    return state + f", {count(server['backlog'], 'event')} waiting" * bool(server["backlog"])
+    if server["backlog"]:
+        return f"{state}, {count(server['backlog'], 'event')} waiting"
+    return state
 
 
 def badge(handoff: Json) -> tuple[str, str]:

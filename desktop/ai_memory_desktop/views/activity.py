@@ -79,12 +79,10 @@ class ActivityView(View):
         activity = await self.context.api.get("/api/activity", limit=200)
         self._loaded_at = time.time()
         self._feed = {event["id"]: (event, _row(event)) for event in activity["events"]}
-        self._days = {
-            date.fromisoformat(day["date"]): Counter(
-                {agent_name(agent): number for agent, number in day["agents"].items()}
-            )
-            for day in activity["days"]
-        }
+        self._days = {}
+        for day in activity["days"]:
+            counts = {agent_name(agent): number for agent, number in day["agents"].items()}
+            self._days[date.fromisoformat(day["date"])] = Counter(counts)
 
     def _show(self, key: str) -> None:
         if key:

@@ -59,13 +59,15 @@ class BootstrapOffer(QFrame):
         finally:
             self._running = None
             self._redraw()
-        pages, sessions = (
-            sum(each["outcome"] in ("new", "updated") for each in report[kind])
-            for kind in ("pages", "sessions")
-        )
+        pages = _count_added(report["pages"])
+        sessions = _count_added(report["sessions"])
         added = f"Added {count(pages, 'page')} and {count(sessions, 'earlier session')}."
         self._context.tell(" ".join([added, *report["warnings"][:2]]))
 
     def _show_progress(self, percent: int) -> None:
         if self._repository["path"] == self._running:
             self._about.setText(f"Reading… {percent}%")
+
+
+def _count_added(items: list[Json]) -> int:
+    return sum(item["outcome"] in ("new", "updated") for item in items)

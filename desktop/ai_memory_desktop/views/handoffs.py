@@ -107,12 +107,12 @@ class HandoffsView(View):
         self, handoff: Json, places: list[tuple[Path, int | None]], edit: Callable[[], object]
     ) -> list[QPushButton]:
         checkout = Path(handoff["worktree"]).resolve()
-        files = {
-            f"{file.relative_to(checkout)}{f':{line}' if line else ''}": partial(
-                self.context.open_file, file, line
-            )
-            for file, line in places[:30]
-        }
+        files = {}
+        for file, line in places[:30]:
+            name = str(file.relative_to(checkout))
+            if line:
+                name += f":{line}"
+            files[name] = partial(self.context.open_file, file, line)
         buttons = [menu_button(EDIT, files) if len(files) > 1 else button(EDIT, edit)]
         if path := handoff["session_page"]:
             open_page = partial(self.context.open_page, handoff | {"path": path})

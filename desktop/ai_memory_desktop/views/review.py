@@ -13,6 +13,7 @@ from ai_memory_desktop.widgets.controls import (
     row,
     rule,
     scrolling,
+    with_rules_between,
 )
 from ai_memory_desktop.widgets.rows import Row, RowList
 from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
@@ -73,9 +74,10 @@ class ReviewView(View):
         self._message.setText(clipped(finding["message"], 200))
         self._advice.setText(_KINDS[finding["kind"]][2])
         pages = [self._page(finding, page) for page in finding["pages"][:_MOST_PAGES]]
-        more = len(finding["pages"]) - len(pages)
-        parts = [part for page in pages for part in (rule(), page)][1:]
-        refill(self._pages, *parts, *[label(f"and {more} more", "muted")] * bool(more), STRETCH)
+        parts = with_rules_between(pages)
+        if more := len(finding["pages"]) - len(pages):
+            parts.append(label(f"and {more} more", "muted"))
+        refill(self._pages, *parts, STRETCH)
         refill(self._actions, STRETCH, button("Dismiss", partial(self._answer, finding, "dismiss")))
 
     def _page(self, finding: Json, page: Json) -> QBoxLayout:
@@ -112,5 +114,7 @@ class ReviewView(View):
 def _row(finding: Json) -> Row:
     name, tone, _ = _KINDS[finding["kind"]]
     first, *others = finding["pages"]
-    detail = f"{finding['project']} · {first['path']}" + f" and {len(others)} more" * bool(others)
+    detail = f"{finding['project']} · {first['path']}"
+    if others:
+        detail += f" and {len(others)} more"
     return Row(finding["id"], first["title"], detail, badge=name, tone=tone)

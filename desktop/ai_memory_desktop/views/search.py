@@ -82,7 +82,8 @@ def _row(key: str, hit: Json, *, with_snippet: bool) -> Row:
         # A row has room for only a few words, so start near the first that matched.
         first = hit["highlights"][0][0] if hit["highlights"] else 0
         start = hit["snippet"].rfind(" ", 0, max(first - 8, 0)) + 1
-        detail += f" · {'…' * bool(start)}{hit['snippet'][start:]}"
+        ellipsis = "…" if start else ""
+        detail += f" · {ellipsis}{hit['snippet'][start:]}"
     when = "" if with_snippet else ago(hit["date"])
     badge = ("In doubt", "warning") if hit["flags"] else (hit["kind"].capitalize(),)
     return Row(key, hit["title"], detail, when, *badge)

@@ -90,5 +90,5 @@ class WorkstreamsView(View):
 def _row(workstream: Json) -> Row:
     title = workstream["title"] or workstream["name"]
     detail = " · ".join(workstream[key] for key in ("agent_name", "project", "name"))
-    badge = "Running" * workstream["running"]
+    badge = "Running" if workstream["running"] else ""
     return Row(workstream["id"], title, detail, ago(workstream["last_at"]), badge, "good")

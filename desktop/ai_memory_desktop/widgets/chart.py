@@ -24,7 +24,9 @@ class Chart(QWidget):
         totals: Counter[str] = sum(days.values(), Counter())
         # In order of name, so that an agent keeps its colour while the counts change.
         named = sorted(agent for agent, _ in totals.most_common(len(theme.LIGHT.series) - 1))
-        self._agents = named + [_OTHERS] * (len(totals) > len(named))
+        self._agents = list(named)
+        if len(totals) > len(named):
+            self._agents.append(_OTHERS)
         self._days = {day: Counter() for day in days}
         for day, counts in days.items():
             for agent, count in counts.items():

@@ -1,6 +1,6 @@
 """Small widgets and layouts. Every label here shows its text as text, never as markup."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
@@ -163,9 +163,17 @@ def setting(title: str, explanation: str | QLabel, *controls: QWidget) -> QBoxLa
     return row(words, *controls, spacing=12, margins=(16, 11))
 
 
+def with_rules_between(parts: Iterable[Part]) -> list[Part]:
+    ruled: list[Part] = []
+    for part in parts:
+        if ruled:
+            ruled.append(rule())
+        ruled.append(part)
+    return ruled
+
+
 def group(*lines: Part) -> QFrame:
-    parts = [part for line in lines for part in (rule(), line)][1:] if lines else []
-    return frame(column(*parts, spacing=0), "card")
+    return frame(column(*with_rules_between(lines), spacing=0), "card")
 
 
 def scrolling(layout: QLayout) -> QScrollArea:

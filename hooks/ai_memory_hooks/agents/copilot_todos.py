@@ -19,16 +19,21 @@ def changed_todos(query: str) -> list[dict[str, str]]:
     for statement in _STATEMENT.findall(query[:_LONGEST_QUERY]):
         if insert := _INSERT.match(statement):
             columns = [name.strip().lower() for name in insert[1].split(",")]
-            rows = map(_values, _ROW.findall(insert[2]))
-            items += [
-                dict(zip(columns, row, strict=True)) for row in rows if len(row) == len(columns)
-            ]
+            for row in map(_values, _ROW.findall(insert[2])):
+                if len(row) == len(columns):
+                    items.append(dict(zip(columns, row, strict=True)))
         elif _UPDATE.match(statement) and (ids := _IDS.search(statement)):
             statuses = _STATUS.findall(statement, 0, ids.start())
-            items += [{"id": i, "status": s} for i in _values(ids[1] or ids[2]) for s in statuses]
+            for todo_id in _values(ids[1] or ids[2]):
+                items += [{"id": todo_id, "status": status} for status in statuses]
     return items
 
 
 def _values(listed: str) -> list[str]:
-    found = _VALUE.findall(listed)
-    return [value[1:-1].replace("''", "'") if value[0] == "'" else value for value in found]
+    return [_unquoted(value) for value in _VALUE.findall(listed)]
+
+
+def _unquoted(value: str) -> str:
+    if value.startswith("'"):
+        return value[1:-1].replace("''", "'")
+    return value

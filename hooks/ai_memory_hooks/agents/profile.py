@@ -114,21 +114,20 @@ COMMON_FIELDS: dict[str, tuple[str, ...]] = {
     "task": ("tool_input.taskId", "tool_response.task.id"),
 }
 
-# Keyed by the tool's name in lower case, without `_` and `-`.
+# Each name is in lower case, without `_` and `-`.
+_TOOLS_BY_FAMILY = {
+    Family.SHELL: "bash shell powershell runshellcommand execcommand",
+    Family.READ: "read readfile readmanyfiles view",
+    Family.EDIT: "edit multiedit notebookedit write writefile replace create",
+    Family.PATCH: "applypatch",
+    Family.SEARCH: "grep grepsearch searchfilecontent glob ls listdirectory",
+    Family.PLAN: "todowrite writetodos updateplan",
+    Family.TASK: "taskcreate taskupdate",
+    Family.QUESTION: "askuserquestion askuser requestuserinput question",
+    Family.APPROVAL: "exitplanmode",
+}
 COMMON_TOOLS: dict[str, str] = {
-    name: family
-    for family, names in {
-        Family.SHELL: "bash shell powershell runshellcommand execcommand",
-        Family.READ: "read readfile readmanyfiles view",
-        Family.EDIT: "edit multiedit notebookedit write writefile replace create",
-        Family.PATCH: "applypatch",
-        Family.SEARCH: "grep grepsearch searchfilecontent glob ls listdirectory",
-        Family.PLAN: "todowrite writetodos updateplan",
-        Family.TASK: "taskcreate taskupdate",
-        Family.QUESTION: "askuserquestion askuser requestuserinput question",
-        Family.APPROVAL: "exitplanmode",
-    }.items()
-    for name in names.split()
+    name: family for family, names in _TOOLS_BY_FAMILY.items() for name in names.split()
 }
 
 

@@ -32,8 +32,10 @@ class Form(StrEnum):
 
 def named_form() -> Form | None:
     name = os.environ.get("AI_MEMORY_HOOK_PLATFORM", "").strip().lower()
+    if not name:
+        return None
     try:
-        return Form("posix" if name == "unix" else name) if name else None
+        return Form("posix" if name == "unix" else name)
     except ValueError:
         raise UserError(
             f"AI_MEMORY_HOOK_PLATFORM is {name!r}, which is not a hook form.",

@@ -48,10 +48,10 @@ def is_detected(agent: Agent) -> bool:
     wiring = agent.hooks or agent.mcp
     if wiring is None or agent.named_only or places.in_project(wiring.place):
         return False
-    signs = [place for place in (agent.folder, place_of(agent, MCP)) if place]
-    return any(path.exists() for place in signs for path in places.locate(agent, place)) or bool(
-        agent.program and shutil.which(agent.program)
-    )
+    for place in (agent.folder, place_of(agent, MCP)):
+        if place and any(path.exists() for path in places.locate(agent, place)):
+            return True
+    return bool(agent.program and shutil.which(agent.program))
 
 
 def plan_connect(
@@ -121,8 +121,11 @@ def installed_parts(agent: Agent, kind: str, data_dir: Path) -> list[Part]:
 
 
 def _connection(agent: Agent, receipts: Receipts) -> AgentState:
-    sites = [site for kind in KINDS for site in _usual_sites(agent, kind)]
-    files = list(dict.fromkeys(part.path for site in sites for part in _parts(site, receipts)))
+    sites = _all_usual_sites(agent)
+    paths = []
+    for site in sites:
+        paths += [part.path for part in _parts(site, receipts)]
+    files = list(dict.fromkeys(paths))
     # A variant may share its hooks with its agent, so they alone do not show that it was chosen.
     is_chosen = not agent.variant_of or any(site.agent == agent.id for site in receipts.sites)
     try:
@@ -134,8 +137,11 @@ def _connection(agent: Agent, receipts: Receipts) -> AgentState:
 
 
 def _installed_parts(agent: Agent, kind: str, receipts: Receipts) -> list[Part]:
-    sites = [site for site in _known_sites(agent, receipts) if site.kind == kind]
-    return [part for site in sites for part in _parts(site, receipts) if part.is_installed()]
+    installed = []
+    for site in _known_sites(agent, receipts):
+        if site.kind == kind:
+            installed += [part for part in _parts(site, receipts) if part.is_installed()]
+    return installed
 
 
 def _add(plan: InstallPlan, site: Site, choices: Choices) -> None:
@@ -173,13 +179,20 @@ def _remembered(receipts: Receipts, site: Site) -> Choices:
 
 def _usual_sites(agent: Agent, kind: str, *, project: bool = False) -> list[Site]:
     place = place_of(agent, kind, project=project)
-    return (
-        [Site(agent.id, kind, str(path)) for path in places.locate(agent, place)] if place else []
-    )
+    if not place:
+        return []
+    return [Site(agent.id, kind, str(path)) for path in places.locate(agent, place)]
+
+
+def _all_usual_sites(agent: Agent) -> list[Site]:
+    sites = []
+    for kind in KINDS:
+        sites += _usual_sites(agent, kind)
+    return sites
 
 
 def _known_sites(agent: Agent, receipts: Receipts) -> list[Site]:
     """The usual places, and those that a flag or a variable once named."""
-    usual = [site for kind in KINDS for site in _usual_sites(agent, kind)]
+    usual = _all_usual_sites(agent)
     recorded = [site for site in receipts.sites if site.agent == agent.id]
     return list(dict.fromkeys(usual + recorded))

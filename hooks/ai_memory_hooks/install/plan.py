@@ -24,9 +24,10 @@ class FileChange:
     executable: bool = False
 
     def diff(self) -> str:
-        sides = (self.before, self.after)
-        source, target = ("/dev/null" if side is None else str(self.path) for side in sides)
-        old, new = ((side or b"").decode("utf-8-sig", "replace").splitlines() for side in sides)
+        source = "/dev/null" if self.before is None else str(self.path)
+        target = "/dev/null" if self.after is None else str(self.path)
+        old = _lines_of(self.before)
+        new = _lines_of(self.after)
         lines = difflib.unified_diff(old, new, source, target, lineterm="")
         return "".join(f"{line}\n" for line in lines)
 
@@ -142,3 +143,7 @@ def read_if_present(path: Path) -> bytes | None:
         raise UserError(
             f"{path} cannot be read: {error.strerror}.", remedy="Mend that, then try again."
         ) from error
+
+
+def _lines_of(content: bytes | None) -> list[str]:
+    return (content or b"").decode("utf-8-sig", "replace").splitlines()

@@ -12,13 +12,23 @@ _ENCODED = re.compile(r"(?i)-EncodedCommand\W+([A-Za-z0-9+/]{4,}=*)")
 def command_line(argv: list[str], shell: str) -> str:
     """`shell` is "sh", "powershell" or "cmd"."""
     if shell == "powershell":
-        return "& " + " ".join(word if _is_bare(word) else powershell_string(word) for word in argv)
+        return "& " + " ".join(map(_powershell_word, argv))
     if shell == "cmd":
-        # Agents that are said to use cmd.exe often use Git Bash or PowerShell. Forward slashes
-        # and double quotes suit all three, as long as the program itself needs no quotes.
-        words = [re.sub(r"(?<=.)\\", "/", word) if word[1:2] == ":" else word for word in argv]
-        return " ".join(word if _PLAIN.fullmatch(word) else f'"{word}"' for word in words)
+        return " ".join(map(_cmd_word, argv))
     return shlex.join(argv)
+
+
+def _powershell_word(word: str) -> str:
+    return word if _is_bare(word) else powershell_string(word)
+
+
+def _cmd_word(word: str) -> str:
+    # Agents that are said to use cmd.exe often use Git Bash or PowerShell. Forward slashes
+    # and double quotes suit all three, as long as the program itself needs no quotes.
+    starts_with_drive = word[1:2] == ":"
+    if starts_with_drive:
+        word = re.sub(r"(?<=.)\\", "/", word)
+    return word if _PLAIN.fullmatch(word) else f'"{word}"'
 
 
 def powershell_string(text: str) -> str:

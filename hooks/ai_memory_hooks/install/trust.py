@@ -24,14 +24,15 @@ def untrusted_codex_hooks(folder: Path) -> list[str]:
         return [hook["eventName"] for hook in skipped if marks.is_ours(hook)]
     hooks_file, hooks = _settings("codex", "hooks.json")
     states = _settings("codex", "config.toml")[1].expect(("hooks", "state"), dict)
-    return [
-        event
-        for event in hooks.expect(("hooks",), dict)
-        for number, _ in enumerate(hooks.expect(("hooks", event), list))
-        for inner, handler in enumerate(hooks.expect(("hooks", event, number, "hooks"), list))
-        if marks.is_ours(handler)
-        and "trusted_hash" not in states.get(f"{hooks_file}:{_snake(event)}:{number}:{inner}", {})
-    ]
+    untrusted = []
+    for event in hooks.expect(("hooks",), dict):
+        for group in range(len(hooks.expect(("hooks", event), list))):
+            handlers = hooks.expect(("hooks", event, group, "hooks"), list)
+            for position, handler in enumerate(handlers):
+                key = f"{hooks_file}:{_snake(event)}:{group}:{position}"
+                if marks.is_ours(handler) and "trusted_hash" not in states.get(key, {}):
+                    untrusted.append(event)
+    return untrusted
 
 
 def gemini_trusts(folder: Path) -> bool:

@@ -46,12 +46,11 @@ def open_page(path: Path, wiki: Path) -> None:
 def _known_to_be_outside_vaults(path: Path) -> bool:
     """Obsidian's list is its own affair: when it cannot be read, let Obsidian answer."""
     lists = _vault_lists()
+    vaults = []
     try:
-        vaults = [
-            os.path.realpath(vault["path"])
-            for file in lists
-            for vault in json.loads(file.read_bytes()).get("vaults", {}).values()
-        ]
+        for file in lists:
+            listed = json.loads(file.read_bytes()).get("vaults", {})
+            vaults += [os.path.realpath(vault["path"]) for vault in listed.values()]
     except (OSError, ValueError, LookupError):
         return False
     return bool(lists) and not any(is_within(os.path.realpath(path), vault) for vault in vaults)

@@ -37,7 +37,12 @@ class TomlDocument(Document):
             nested: Any = value
             for key in reversed(keys):
                 nested = {key: nested}
-            gap = "\n" if self._text.endswith("\n") else "\n\n" if self._text else ""
+            if not self._text:
+                gap = ""
+            elif self._text.endswith("\n"):
+                gap = "\n"
+            else:
+                gap = "\n\n"
             self._load(self._text + gap + tomlkit.dumps(nested))
             return
         if isinstance(value, dict) and is_inline:

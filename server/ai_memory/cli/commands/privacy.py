@@ -59,11 +59,12 @@ def capture_mode(
     if name:
         set_mode(str(prepared_folder().root), name)
     state = capture_state(data_folder())
-    meaning = (
-        "only repositories that you turn on, or where you wrote a .ai-memory.toml, are recorded"
-        if state["mode"] == ALLOWLIST
-        else "every repository is recorded unless you turn it off"
-    )
+    if state["mode"] == ALLOWLIST:
+        meaning = (
+            "only repositories that you turn on, or where you wrote a .ai-memory.toml, are recorded"
+        )
+    else:
+        meaning = "every repository is recorded unless you turn it off"
     report(as_json, state, f"In {state['mode']} mode, {meaning}.")
 
 
