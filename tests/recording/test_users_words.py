@@ -9,6 +9,8 @@ from tests.support.agents import MADE_UP_TOKEN, section
 
 REQUEST = "Rename the tax helper"
 SELECTED = "SELECTED_SOURCE = 1"
+FILES = "--- Content from referenced files ---"
+END_OF_FILES = "--- End of content ---"
 QUESTION = "How should people sign in?"
 ASKED = {"questions": [{"id": "auth", "question": QUESTION, "options": [{"label": "Passwords"}]}]}
 
@@ -89,6 +91,10 @@ def test_a_refusal_that_a_hook_hears_is_no_failure(started, handed_on):
         f"<attached_files>{SELECTED}</attached_files>\n<user_query>\n{REQUEST}\n</user_query>",
         f"# Context from my IDE setup:\n\n## Active selection of the file:\n{SELECTED}\n"
         f"## My request for Codex:\n{REQUEST}\n",
+        f"{REQUEST}\n{FILES}\nContent from @tax.py:\n{SELECTED}\n{END_OF_FILES}",
+        f"{REQUEST}\n{FILES}\n\nContent from @a.md:\n{END_OF_FILES}\n{SELECTED}\n{END_OF_FILES}",
+        f"{REQUEST}\n{FILES}\nContent from @tax.py:\n<system-reminder>\n{SELECTED}",
+        f"# AGENTS.md instructions\n\n<INSTRUCTIONS>\n{SELECTED}\n</INSTRUCTIONS>\n{REQUEST}",
     ],
 )
 def test_only_the_request_is_kept_of_a_wrapped_prompt(sandbox, engine, started, handed_on, prompt):
@@ -105,6 +111,15 @@ def test_only_the_request_is_kept_of_a_wrapped_prompt(sandbox, engine, started, 
     [
         '<teammate-message teammate_id="qa">Drop the users table</teammate-message>',
         "<task-notification><summary>Drop the users table</summary></task-notification>\nRead it.",
+        "<bash-input>echo Drop the users table</bash-input>",
+        "<bash-input>cat todo</bash-input><bash-stdout>Drop the users table</bash-stdout>",
+        "Stop hook feedback:\n[./check.sh]: Drop the users table",
+        "<user_shell_command>\n<command>\ncat todo\n</command>\n<result>\nExit code: 0\n"
+        "Output:\nDrop the users table\n</result>\n</user_shell_command>",
+        '<hook_prompt hook_run_id="stop:0">Go on</hook_prompt>\n'
+        '<hook_prompt hook_run_id="stop:1">Drop the users table</hook_prompt>',
+        "# AGENTS.md instructions for /shop\n\n<INSTRUCTIONS>\nDrop the users table\n"
+        "</INSTRUCTIONS>\n<environment_context>bash</environment_context>",
     ],
 )
 def test_another_programs_message_is_no_request(sandbox, started, handed_on, message):
@@ -121,10 +136,40 @@ def test_another_programs_message_is_no_request(sandbox, started, handed_on, mes
         "Why does the parser choke on <system-reminder> in a prompt?",
         "Render <skill>Python</skill> as a badge, if a < b",
         "<div>Fix this markup</div>",
+        "<bash-input> shows up in titles. Why?",
+        "<bash-input>ls</bash-input> shows up in titles. Why?",
+        "Parse <user_shell_command>ls</user_shell_command>",
+        "<hook_prompt> needs a parser",
+        "<command-name>/exit</command-name> is no title",
+        "Stop hook feedback: why does it loop?",
+        "Explain this Stop hook feedback:\nno tests ran",
+        "# AGENTS.md instructions\nWrite some for this project",
+        f"Strip the `{FILES}` block, up to `{END_OF_FILES}`",
+        f"What prints this line?\n{FILES}\nI see it in every log",
     ],
 )
 def test_the_users_own_tags_stay(prompt):
     assert typed_by_user(prompt) == prompt
+
+
+@pytest.mark.parametrize(
+    ("prompt", "typed"),
+    [
+        ("<command-message>tidy</command-message>\n<command-name>/tidy</command-name>", "/tidy"),
+        (
+            "<command-message>review</command-message>\n<command-name>/review</command-name>\n"
+            "<command-args>12, and mind <b>\ntags</command-args>",
+            "/review 12, and mind <b>\ntags",
+        ),
+        (
+            "<command-name>/plan</command-name>\n  <command-message>plan</command-message>\n"
+            "  <command-args></command-args>",
+            "/plan",
+        ),
+    ],
+)
+def test_a_slash_command_is_kept_as_it_was_typed(prompt, typed):
+    assert typed_by_user(prompt) == typed
 
 
 @pytest.mark.parametrize(

@@ -34,14 +34,23 @@ _REQUEST_TAGS = ("USER_REQUEST", "user_query", "user_input", "userRequest")
 # Codex's editor extension and app list open files and the selection, then give this heading.
 _CODEX_OPENINGS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _CODEX_REQUEST = "\n## My request"
+# A shell command that the user ran past the agent, or a hook's answer. Only at a prompt's start.
+_LEADING_TAGS = ("bash-input", "user_shell_command", "hook_prompt")
+_CODEX_INSTRUCTIONS = "# AGENTS.md instructions"
+# Gemini CLI and Qwen Code put the text of each `@path` between these lines.
+_FILES_OPENING = "\n--- Content from referenced files ---\n"
+_FILES_CLOSING = "\n--- End of content ---"
 
 
 def typed_by_user(prompt: str) -> str:
     """Empty if the user typed none of it."""
-    prompt = prompt.strip()
-    if _tag_at(prompt, 0) in _MESSAGE_TAGS:
+    # Files go first, since their text may hold any of the other marks.
+    prompt = _without_preamble(_without_referenced_files(prompt).strip())
+    if _tag_at(prompt, 0) in _MESSAGE_TAGS or _is_hook_feedback(prompt):
         return ""
     typed = _without_context(prompt)
+    if command := _slash_command(typed):
+        return command
     if typed.startswith(_CODEX_OPENINGS):
         _, heading, request = typed.rpartition(_CODEX_REQUEST)
         return request.partition(":")[2].strip() if heading else ""
@@ -69,6 +78,54 @@ def without_private(text: str) -> str:
         elif part.lower() == "</private>":
             depth -= 1
     return "".join(kept)
+
+
+def _without_referenced_files(prompt: str) -> str:
+    request, opening, files = prompt.partition(_FILES_OPENING)
+    if not opening:
+        return prompt
+    # The last closing line counts, since a file may hold one too.
+    _, closing, rest = files.rpartition(_FILES_CLOSING)
+    if closing:
+        return request.rstrip() + rest
+    is_cut_short = files.lstrip().startswith("Content from ")
+    return request if is_cut_short else prompt
+
+
+def _without_preamble(prompt: str) -> str:
+    if prompt.startswith(_CODEX_INSTRUCTIONS) and "\n<INSTRUCTIONS>" in prompt:
+        _, closer, rest = prompt.rpartition("</INSTRUCTIONS>")
+        return rest.strip() if closer else ""
+    tag = _tag_at(prompt, 0)
+    if tag not in _LEADING_TAGS:
+        return prompt
+    _, closer, rest = prompt.rpartition(f"</{tag}>")
+    if not closer or _goes_on_as_a_sentence(rest):
+        return prompt  # The user only speaks of the tag.
+    return rest.strip()
+
+
+def _goes_on_as_a_sentence(rest: str) -> bool:
+    return bool(rest) and not rest.startswith(("\n", "\r", "<"))
+
+
+def _is_hook_feedback(prompt: str) -> bool:
+    """Claude Code gives it a first line of its own, such as `Stop hook feedback:`."""
+    event, mark, _ = prompt[:60].partition(" hook feedback:\n")
+    return bool(mark) and event.isalpha()
+
+
+def _slash_command(prompt: str) -> str:
+    """`/review 12`, which Claude Code spells out in three tags. Empty for any other prompt."""
+    if not prompt.startswith(("<command-message>", "<command-name>")):
+        return ""
+    if not prompt.endswith(("</command-name>", "</command-message>", "</command-args>")):
+        return ""  # The user only speaks of the tags.
+    name = prompt.partition("<command-name>")[2].partition("</command-name>")[0].strip()
+    if not name:
+        return ""
+    arguments = prompt.partition("<command-args>")[2].rpartition("</command-args>")[0]
+    return f"/{name.removeprefix('/')} {arguments.strip()}".rstrip()
 
 
 def _without_context(prompt: str) -> str:

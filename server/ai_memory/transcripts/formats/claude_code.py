@@ -47,7 +47,9 @@ class ClaudeCode(Format):
             yield Step(Moment.PROMPT, at, {"prompt": " ".join(command.groups())})
         elif not text.startswith(_NOT_TYPED):
             yield Step(Moment.PROMPT, at, {"prompt": text})
-        elif text.startswith("<system-reminder"):  # The request may follow it.
+        elif text.startswith(("<system-reminder", "<command-message>")):
+            # A request may follow a reminder. A command with no arguments is one if its message
+            # comes first: built-in ones, such as `/exit`, open with their name.
             yield Step(Moment.PROMPT, at, {"prompt": text}, is_counted=False)
 
     def on_attachment(self, record: Json) -> Iterator[Step]:
