@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ai_memory.common.quoting import quote
 from ai_memory.common.text import one_line, shortened, size
-from ai_memory.handoffs.budget import Item, Section
+from ai_memory.handoffs.budget import HandoffSection, Item
 from ai_memory.handoffs.excerpts import message_line, states_a_finding
 from ai_memory.sessions import prompts
 from ai_memory.sessions.turns import Message, Turn
@@ -19,7 +19,7 @@ _NARRATION_BYTES = 140
 _MAX_OFFERED = 150
 
 
-def agents_sections(work: Work) -> tuple[Section, Section]:
+def agents_sections(work: Work) -> tuple[HandoffSection, HandoffSection]:
     """Its latest words, and its earlier ones on work that is not done."""
     turns = _open_turns(work)
     said = [(turn, message) for turn in turns for message in turn.messages][-_MAX_OFFERED:]
@@ -47,8 +47,10 @@ def agents_sections(work: Work) -> tuple[Section, Section]:
     ]
     once_each = {item.text: item for item in older}.values()
     return (
-        Section("The agent's latest words (its claims, not checked)", items),
-        Section("What the agent said earlier (claims too)", [*_documents(work, turns), *once_each]),
+        HandoffSection("The agent's latest words (its claims, not checked)", items),
+        HandoffSection(
+            "What the agent said earlier (claims too)", [*_documents(work, turns), *once_each]
+        ),
     )
 
 

@@ -19,12 +19,12 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Section:
+class HandoffSection:
     heading: str
     items: Sequence[Item]
 
 
-def fit(sections: Sequence[Section], budget: int) -> str:
+def fit(sections: Sequence[HandoffSection], budget: int) -> str:
     offers = [
         (rank, (number, place), text)
         for number, section in enumerate(sections)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from ai_memory.common.quoting import code, code_list
 from ai_memory.common.text import count, one_line, size
-from ai_memory.handoffs.budget import Item, Section
+from ai_memory.handoffs.budget import HandoffSection, Item
 from ai_memory.handoffs.excerpts import message_line
 from ai_memory.sessions import wording
-from ai_memory.sessions.commands.failures import Failure, Kind
+from ai_memory.sessions.commands.failures import Failure, FailureKind
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Command, Committed, GitState
 from ai_memory.sessions.tasks import Task
@@ -21,7 +21,7 @@ _MAX_FILES = 40
 _MAX_FIXES = 6
 
 
-def failing(work: Work) -> Section:
+def failing(work: Work) -> HandoffSection:
     """Checks before other commands, then the newest first."""
     failures = sorted(work.failures.open, key=lambda failure: failure.run.is_check)[::-1]
     items, told = [], set()
@@ -37,10 +37,10 @@ def failing(work: Work) -> Section:
             items.append(Item(whole))
         else:
             items.append(Item(short, 1 if place < 4 else place, [(place + 1, whole)]))
-    return Section("Commands that still fail", items)
+    return HandoffSection("Commands that still fail", items)
 
 
-def files_and_checkout(work: Work, git_now: GitState | None) -> Section:
+def files_and_checkout(work: Work, git_now: GitState | None) -> HandoffSection:
     changes, task = work.changes, work.task_in_hand
     own = changed_files(work)
     earlier = [file for file in reversed(changes.pending) if file not in own]
@@ -60,7 +60,7 @@ def files_and_checkout(work: Work, git_now: GitState | None) -> Section:
         items.append(Item(f"- Branch {code(one_line(work.branch, 120))}.", 0.5))
     if news := _news_of_checkout(work, git_now):
         items.append(Item(f"- {news}"))
-    return Section("Files and checkout", items)
+    return HandoffSection("Files and checkout", items)
 
 
 def changed_files(work: Work) -> list[str]:
@@ -80,15 +80,15 @@ def undone_line(commit: Committed) -> str:
     return f"Undone by a reset: commit {commit_line(commit)}"
 
 
-def open_plan(work: Work) -> Section:
+def open_plan(work: Work) -> HandoffSection:
     items = []
     for place, item in enumerate(work.open_plan):
         status = " (in progress)" if item.status == "in_progress" else ""
         items.append(Item(f"- {one_line(item.text, 160)}{status}", 0 if place < 4 else 1))
-    return Section("Still open in its plan", items)
+    return HandoffSection("Still open in its plan", items)
 
 
-def last_commands(work: Work) -> Section:
+def last_commands(work: Work) -> HandoffSection:
     """Of a turn that was cut short: what the agent was trying, and had not yet spoken of."""
     turn = work.tasks[-1].turns[-1]
     told = [failure.command for failure in work.failures.open]
@@ -101,10 +101,12 @@ def last_commands(work: Work) -> Section:
         )
         for age, command in enumerate(reversed(commands))
     ]
-    return Section("Its last commands", list({item.text: item for item in items}.values())[::-1])
+    return HandoffSection(
+        "Its last commands", list({item.text: item for item in items}.values())[::-1]
+    )
 
 
-def fixes(work: Work) -> Section:
+def fixes(work: Work) -> HandoffSection:
     """Those of committed work are left to the session's page."""
     files = {*work.changes.pending, *work.task_in_hand.files}
     mended = [each for each in work.failures.fixed if not files.isdisjoint(each.edits)]
@@ -115,16 +117,16 @@ def fixes(work: Work) -> Section:
     told = sorted([*mended, *worked_around[-2:]], key=lambda failure: failure.command.at)
     newest_first = enumerate(reversed(told[-_MAX_FIXES:]))
     items = [Item(_fix(_as_shown(each, work), work), 2 + age) for age, each in newest_first]
-    return Section("Failed, then passed", items[::-1])
+    return HandoffSection("Failed, then passed", items[::-1])
 
 
-def finished_earlier(work: Work) -> Section:
+def finished_earlier(work: Work) -> HandoffSection:
     in_hand = work.task_in_hand.turns[0]
     done = [task for task in work.tasks if in_hand not in task.turns and work.is_done(task)]
     done = [task for task in done if not set(task.files) <= work.changes.reverted.keys()]
     done = [task for task in done if task.commits or not task.undone_commits]
     items = [_finished_item(task, work, age) for age, task in enumerate(reversed(done))]
-    return Section("Finished earlier", items[::-1])
+    return HandoffSection("Finished earlier", items[::-1])
 
 
 def commit_line(commit: Committed) -> str:
@@ -187,7 +189,7 @@ def _fix(failure: Failure, work: Work) -> str:
     error = f" with {code(one_line(gist, 160))}" if (gist := _gist(failure)) else ""
     edits = [work.shown(file) for file in failure.edits]
     how = f"after edits to {code_list(edits, 3)}" if edits else "with no edit in between"
-    if failure.kind is Kind.SLIP:
+    if failure.kind is FailureKind.SLIP:
         how = "instead"
     is_same = failure.passed_with == failure.command.command
     rerun = "it" if is_same else code(one_line(failure.passed_with, 120))

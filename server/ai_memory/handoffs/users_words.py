@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from ai_memory.common.quoting import code, quote
 from ai_memory.common.text import one_line, shortened, size
-from ai_memory.handoffs.budget import Item, Section
+from ai_memory.handoffs.budget import HandoffSection, Item
 from ai_memory.handoffs.excerpts import closing_words, message_line, prompt_line
 from ai_memory.sessions import events, prompts
 from ai_memory.sessions.events import Decision
@@ -19,7 +19,7 @@ _LINE_BYTES = 240
 _FULLER_LINE_BYTES = 700
 
 
-def current_task(work: Work) -> Section:
+def current_task(work: Work) -> HandoffSection:
     """What was asked for, and the latest word on it."""
     request, *later = _headline_turns(work)
     if request.says_nothing and not request.is_answer:
@@ -29,10 +29,10 @@ def current_task(work: Work) -> Section:
     for turn in later:
         label = "Latest from the user:" if turn is later[-1] else "Later, the user said:"
         items.append(Item(_exchange(turn, label)))
-    return Section("Current task", items)
+    return HandoffSection("Current task", items)
 
 
-def what_was_asked(work: Work, *, told: Collection[Turn] | None = None) -> Section:
+def what_was_asked(work: Work, *, told: Collection[Turn] | None = None) -> HandoffSection:
     """In order, all that the current task's section does not hold whole."""
     told = _headline_turns(work) if told is None else told
     items = [
@@ -53,7 +53,7 @@ def what_was_asked(work: Work, *, told: Collection[Turn] | None = None) -> Secti
                 items.append(_prompt_item(turn, rank))
             for decision in turn.decisions:
                 items += _decision_items(decision, is_current=is_current, is_done=is_done)
-    return Section("What the user asked", list({item.text: item for item in items}.values()))
+    return HandoffSection("What the user asked", list({item.text: item for item in items}.values()))
 
 
 def _headline_turns(work: Work) -> list[Turn]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ai_memory.sessions.commands import runners
-from ai_memory.sessions.commands.runners import Purpose, Runner, Tasks
+from ai_memory.sessions.commands.runners import Purpose, Runner, TaskOperands
 from ai_memory_hooks.capture.shell import SHELLS, program_name
 
 INTERPRETERS = (*SHELLS, "python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php")
@@ -32,7 +32,7 @@ class Call:
 
 
 @dataclass
-class Arguments:
+class SortedArguments:
     operands: list[str] = field(default_factory=list)
     narrowing: set[str] = field(default_factory=set)
     widening: set[str] = field(default_factory=set)
@@ -119,8 +119,8 @@ def purpose_of(name: str) -> Purpose | None:
     return None
 
 
-def sort_arguments(words: list[str], runner: Runner) -> Arguments:
-    found = Arguments()
+def sort_arguments(words: list[str], runner: Runner) -> SortedArguments:
+    found = SortedArguments()
     meanings = (
         ("narrowing", runner.narrowing),
         ("widening", runner.widening),
@@ -132,7 +132,7 @@ def sort_arguments(words: list[str], runner: Runner) -> Arguments:
     remaining = list(words)
     while remaining:
         word = remaining.pop(0)
-        is_variable = runner.tasks is not Tasks.NONE and re.match(r"\w+=", word)
+        is_variable = runner.tasks is not TaskOperands.NONE and re.match(r"\w+=", word)
         if not word.startswith("-") and not is_variable:
             found.operands.append(word)
             continue
@@ -157,7 +157,7 @@ def _takes(following: str, option: str, listed: list[str]) -> bool:
     return not following.startswith("-")
 
 
-def _note_option(found: Arguments, meaning: str, option: str, value: str) -> None:
+def _note_option(found: SortedArguments, meaning: str, option: str, value: str) -> None:
     text = f"{option} {value}".strip()
     if meaning == "narrowing":
         found.narrowing.add(text)

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from ai_memory.sessions.commands.arguments import INTERPRETERS
-from ai_memory.sessions.commands.steps import Step
+from ai_memory.sessions.commands.steps import ShellStep
 from ai_memory_hooks.capture.shell import program_name
 
 _DESTRUCTIVE = re.compile(
@@ -54,7 +54,7 @@ _REWRITING_OPTION = re.compile(
 _IN_PLACE = re.compile(r"-[a-z0-9]*i(?:\.\w+)?|--in-?place|--write|--fix")
 
 
-def is_destructive(step: Step) -> bool:
+def is_destructive(step: ShellStep) -> bool:
     """Whether it deletes or stops something, so that nobody should be led to run it again."""
     if step.program == "git" and "commit" in step.words[:4]:
         return False  # Its message may say anything.
@@ -63,7 +63,7 @@ def is_destructive(step: Step) -> bool:
     return _DESTRUCTIVE.search(_line(step)) is not None
 
 
-def only_asks(step: Step) -> bool:
+def only_asks(step: ShellStep) -> bool:
     """Whether a program that we do not know was asked to show something: `helm status`."""
     if step.program == "git":
         return not {"-l", "--list", "diff-index", "diff-files"}.isdisjoint(step.words)
@@ -71,7 +71,7 @@ def only_asks(step: Step) -> bool:
     return not is_own_script and not _ASKING_VERBS.isdisjoint(_subcommands(step))
 
 
-def plainly_written(step: Step) -> list[str]:
+def plainly_written(step: ShellStep) -> list[str]:
     """The files whose new content is on the command line."""
     operands = [word for word in step.words[1:] if not word.startswith("-")]
     if step.program in ("cat", "echo", "printf", "@@"):
@@ -85,22 +85,22 @@ def plainly_written(step: Step) -> list[str]:
     return []
 
 
-def redirects_into_checkout(step: Step) -> bool:
+def redirects_into_checkout(step: ShellStep) -> bool:
     files = step.output_files
     if step.program in _FILE_WRITERS:
         files += [word for word in step.words[1:] if not word.startswith("-")]
     return any(not is_scratch(name) for name in files)
 
 
-def is_writing_lookup(step: Step) -> bool:
+def is_writing_lookup(step: ShellStep) -> bool:
     return _WRITING_LOOKUP.search(_line(step)) is not None and "activate" not in step.words[-1]
 
 
-def has_rewriting_option(step: Step) -> bool:
+def has_rewriting_option(step: ShellStep) -> bool:
     return any(_REWRITING_OPTION.fullmatch(word) for word in step.words)
 
 
-def places_written(step: Step) -> list[str]:
+def places_written(step: ShellStep) -> list[str]:
     """Paths that a writing step was pointed at. One that it may only read is none of them."""
     if step.words[:2] == ("git", "-C"):
         return list(step.words[2:3])
@@ -114,13 +114,13 @@ def is_scratch(path: str) -> bool:
     return re.fullmatch(r"/dev/.*|\$null|(?:(?:/private)?/tmp|\$TMPDIR)/[^/]+", path) is not None
 
 
-def _subcommands(step: Step) -> list[str]:
+def _subcommands(step: ShellStep) -> list[str]:
     """The words before the first option, which may well be operands too."""
     words = step.words[1 : 1 + _MOST_SUBCOMMANDS]
     return list(takewhile(lambda word: not word.startswith("-"), words))
 
 
-def _line(step: Step) -> str:
+def _line(step: ShellStep) -> str:
     return " ".join([program_name(step.words[0]), *step.words[1:]])
 
 

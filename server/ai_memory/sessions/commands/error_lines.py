@@ -2,7 +2,8 @@
 
 import re
 
-from ai_memory.sessions.commands.formats import MISTAKE, OBSTACLE, Pick
+from ai_memory.sessions.commands.false_starts import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.formats.output_format import Pick
 from ai_memory.sessions.commands.signs import Output
 
 MAX_LINES = 12

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ai_memory.sessions.commands import blame, later_runs
 from ai_memory.sessions.commands.effects import is_destructive, plainly_written
-from ai_memory.sessions.commands.formats import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.false_starts import MISTAKE, OBSTACLE
 from ai_memory.sessions.commands.invocation import Invocation, invocations, is_under
 from ai_memory.sessions.commands.signs import Output
 from ai_memory.sessions.commands.steps import joined, steps_of
@@ -25,21 +25,21 @@ _MOST_OPEN = 20
 _TURNS_TO_LAPSE = 4
 
 
-class Kind(StrEnum):
+class FailureKind(StrEnum):
     CHECK = "check"  # A test, build or lint run.
     ACTION = "action"  # Any other command: a script, an install, a push.
     SLIP = "slip"  # It never reached the code: mistyped, in the wrong folder, or blocked.
 
 
 # Any other failure lapses after this many prompts and commands that passed.
-_MOVES_TO_LAPSE = {Kind.ACTION: 3, Kind.SLIP: 2}
+_MOVES_TO_LAPSE = {FailureKind.ACTION: 3, FailureKind.SLIP: 2}
 
 
 @dataclass(eq=False)
 class Failure:
     command: Command  # Its latest failing run.
     run: Invocation
-    kind: Kind = Kind.CHECK
+    kind: FailureKind = FailureKind.CHECK
     attempts: int = 1
     edits: dict[str, None] = field(default_factory=dict)  # Since it first failed, in order.
     is_edited_since: bool = False  # Since its latest run.
@@ -53,7 +53,7 @@ class Failure:
     @property
     def is_slip(self) -> bool:
         """A mistyped or blocked command that is no check, and so no part of the work."""
-        return self.kind is Kind.SLIP and not self.run.is_check
+        return self.kind is FailureKind.SLIP and not self.run.is_check
 
     @cached_property
     def errors(self) -> Output:
@@ -61,7 +61,7 @@ class Failure:
 
     @property
     def is_left_behind(self) -> bool:
-        if self.kind is Kind.CHECK:
+        if self.kind is FailureKind.CHECK:
             return len(self.turns_with_changes) >= _TURNS_TO_LAPSE
         return self.moves >= _MOVES_TO_LAPSE[self.kind]
 
@@ -142,9 +142,11 @@ class Failures:
         run = named or blame.most_likely(runs)
         kind = _kind_of(run, command, errors)
         is_guess = not named and not errors.red_formats and not runs[-1].is_check
-        if is_guess and kind is Kind.CHECK:
-            kind = Kind.ACTION  # In `pytest && git push`, it may well be the push that failed.
-        if named and kind is not Kind.SLIP:
+        if is_guess and kind is FailureKind.CHECK:
+            kind = (
+                FailureKind.ACTION
+            )  # In `pytest && git push`, it may well be the push that failed.
+        if named and kind is not FailureKind.SLIP:
             self._note_passes(command, blame.passed_before(named, runs))
         if run.is_probe or (is_destructive(run.step) and not run.is_check):
             return
@@ -173,7 +175,7 @@ class Failures:
 
     def _note_pass(self, failure: Failure, run: Invocation, command: Command) -> None:
         is_same = run.includes(failure.run)
-        if is_same and (failure.kind is not Kind.SLIP or run == failure.run):
+        if is_same and (failure.kind is not FailureKind.SLIP or run == failure.run):
             self._forget(failure)
             if not failure.passed_with:  # Else these edits came after it already worked.
                 failure.passed_with = command.command
@@ -229,15 +231,15 @@ class Failures:
                 failures.remove(failure)
 
 
-def _kind_of(run: Invocation, command: Command, errors: Output) -> Kind:
+def _kind_of(run: Invocation, command: Command, errors: Output) -> FailureKind:
     # A test that ran and failed may quote any error.
     if errors.has_failed_tests and (run.is_check or run.script):
-        return Kind.CHECK
+        return FailureKind.CHECK
     reached_the_code = errors.has_errors or errors.mentions(r'^File ".*", line')
     is_mistake = command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE)
     if (is_mistake and not reached_the_code) or errors.mentions(OBSTACLE):
-        return Kind.SLIP
-    return Kind.CHECK if run.is_check or command.command == WITHHELD else Kind.ACTION
+        return FailureKind.SLIP
+    return FailureKind.CHECK if run.is_check or command.command == WITHHELD else FailureKind.ACTION
 
 
 def _safe_to_rerun(command: Command, failed: Invocation) -> Command:
@@ -251,21 +253,21 @@ def _safe_to_rerun(command: Command, failed: Invocation) -> Command:
 
 
 def _is_replaced(earlier: Failure, later: Failure) -> bool:
-    if earlier.kind is Kind.SLIP:
+    if earlier.kind is FailureKind.SLIP:
         return later_runs.is_second_try(later.run, earlier.run)
-    if later.kind is Kind.SLIP:
+    if later.kind is FailureKind.SLIP:
         return False  # It says nothing of the code, so the earlier errors stand.
     if later_runs.has_newer_report(later.run, later.errors, earlier.run, earlier.errors):
         return True
-    if earlier.kind is Kind.ACTION:
+    if earlier.kind is FailureKind.ACTION:
         return later_runs.is_variant(later.run, earlier.run)
     return later.run.includes(earlier.run)
 
 
 def _worked_instead(run: Invocation, failure: Failure) -> bool:
-    if failure.kind is Kind.SLIP:
+    if failure.kind is FailureKind.SLIP:
         return later_runs.is_second_try(run, failure.run)
-    if failure.kind is Kind.ACTION and later_runs.is_variant(run, failure.run):
+    if failure.kind is FailureKind.ACTION and later_runs.is_variant(run, failure.run):
         return True
     return later_runs.stands_in_for(run, failure.run, failure.errors)
 

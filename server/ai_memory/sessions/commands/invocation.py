@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from ai_memory.sessions.commands import effects
 from ai_memory.sessions.commands.arguments import Call, call_of, purpose_of, sort_arguments
-from ai_memory.sessions.commands.runners import IMPLIED, Purpose, Runner, Tasks
-from ai_memory.sessions.commands.steps import Step, joined, steps_of
+from ai_memory.sessions.commands.runners import IMPLIED, Purpose, Runner, TaskOperands
+from ai_memory.sessions.commands.steps import ShellStep, joined, steps_of
 
 _ANY_RUNNER = Runner("")
 # They ask a question of something that is running. The answer may be an error.
@@ -36,7 +36,7 @@ class Invocation:
     is_task: bool = False  # It runs whatever the project has put under that name.
     script: str = ""
     is_probe: bool = False  # A question or a scrap of code, which nobody will run again.
-    step: Step = field(compare=False)
+    step: ShellStep = field(compare=False)
 
     @property
     def program(self) -> str:
@@ -132,7 +132,7 @@ def places_written(command: str) -> list[str]:
     return [joined(step.folder, path) for step in steps for path in effects.places_written(step)]
 
 
-def _may_write(step: Step) -> bool:
+def _may_write(step: ShellStep) -> bool:
     if effects.redirects_into_checkout(step):
         return True
     if step.is_lookup:
@@ -148,7 +148,7 @@ def _may_write(step: Step) -> bool:
     return False
 
 
-def _runs_of(step: Step) -> list[Invocation]:
+def _runs_of(step: ShellStep) -> list[Invocation]:
     call = call_of(step.words)
     if call.runner:
         runs = _runner_runs(call, call.runner, step)
@@ -170,7 +170,7 @@ def _runs_of(step: Step) -> list[Invocation]:
     return [replace(run, script=script, is_task=bool(script), is_probe=is_probe)]
 
 
-def _runner_runs(call: Call, runner: Runner, step: Step) -> list[Invocation]:
+def _runner_runs(call: Call, runner: Runner, step: ShellStep) -> list[Invocation]:
     """One run, or for `make lint test` one for each task."""
     found = sort_arguments(call.arguments, runner)
     folder = joined(step.folder, found.folder)
@@ -189,15 +189,15 @@ def _runner_runs(call: Call, runner: Runner, step: Step) -> list[Invocation]:
         is_probe=bool(operands) and all(map(effects.is_scratch, operands)),
         step=step,
     )
-    if runner.tasks is Tasks.NONE:
+    if runner.tasks is TaskOperands.NONE:
         return [run]
     return [_task_run(run, task) for task in tasks or [""]]
 
 
 def _tasks_and_rest(operands: list[str], runner: Runner) -> tuple[list[str], list[str]]:
-    if runner.tasks is Tasks.ALL:
+    if runner.tasks is TaskOperands.ALL:
         return [task for task in operands if task != "clean"] or operands, []
-    if runner.tasks is Tasks.FIRST:
+    if runner.tasks is TaskOperands.FIRST:
         if operands[:1] in (["run"], ["run-script"]):
             operands = operands[1:]
         return operands[:1], operands[1:]

@@ -5,7 +5,7 @@ import re
 
 from ai_memory.sessions.commands import pipes
 from ai_memory.sessions.commands.error_lines import locations_in
-from ai_memory.sessions.commands.formats import Format
+from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.invocation import Invocation, is_under
 from ai_memory.sessions.commands.runners import Purpose
 from ai_memory.sessions.commands.signs import Output
@@ -130,7 +130,7 @@ def names_every_failed_test(errors: Output) -> bool:
     return max(map(int, counts), default=0) <= len(named or located)
 
 
-def _reporter(errors: Output) -> Format | None:
+def _reporter(errors: Output) -> OutputFormat | None:
     return next((each for each in errors.red_formats if each.purpose), None)
 
 

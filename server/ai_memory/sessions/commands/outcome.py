@@ -6,11 +6,12 @@ import re
 from pathlib import Path
 
 from ai_memory.sessions.commands import pipes
-from ai_memory.sessions.commands.formats import MISTAKE, OBSTACLE, Format
+from ai_memory.sessions.commands.false_starts import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.invocation import Invocation, invocations
 from ai_memory.sessions.commands.runners import Purpose
 from ai_memory.sessions.commands.signs import Output
-from ai_memory.sessions.commands.steps import Step, steps_of
+from ai_memory.sessions.commands.steps import ShellStep, steps_of
 from ai_memory.sessions.events import Outcome
 
 _INTERRUPTED_CODE = 130
@@ -66,7 +67,7 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
     return _judge_others(runs, unproven, steps, printed)
 
 
-def _is_exit_of_lookup(steps: tuple[Step, ...], printed: Output) -> bool:
+def _is_exit_of_lookup(steps: tuple[ShellStep, ...], printed: Output) -> bool:
     """In `make && grep x log`, a failure may only mean that nothing matched."""
     last = steps[-1]
     if not last.is_lookup or printed.mentions(r"(?i)\bcd:.*no such file"):
@@ -121,14 +122,14 @@ def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
     return bool(greens) and not is_alone and not is_troubled
 
 
-def _always_reports_failure(step: Step) -> bool:
+def _always_reports_failure(step: ShellStep) -> bool:
     """Whether the output would have ended in a line such as `make: *** Error 1`."""
     is_silenced = step.program == "pnpm" and not {"-s", "--silent"}.isdisjoint(step.words)
     is_seen = bool(step.filters) and pipes.shows_end(step)
     return step.program in _REPORT_FAILURE_LAST and is_seen and not is_silenced
 
 
-def _speaks_for(green: Format, run: Invocation, *, is_alone: bool) -> bool:
+def _speaks_for(green: OutputFormat, run: Invocation, *, is_alone: bool) -> bool:
     if green.runners == "git":
         return False
     if run.runner in green.runners.split(",") or run.program in green.runners.split(","):
@@ -144,7 +145,7 @@ def _speaks_for(green: Format, run: Invocation, *, is_alone: bool) -> bool:
 def _judge_others(
     runs: tuple[Invocation, ...],
     unproven: list[Invocation],
-    steps: tuple[Step, ...],
+    steps: tuple[ShellStep, ...],
     printed: Output,
 ) -> Outcome:
     # A script that exits 0 may well print a traceback that it handled.

@@ -2,7 +2,7 @@
 
 import re
 
-from ai_memory.sessions.commands.steps import Step, Words
+from ai_memory.sessions.commands.steps import ShellStep, Words
 from ai_memory_hooks.capture.shell import program_name
 
 _KEEP_THE_END = ("tail", "tee", "cat", "out-string", "xcpretty", "xcbeautify")
@@ -13,15 +13,15 @@ _PIPED_EXIT_CODE = re.compile(r"\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
 _DEFAULT_HEAD = 10
 
 
-def shows_end(step: Step) -> bool:
+def shows_end(step: ShellStep) -> bool:
     return all(_keeps_end(words) for words in step.filters)
 
 
-def is_searched(step: Step) -> bool:
+def is_searched(step: ShellStep) -> bool:
     return any(program_name(words[0]) in _SEARCHERS for words in step.filters)
 
 
-def would_show_failure(step: Step, lines_shown: int, *, errors_come_first: bool) -> bool:
+def would_show_failure(step: ShellStep, lines_shown: int, *, errors_come_first: bool) -> bool:
     """Whether a failure, had there been one, would have come through the step's pipes."""
     for words in step.filters:
         program, arguments = program_name(words[0]), " ".join(words[1:])
@@ -39,7 +39,7 @@ def would_show_failure(step: Step, lines_shown: int, *, errors_come_first: bool)
     return True
 
 
-def echoed_exit_code(step: Step, steps: tuple[Step, ...], output: str) -> int | None:
+def echoed_exit_code(step: ShellStep, steps: tuple[ShellStep, ...], output: str) -> int | None:
     """The step's own exit code, if `; echo "exit $?"` or `&& echo ok` gave it away."""
     place = next(number for number, each in enumerate(steps) if each is step or each == step)
     following = steps[place + 1 + len(step.filters) :]
@@ -59,7 +59,7 @@ def echoed_exit_code(step: Step, steps: tuple[Step, ...], output: str) -> int | 
     return 1 if has_fallback and _was_said(following[1], output) else None
 
 
-def searched_for(step: Step) -> list[str]:
+def searched_for(step: ShellStep) -> list[str]:
     """Words that would have come through `2>&1 | grep`, had the step printed them."""
     searches = [words for words in step.filters if program_name(words[0]) in _SEARCHERS]
     others = [words for words in step.filters if words not in searches]
@@ -73,7 +73,7 @@ def searched_for(step: Step) -> list[str]:
     return [word for word in pattern.strip("()").replace("\\|", "|").split("|") if word]
 
 
-def shows_other_files(steps: tuple[Step, ...]) -> bool:
+def shows_other_files(steps: tuple[ShellStep, ...]) -> bool:
     """Whether the output holds a file that the line did not write, whose errors are not its own."""
     written = {name for step in steps for name in step.output_files}
     viewers = [step for step in steps if step.program in _VIEWERS and not step.is_fed]
@@ -81,7 +81,7 @@ def shows_other_files(steps: tuple[Step, ...]) -> bool:
     return any(written.isdisjoint(step.words) for step in shown)
 
 
-def _was_said(step: Step, output: str) -> bool:
+def _was_said(step: ShellStep, output: str) -> bool:
     said = " ".join(step.words[1:]).strip()
     return step.program == "echo" and bool(said) and said in output.split("\n")
 

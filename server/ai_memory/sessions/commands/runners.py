@@ -18,7 +18,7 @@ class Purpose(StrEnum):
     OTHER = "other"  # A check, though its name does not say of what.
 
 
-class Tasks(StrEnum):
+class TaskOperands(StrEnum):
     """Which operands name tasks. The others name what to check."""
 
     NONE = "none"
@@ -31,7 +31,7 @@ class Runner:
     names: str  # Separated by commas. The first is the one we use.
     language: str = ""
     purpose: Purpose | None = None  # None if that depends on the task.
-    tasks: Tasks = Tasks.NONE
+    tasks: TaskOperands = TaskOperands.NONE
     narrowing: str = ""  # Options that choose a part.
     widening: str = ""  # Options that check more, or more strictly.
     cosmetic: str = ""  # Options that cannot change the verdict.
@@ -177,18 +177,18 @@ RUNNERS = (
     Runner(
         "npm,pnpm,yarn,bun,turbo,lerna",
         "javascript",
-        tasks=Tasks.FIRST,
+        tasks=TaskOperands.FIRST,
         narrowing=f"-F= -w= --workspace= --scope= -g= {_JEST_PARTS}",
         widening="-r --recursive --workspaces -ws",
         cosmetic="--if-present --no-bail --continue --stream",
         folder="-C= --dir= --prefix= --cwd=",
     ),
-    Runner("nx", "javascript", tasks=Tasks.FIRST, cosmetic="--skip-nx-cache"),
-    Runner("composer", "php", tasks=Tasks.FIRST),
+    Runner("nx", "javascript", tasks=TaskOperands.FIRST, cosmetic="--skip-nx-cache"),
+    Runner("composer", "php", tasks=TaskOperands.FIRST),
     Runner(
         "gradle,gradlew",
         "jvm",
-        tasks=Tasks.ALL,
+        tasks=TaskOperands.ALL,
         narrowing="--tests= -x= --exclude-task=",
         cosmetic="--info -i --stacktrace --no-daemon --console= --continue --rerun-tasks --rerun",
         folder="-p= --project-dir=",
@@ -196,27 +196,29 @@ RUNNERS = (
     Runner(
         "mvn,mvnw",
         "jvm",
-        tasks=Tasks.ALL,
+        tasks=TaskOperands.ALL,
         narrowing="-Dtest= -Dit.test= -Dgroups= -pl= --projects= -DskipTests -Dmaven.test.skip",
         widening="-P=",
         cosmetic="-B --batch-mode -o -e -X -U -am -ntp --no-transfer-progress -T= -DfailIfNoTests "
         "-Dsurefire.failIfNoSpecifiedTests",
     ),
-    Runner("sbt", "jvm", tasks=Tasks.ALL),
+    Runner("sbt", "jvm", tasks=TaskOperands.ALL),
     Runner(
         "xcodebuild",
         "swift",
-        tasks=Tasks.ALL,
+        tasks=TaskOperands.ALL,
         narrowing="-only-testing -skip-testing",
         cosmetic="-quiet -destination= -derivedDataPath= -sdk= -project= -workspace=",
         widening="-scheme= -configuration=",
     ),
-    Runner("rake", "ruby", tasks=Tasks.ALL),
-    Runner("make,gmake,ninja", tasks=Tasks.ALL, cosmetic="-k -B -j V VERBOSE", folder="-C="),
-    Runner("mise", tasks=Tasks.FIRST, folder="-C="),
-    Runner("just", tasks=Tasks.FIRST),
-    Runner("task", tasks=Tasks.FIRST),
-    Runner("bazel,bazelisk", tasks=Tasks.FIRST, narrowing="--test_filter=", everything="//..."),
+    Runner("rake", "ruby", tasks=TaskOperands.ALL),
+    Runner("make,gmake,ninja", tasks=TaskOperands.ALL, cosmetic="-k -B -j V VERBOSE", folder="-C="),
+    Runner("mise", tasks=TaskOperands.FIRST, folder="-C="),
+    Runner("just", tasks=TaskOperands.FIRST),
+    Runner("task", tasks=TaskOperands.FIRST),
+    Runner(
+        "bazel,bazelisk", tasks=TaskOperands.FIRST, narrowing="--test_filter=", everything="//..."
+    ),
 )
 
 # When a run on the left passes, so would those on the right.

@@ -3,8 +3,9 @@
 import re
 from functools import cache, cached_property
 
-from ai_memory.sessions.commands import formats
-from ai_memory.sessions.commands.formats import FORMATS, Format
+from ai_memory.sessions.commands.false_starts import NO_TESTS_RAN, SOME_TESTS_RAN
+from ai_memory.sessions.commands.formats import FORMATS
+from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.runners import Purpose
 
 _LONGEST_LINE = 480
@@ -41,7 +42,7 @@ class Output:
         return re.search(pattern, self.text, re.MULTILINE) is not None
 
     @cached_property
-    def red_formats(self) -> list[Format]:
+    def red_formats(self) -> list[OutputFormat]:
         """The tools whose failure it shows. A mere hint counts only after the others."""
         sure = [each for each in FORMATS if self.shows(each.failed) or self.shows(each.error)]
         return sure + [each for each in FORMATS if each not in sure and self.shows(each.hint)]
@@ -62,7 +63,7 @@ class Output:
     def has_failed_tests(self) -> bool:
         return bool(self.failed_tests) or self.mentions(_COUNT_OF_FAILED)
 
-    def green_formats(self, *, with_parts: bool) -> list[Format]:
+    def green_formats(self, *, with_parts: bool) -> list[OutputFormat]:
         return [
             each
             for each in FORMATS
@@ -72,7 +73,7 @@ class Output:
     @property
     def ran_no_tests(self) -> bool:
         """In a workspace, one package without tests says nothing of the others."""
-        if not self.shows(formats.NO_TESTS_RAN) or self.shows(formats.SOME_TESTS_RAN):
+        if not self.shows(NO_TESTS_RAN) or self.shows(SOME_TESTS_RAN):
             return False
         greens = self.green_formats(with_parts=True)
         return not any(each.purpose is Purpose.TEST for each in greens)

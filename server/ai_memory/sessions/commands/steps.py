@@ -16,7 +16,7 @@ _MOST_NESTED_SHELLS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class ShellStep:
     typed: Words  # With its launchers and redirections.
     words: Words  # Without them.
     variables: Words = ()  # The `NAME=value` before it.
@@ -54,8 +54,8 @@ class Step:
 
 
 @lru_cache(maxsize=1024)
-def steps_of(command: str, folder: str = "", depth: int = 0) -> tuple[Step, ...]:
-    steps: list[Step] = []
+def steps_of(command: str, folder: str = "", depth: int = 0) -> tuple[ShellStep, ...]:
+    steps: list[ShellStep] = []
     for step in _connected(command):
         if step.program in _FOLDER_CHANGERS and len(step.words) > 1:
             folder = joined(folder, step.words[-1])
@@ -74,11 +74,11 @@ def joined(folder: str, path: str) -> str:
     return "" if full == "." else full
 
 
-def _connected(command: str) -> list[Step]:
+def _connected(command: str) -> list[ShellStep]:
     """Read from the end, since what follows a step decides what becomes of it."""
     stops_at_failure = re.search(r"\bset -\w*e", command) is not None
     pipes_keep_failure = "pipefail" in command
-    steps: list[Step] = []
+    steps: list[ShellStep] = []
     filters: tuple[Words, ...] = ()
     group_filters: tuple[Words, ...] = ()
     then, reaches_end, is_last = ";", True, True
@@ -111,11 +111,11 @@ def _connector(operator: str) -> str:
     )
 
 
-def _bare_step(typed: Words) -> Step:
+def _bare_step(typed: Words) -> ShellStep:
     launched = without_launchers(_without_redirections(typed))
     # `command -v x` asks about x and does not run it.
     words = typed if typed[:2] == ("command", "-v") else tuple(launched.words)
-    return Step(
+    return ShellStep(
         typed=typed,
         words=words or ("true",),
         variables=tuple(launched.variables),
@@ -124,7 +124,7 @@ def _bare_step(typed: Words) -> Step:
     )
 
 
-def _inside(shell_step: Step, inner: Step) -> Step:
+def _inside(shell_step: ShellStep, inner: ShellStep) -> ShellStep:
     return replace(
         inner,
         typed=shell_step.typed if shell_step.host else inner.typed + _redirections(shell_step),
@@ -134,7 +134,7 @@ def _inside(shell_step: Step, inner: Step) -> Step:
     )
 
 
-def _redirections(step: Step) -> Words:
+def _redirections(step: ShellStep) -> Words:
     pairs = [pair for pair in pairwise(step.typed) if pair[0] in shell.REDIRECTIONS]
     return tuple(word for pair in pairs for word in pair)
 
