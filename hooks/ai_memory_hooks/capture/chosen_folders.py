@@ -53,12 +53,12 @@ class ChosenFolders:
 
     def turned_off_above(self, spelled: str) -> "list[tuple[str, Chosen]]":
         """The offs for a path as it is written, which may lead out of them through a link."""
-        return [
-            (path, {"capture": False})
-            for path in lineage(spelled)
-            for name in self.names_for(path)
-            if self._folders[name].get("capture") is False
-        ]
+        offs: list[tuple[str, Chosen]] = []
+        for path in lineage(spelled):
+            for name in self.names_for(path):
+                if self._folders[name].get("capture") is False:
+                    offs.append((path, {"capture": False}))
+        return offs
 
     def names_for(self, folder: str) -> list[str]:
         """The spellings under which choices for this very folder are stored."""
@@ -72,13 +72,13 @@ class ChosenFolders:
         marks = [birthmark(main)]
         if self._has_a_plain_folders_inode(main):
             marks.append(folder_id(main))
-        return [
-            (folder, place)
-            for mark in marks
-            for folder, place in self._by_birthmark.get(mark, [])
-            # If another repository with this mark is still there, this one is only a copy.
-            if _identity(place) == _identity(main) or birthmark(place) != mark
-        ]
+        places = []
+        for mark in marks:
+            for folder, place in self._by_birthmark.get(mark, []):
+                # If another repository with this mark is still there, this one is only a copy.
+                if _identity(place) == _identity(main) or birthmark(place) != mark:
+                    places.append((folder, place))
+        return places
 
     def _may_have_moved(self, path: str) -> bool:
         return os.path.exists(os.path.join(path, ".git")) or self._has_a_plain_folders_inode(path)

@@ -35,12 +35,12 @@ def parse_marker(text: str) -> tuple[dict[str, Any], str | None]:
 
 def _fold_keys(table: dict[str, Any], depth: int = 2) -> dict[str, Any]:
     """Lower-case table names and their keys. Deeper keys are the user's paths."""
-    return {
-        key.lower(): _fold_keys(value, depth - 1)
-        if isinstance(value, dict) and depth > 1
-        else value
-        for key, value in table.items()
-    }
+    folded = {}
+    for key, value in table.items():
+        if isinstance(value, dict) and depth > 1:
+            value = _fold_keys(value, depth - 1)
+        folded[key.lower()] = value
+    return folded
 
 
 def _place(text: str, word: str) -> str:

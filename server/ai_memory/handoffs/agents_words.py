@@ -1,6 +1,7 @@
 """The sections of a handoff that hold what the agent said. They are its claims, and marked so."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from ai_memory.common.quoting import quote
 from ai_memory.common.text import one_line, shortened, size
@@ -19,39 +20,67 @@ _NARRATION_BYTES = 140
 _MAX_OFFERED = 150
 
 
+class _Said(NamedTuple):
+    turn: Turn
+    message: Message
+
+
 def agents_sections(work: Work) -> tuple[HandoffSection, HandoffSection]:
     """Its latest words, and its earlier ones on work that is not done."""
     turns = _open_turns(work)
-    said = [(turn, message) for turn in turns for message in turn.messages][-_MAX_OFFERED:]
-    last_turn = said[-1][0] if said else None
+    earlier, latest = _earlier_and_latest(work, turns)
+    latest_items = [*_note_items(work), *_latest_items(work, latest)]
+    earlier_items = [*_documents(work, turns), *_earlier_items(work, turns, earlier)]
+    return (
+        HandoffSection("The agent's latest words (its claims, not checked)", latest_items),
+        HandoffSection("What the agent said earlier (claims too)", earlier_items),
+    )
+
+
+def _earlier_and_latest(work: Work, turns: list[Turn]) -> tuple[list[_Said], list[_Said]]:
+    offered: list[_Said] = []
+    for turn in turns:
+        offered += [_Said(turn, message) for message in turn.messages]
+    offered = offered[-_MAX_OFFERED:]
+    if not offered:
+        return [], []
     # A bare "Done." about an earlier prompt says nothing.
-    said = [(t, m) for t, m in said if t is work.turns[-1] or size(m.text) >= _SHORTEST_BYTES]
-    count = min(_LATEST_MESSAGES, sum(turn is last_turn for turn, _ in said))
-    if count and said[-1][1].ends_turn:
-        count = 1  # A closing message sums its turn up.
-    earlier, latest = said[: len(said) - count], said[len(said) - count :]
+    said = [
+        each
+        for each in offered
+        if each.turn is work.turns[-1] or size(each.message.text) >= _SHORTEST_BYTES
+    ]
+    of_last_turn = [each for each in said if each.turn is offered[-1].turn]
+    latest = of_last_turn[-_LATEST_MESSAGES:]
+    if latest and latest[-1].message.ends_turn:
+        latest = latest[-1:]  # A closing message sums its turn up.
+    return said[: len(said) - len(latest)], latest
 
-    items = _note_items(work)
-    if count and last_turn is not work.turns[-1] and work.turns[-1].prompt:
+
+def _latest_items(work: Work, latest: list[_Said]) -> list[Item]:
+    if not latest:
+        return []
+    *before, last = latest
+    items = []
+    if last.turn is not work.turns[-1] and work.turns[-1].prompt:
         items.append(Item("Said before the latest prompt:"))
-    for age, (_, message) in zip(range(count - 1, -1, -1), latest, strict=True):
-        items.append(_message_item(message, rank=0 if age == 0 else 1, is_last=age == 0))
+    items += [_message_item(each.message, rank=1) for each in before]
+    items.append(_message_item(last.message, rank=0, is_last=True))
+    return items
 
+
+def _earlier_items(work: Work, turns: list[Turn], earlier: list[_Said]) -> list[Item]:
     current = set(work.task_in_hand.turns)
     ages = {turn: age for age, turn in enumerate(reversed(turns))}
     contradicted = {turn for turn, later in pairwise(work.turns) if prompts.denies(later.prompt)}
-    older = [
-        _message_item(message, _rank(message, len(earlier) - place, ages[turn], turn in current))
-        for place, (turn, message) in enumerate(earlier)
-        if not _is_narration(message) and turn not in contradicted
-    ]
-    once_each = {item.text: item for item in older}.values()
-    return (
-        HandoffSection("The agent's latest words (its claims, not checked)", items),
-        HandoffSection(
-            "What the agent said earlier (claims too)", [*_documents(work, turns), *once_each]
-        ),
-    )
+    by_text = {}  # What was said twice is told once.
+    for place, (turn, message) in enumerate(earlier):
+        if _is_narration(message) or turn in contradicted:
+            continue
+        rank = _rank(message, len(earlier) - place, ages[turn], turn in current)
+        item = _message_item(message, rank)
+        by_text[item.text] = item
+    return list(by_text.values())
 
 
 def _open_turns(work: Work) -> list[Turn]:

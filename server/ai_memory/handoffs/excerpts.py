@@ -72,7 +72,12 @@ def _excerpt(text: str, limit: int, is_telling: Callable[[str], bool]) -> str:
             room -= cost
     if 0 not in kept or room > limit // 2:
         return shortened(whole, limit)
-    words = [sentences[n] if n in kept else _GAP for n in places if n in kept or n - 1 in kept]
+    words = []
+    for place in places:
+        if place in kept:
+            words.append(sentences[place])
+        elif place - 1 in kept:
+            words.append(_GAP)
     return " ".join(words)
 
 

@@ -27,6 +27,7 @@ def failing(work: Work) -> HandoffSection:
     items, told = [], set()
     for place, failure in enumerate(_as_shown(each, work) for each in failures):
         errors = failure.command.errors
+        # The last line is left out of the comparison, since it often holds the time taken.
         is_repeat = len(errors) > 1 and errors[:-1] in told
         told.add(errors[:-1])
         short = wording.still_failing(failure, 0 if is_repeat else _OLDER_FAILURE_LINES)
@@ -94,16 +95,11 @@ def last_commands(work: Work) -> HandoffSection:
     told = [failure.command for failure in work.failures.open]
     untold = [each for each in turn.commands if each not in told and not _is_git(each)]
     commands = [] if turn.is_finished else untold
-    items = [
-        Item(
-            f"- {wording.command_line(_placed(command, work))} {wording.verdict(command)}.",
-            2 + age / 2,
-        )
-        for age, command in enumerate(reversed(commands))
-    ]
-    return HandoffSection(
-        "Its last commands", list({item.text: item for item in items}.values())[::-1]
-    )
+    by_text = {}  # A command that was repeated is told once.
+    for age, command in enumerate(reversed(commands)):
+        text = f"- {wording.command_line(_placed(command, work))} {wording.verdict(command)}."
+        by_text[text] = Item(text, 2 + age / 2)
+    return HandoffSection("Its last commands", list(reversed(by_text.values())))
 
 
 def fixes(work: Work) -> HandoffSection:

@@ -1,7 +1,7 @@
 """When a session has taken up another's work, and what it then inherits."""
 
 import os
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ai_memory.common.text import shortened
 from ai_memory.handoffs.handoff import Handoff
@@ -33,12 +33,16 @@ def takes_up(work: Work, owner: Work, event: Edit | Command) -> bool:
     if isinstance(event, Command):
         return _reruns_a_failure(work, event, has_own_request=bool(request))
     task = work.task_in_hand
-    return not task.has_edits and (not request or any(map(task.mentions, event.paths)))
+    if task.has_edits:
+        return False
+    # A design has no files yet. An edit builds it if the talk named that file, or if nothing
+    # else was asked for.
+    return not request or any(task.mentions(path) for path in event.paths)
 
 
 def edits_its_files(work: Work, owner: Work, paths: tuple[str, ...]) -> bool:
     theirs = {*work.changes.pending, *work.task_in_hand.files}
-    return not {_respelled(file, work, owner.worktree) for file in theirs}.isdisjoint(paths)
+    return any(_respelled(file, work, owner.worktree) in paths for file in theirs)
 
 
 def inheritance(work: Work, handoff: Handoff, worktree: str, now: float) -> events.Inherited:
@@ -49,8 +53,6 @@ def inheritance(work: Work, handoff: Handoff, worktree: str, now: float) -> even
     sure_failures = [failure for failure in work.failures.open if not failure.is_doubted]
     steps = work.note.next_steps if work.note else ()
     files = [_respelled(file, work, worktree) for file in work.changes.pending]
-    roots = (in_full(each, work.worktree) for each in work.changes.checkouts_with_work)
-    checkouts = [spelled_checkout(root, worktree) for root in roots]
     if not any(turn.prompt for turn in kept):
         kept = [Turn(handoff.title), *kept]
     return events.Inherited(
@@ -61,7 +63,7 @@ def inheritance(work: Work, handoff: Handoff, worktree: str, now: float) -> even
         turns=tuple(map(_past, kept)),
         instructions=_instructions(work, work.turns[: len(work.turns) - len(turns)]),
         was_under_way=set(work.unfinished()) != {Unfinished.UNCOMMITTED},
-        checkouts=tuple(each for each in checkouts if any(f.startswith(f"{each}/") for f in files)),
+        checkouts=_checkouts_holding(files, work, worktree),
         failures=tuple(_moved(failure.command, work, worktree) for failure in sure_failures),
         plan=(*work.open_plan, *(PlanItem(text=step) for step in steps)),
         files=tuple(files),
@@ -73,12 +75,14 @@ def instructions_of(work: Work, handoff: Handoff, now: float) -> events.Inherite
     # What was said on taking work up is about that work, whatever its words.
     on_taking_up = {turn for before, turn in pairwise(work.turns) if before.from_agent}
     requests = {task.request for task in work.tasks} - on_taking_up
-    said = [
-        shortened(turn.prompt, _MAX_MESSAGE_BYTES)
-        for turn in work.turns
-        if turn.is_statement and not turn.from_agent
-        if prompts.sounds_like_instruction(turn.prompt) or not (turn in requests or turn.is_answer)
-    ]
+    said = []
+    for turn in work.turns:
+        if not turn.is_statement or turn.from_agent:
+            continue
+        # A request or an answer ends with its task, unless it also lays down a rule.
+        ends_with_task = turn in requests or turn.is_answer
+        if not ends_with_task or prompts.sounds_like_instruction(turn.prompt):
+            said.append(shortened(turn.prompt, _MAX_MESSAGE_BYTES))
     return events.Inherited(
         id=f"instructions-{handoff.id}",
         at=now,
@@ -88,8 +92,19 @@ def instructions_of(work: Work, handoff: Handoff, now: float) -> events.Inherite
     )
 
 
+def _checkouts_holding(files: list[str], work: Work, worktree: str) -> tuple[str, ...]:
+    checkouts = []
+    for each in work.changes.checkouts_with_work:
+        checkout = spelled_checkout(in_full(each, work.worktree), worktree)
+        if any(file.startswith(f"{checkout}/") for file in files):
+            checkouts.append(checkout)
+    return tuple(checkouts)
+
+
 def _asks_for(work: Work, request: str) -> bool:
-    errors = (line for failure in work.failures.open for line in failure.command.errors)
+    errors: list[str] = []
+    for failure in work.failures.open:
+        errors += failure.command.errors
     is_named = is_about(work.task_in_hand, request, also="\n".join(errors))
     return is_named or prompts.is_filler(request) or prompts.refers_back(request)
 
@@ -100,7 +115,7 @@ def _reruns_a_failure(work: Work, command: Command, *, has_own_request: bool) ->
     if has_own_request:
         # Any task runs the whole suite. Only this one would run that very test or script.
         return any(run in failed and _is_particular(run) for run in runs)
-    return any(run.is_akin_to(each) for run in runs for each in failed)
+    return any(run.is_akin_to(each) for run, each in product(runs, failed))
 
 
 def _is_particular(run: Invocation) -> bool:
@@ -110,14 +125,13 @@ def _is_particular(run: Invocation) -> bool:
 
 def _instructions(work: Work, earlier_turns: list[Turn]) -> tuple[str, ...]:
     requests = {task.request for task in work.tasks}
-    said = [
-        turn.prompt
-        for turn in earlier_turns
-        if turn.is_statement and not turn.is_answer
-        if turn not in requests or prompts.sounds_like_instruction(turn.prompt)
-    ]
-    said = [*work.inherited_instructions, *said][-_MAX_INSTRUCTIONS:]
-    return tuple(shortened(prompt, _MAX_MESSAGE_BYTES) for prompt in said)
+    said = list(work.inherited_instructions)
+    for turn in earlier_turns:
+        if not turn.is_statement or turn.is_answer:
+            continue
+        if turn not in requests or prompts.sounds_like_instruction(turn.prompt):
+            said.append(turn.prompt)
+    return tuple(shortened(prompt, _MAX_MESSAGE_BYTES) for prompt in said[-_MAX_INSTRUCTIONS:])
 
 
 def _past(turn: Turn) -> PastTurn:

@@ -109,8 +109,11 @@ def _rank(task: Task, turn: Turn, age: int, is_current: bool, is_done: bool) -> 
         return None
     is_instruction = prompts.sounds_like_instruction(turn.prompt)
     if prompts.is_pasted_output(turn.prompt):
-        return None if is_done else _aged(3 if is_current else 4, age)
-    if is_done and (turn.says_nothing or (turn is task.request and not is_instruction)):
+        if is_done:
+            return None
+        return _aged(3 if is_current else 4, age)
+    is_plain_request = turn is task.request and not is_instruction
+    if is_done and (turn.says_nothing or is_plain_request):
         return None  # It has its line among the finished tasks.
     if is_current:
         return _aged(1 if turn.is_statement else 2, age)

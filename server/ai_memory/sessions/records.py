@@ -138,20 +138,19 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
     output = re.sub(agent.output_frame, "", record.output) if agent.output_frame else record.output
     output = output.replace(worktree + os.sep, "")
     command, folder = _placed(record, worktree)
-    if record.cancelled or record.background:
-        outcome = Outcome.CANCELLED if record.cancelled else Outcome.UNKNOWN
+    if record.cancelled:
+        outcome = Outcome.CANCELLED
+    elif record.background:
+        outcome = Outcome.UNKNOWN
     else:
         outcome = judge(command, output, code, reported_failure=record.failed)
     failed = outcome is Outcome.FAILED
     written = [] if record.failed or code else written_files(command)
     paths = [relative(path, os.path.join(worktree, folder), worktree) for path in written]
-    named = (os.path.join(worktree, folder, place) for place in places_written(command))
-    places = [
-        f"{place}/." if os.path.isdir(place) else place for place in filter(os.path.exists, named)
-    ]
-    checkouts = (
-        () if record.machine else other_checkouts([*paths, *places, f"{folder}/."], worktree)
-    )
+    places = _existing_places(command, os.path.join(worktree, folder))
+    checkouts: tuple[str, ...] = ()
+    if not record.machine:  # Another machine's folders cannot be looked at.
+        checkouts = other_checkouts([*paths, *places, f"{folder}/."], worktree)
     return events.Command(
         **common,
         command=command,
@@ -162,6 +161,18 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
         paths=tuple(path for path in paths if checkout_of(path, checkouts) is not None),
         checkouts=checkouts,
     )
+
+
+def _existing_places(command: str, folder: str) -> list[str]:
+    """Where the command wrote. A folder ends in `/.`, so that it reads as a file inside itself."""
+    places = []
+    for name in places_written(command):
+        place = os.path.join(folder, name)
+        if os.path.isdir(place):
+            places.append(f"{place}/.")
+        elif os.path.exists(place):
+            places.append(place)
+    return places
 
 
 def _placed(record: Record, worktree: str) -> tuple[str, str]:

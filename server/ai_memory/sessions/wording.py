@@ -42,13 +42,19 @@ def verdict(command: Command) -> str:
 
 
 def still_failing(failure: Failure, most_lines: int | None = None) -> str:
-    facts = [f"exit {failure.command.exit_code}"] if failure.command.exit_code else []
-    facts += [f"failed {failure.attempts} times"] if failure.attempts > 1 else []
+    facts = []
+    if failure.command.exit_code:
+        facts.append(f"exit {failure.command.exit_code}")
+    if failure.attempts > 1:
+        facts.append(f"failed {failure.attempts} times")
     if failure.is_doubted:
         facts.append("perhaps mended since, but not seen to pass")
     elif failure.is_edited_since:
         facts.append("not rerun since the last edit")
-    lines = [f"- {command_line(failure.command)}" + (f" ({', '.join(facts)})" if facts else "")]
+    heading = f"- {command_line(failure.command)}"
+    if facts:
+        heading += f" ({', '.join(facts)})"
+    lines = [heading]
     if errors := failure.command.errors[:most_lines]:
         lines.append(fenced(errors, "  "))
     if failure.partial_pass:

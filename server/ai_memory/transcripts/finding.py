@@ -48,12 +48,12 @@ def find_notes(transcripts: Iterable[Transcript]) -> dict[str, str]:
         for each in transcripts
         if (notes := FORMATS[each.agent].notes)
     }
-    return {
-        str(file.resolve()): agent
-        for folder, agent in folders.items()
-        for file in sorted(folder.rglob("*.md"))
-        if not file.is_symlink()
-    }
+    found = {}
+    for folder, agent in folders.items():
+        for file in sorted(folder.rglob("*.md")):
+            if not file.is_symlink():
+                found[str(file.resolve())] = agent
+    return found
 
 
 def _files(agent: str) -> list[Path]:

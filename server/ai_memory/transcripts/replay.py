@@ -30,7 +30,8 @@ def replay(transcript: Transcript, data_dir: Path, passed_over: PassedOver) -> I
         except MISSHAPEN:
             passed_over.unreadable += 1
             continue
-        has_gap |= policy.was_refused_at(step.at) or bool(record and PRIVATE_MARK in record.text)
+        if policy.was_refused_at(step.at) or (record and PRIVATE_MARK in record.text):
+            has_gap = True
         if not record or (record.moment == Moment.PROMPT and not record.text):
             continue
         if has_gap and record.moment == Moment.COMPACTED:

@@ -72,8 +72,10 @@ def json_lines(path: str | Path, passed_over: PassedOver) -> Iterator[Json]:
                 try:
                     yield {**json.loads(line.decode("utf-8-sig", "replace"))}
                 except MISSHAPEN:
-                    passed_over.unreadable += line.endswith(b"\n")
+                    # With no line end, the agent may still be writing it.
                     passed_over.is_cut = not line.endswith(b"\n")
+                    if not passed_over.is_cut:
+                        passed_over.unreadable += 1
 
 
 def seconds(timestamp: str) -> float:

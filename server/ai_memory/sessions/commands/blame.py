@@ -22,15 +22,19 @@ def named_by_errors(runs: Sequence[Invocation], errors: Output) -> Invocation | 
     """Of `ruff check && pytest`, the one whose errors these are."""
     if len(runs) == 1:
         return runs[0]
-    suspects = [run for run in runs if _is_named(run, errors)]
+    # The surest evidence comes first. Among equals, the last run printed last.
+    for run in reversed(runs):
+        if _is_named(run, errors):
+            return run
     for known in errors.red_formats:
-        names = known.runners.split(",")
-        suspects = suspects or [run for run in runs if {run.runner, run.program} & set(names)]
+        for run in reversed(runs):
+            if run.prints(known):
+                return run
     for known in errors.red_formats:
-        suspects = suspects or [
-            run for run in runs if run.is_check and run.purpose is known.purpose
-        ]
-    return suspects[-1] if suspects else None
+        for run in reversed(runs):
+            if run.is_check and run.purpose is known.purpose:
+                return run
+    return None
 
 
 def most_likely(runs: Sequence[Invocation]) -> Invocation:

@@ -42,8 +42,13 @@ def pick_error_lines(text: str) -> tuple[str, ...]:
 
 def locations_in(errors: tuple[str, ...]) -> list[tuple[str, int]]:
     """Each file and line that the errors point to."""
-    found = (match for line in errors for match in _LOCATION.finditer(line))
-    return list(dict.fromkeys((m[1] or m[3], int((m[2] or m[4])[:9])) for m in found))
+    found = []
+    for line in errors:
+        for match in _LOCATION.finditer(line):
+            file = match[1] or match[3]
+            number = match[2] or match[4]
+            found.append((file, int(number[:9])))  # `int` refuses a very long run of digits.
+    return list(dict.fromkeys(found))
 
 
 def _without_other_tasks(text: str) -> str:

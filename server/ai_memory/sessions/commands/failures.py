@@ -143,22 +143,24 @@ class Failures:
         kind = _kind_of(run, command, errors)
         is_guess = not named and not errors.red_formats and not runs[-1].is_check
         if is_guess and kind is FailureKind.CHECK:
-            kind = (
-                FailureKind.ACTION
-            )  # In `pytest && git push`, it may well be the push that failed.
+            # In `pytest && git push`, it may well be the push that failed.
+            kind = FailureKind.ACTION
         if named and kind is not FailureKind.SLIP:
             self._note_passes(command, blame.passed_before(named, runs))
-        if run.is_probe or (is_destructive(run.step) and not run.is_check):
-            return
-        if run.program == "git" and errors.mentions(_NOTHING_TO_DO):
-            return
-        failure = Failure(_safe_to_rerun(command, run), run, kind)
-        failure.is_doubted = errors.mentions(OBSTACLE)
+        if _is_worth_following(run, errors):
+            failure = Failure(_safe_to_rerun(command, run), run, kind)
+            failure.is_doubted = errors.mentions(OBSTACLE)
+            self._add(failure)
+
+    def _add(self, failure: Failure) -> None:
+        """It takes over the history of the failures that it replaces."""
         for earlier in (*self.lapsed, *self.open):
-            if _is_replaced(earlier, failure):
-                self._forget(earlier)
-                failure.attempts += earlier.attempts if run.includes(earlier.run) else 0
-                failure.edits |= earlier.edits
+            if not _is_replaced(earlier, failure):
+                continue
+            self._forget(earlier)
+            failure.edits |= earlier.edits
+            if failure.run.includes(earlier.run):
+                failure.attempts += earlier.attempts
         self.open.append(failure)
         self._lapse(lambda each: each in self.open[:-_MOST_OPEN])
 
@@ -175,7 +177,9 @@ class Failures:
 
     def _note_pass(self, failure: Failure, run: Invocation, command: Command) -> None:
         is_same = run.includes(failure.run)
-        if is_same and (failure.kind is not FailureKind.SLIP or run == failure.run):
+        # A slip that passes in other words was only put right, and no edit fixed it.
+        is_reworded_slip = failure.kind is FailureKind.SLIP and run != failure.run
+        if is_same and not is_reworded_slip:
             self._forget(failure)
             if not failure.passed_with:  # Else these edits came after it already worked.
                 failure.passed_with = command.command
@@ -203,9 +207,12 @@ class Failures:
     def _note_removal(self, removal: Invocation) -> None:
         gone = [joined(removal.folder, word) for word in removal.step.words[1:] if word != "."]
 
+        def is_removed(path: str) -> bool:
+            return any(is_under(path, each) for each in gone if each)
+
         def is_gone(failure: Failure) -> bool:
             needed = [failure.run.script] if failure.run.script else failure.run.targets
-            return any(is_under(path, each) for path in needed for each in gone if each)
+            return any(is_removed(path) for path in needed)
 
         self._lapse(is_gone)
 
@@ -231,15 +238,27 @@ class Failures:
                 failures.remove(failure)
 
 
+def _is_worth_following(run: Invocation, errors: Output) -> bool:
+    if run.is_probe:
+        return False
+    if is_destructive(run.step) and not run.is_check:
+        return False  # Nobody should be led to run it again.
+    return not (run.program == "git" and errors.mentions(_NOTHING_TO_DO))
+
+
 def _kind_of(run: Invocation, command: Command, errors: Output) -> FailureKind:
     # A test that ran and failed may quote any error.
     if errors.has_failed_tests and (run.is_check or run.script):
         return FailureKind.CHECK
     reached_the_code = errors.has_errors or errors.mentions(r'^File ".*", line')
     is_mistake = command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE)
-    if (is_mistake and not reached_the_code) or errors.mentions(OBSTACLE):
+    if is_mistake and not reached_the_code:
         return FailureKind.SLIP
-    return FailureKind.CHECK if run.is_check or command.command == WITHHELD else FailureKind.ACTION
+    if errors.mentions(OBSTACLE):
+        return FailureKind.SLIP
+    if run.is_check or command.command == WITHHELD:
+        return FailureKind.CHECK
+    return FailureKind.ACTION
 
 
 def _safe_to_rerun(command: Command, failed: Invocation) -> Command:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ai_memory.sessions.commands import effects
 from ai_memory.sessions.commands.arguments import Call, call_of, purpose_of, sort_arguments
+from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.runners import IMPLIED, Purpose, Runner, TaskOperands
 from ai_memory.sessions.commands.steps import ShellStep, joined, steps_of
 
@@ -53,6 +54,10 @@ class Invocation:
     def is_whole(self) -> bool:
         return not self.targets and not self.narrowing
 
+    def prints(self, known: OutputFormat) -> bool:
+        names = known.runners.split(",")
+        return self.runner in names or self.program in names
+
     def includes(self, other: "Invocation") -> bool:
         """Whether this run passing means that the other would pass."""
         is_as_strict = self.options == other.options and self.widening >= other.widening
@@ -99,7 +104,8 @@ def is_under(path: str, place: str) -> bool:
 def _lets_through(mine: str, theirs: frozenset[str]) -> bool:
     """`-run A|B` runs all that `-run A` does."""
     option, _, value = mine.partition(" ")
-    for their_option, _, their_value in (each.partition(" ") for each in theirs):
+    for each in theirs:
+        their_option, _, their_value = each.partition(" ")
         if option == their_option and set(their_value.split("|")) <= set(value.split("|")):
             return True
     return False
@@ -108,16 +114,22 @@ def _lets_through(mine: str, theirs: frozenset[str]) -> bool:
 @lru_cache(maxsize=1024)
 def invocations(command: str, folder: str = "") -> tuple[Invocation, ...]:
     """What a command line really runs, without its `cd`, lookups and launchers."""
-    steps = [step for step in steps_of(command, folder) if not step.is_lookup]
-    runs = [run for step in steps for run in _runs_of(step)]
-    return tuple(run for run in runs if run.is_check or not run.step.is_substituted)
+    runs = []
+    for step in steps_of(command, folder):
+        if step.is_lookup:
+            continue
+        # Most of what runs inside `$(…)` only fetches a value.
+        runs += [run for run in _runs_of(step) if run.is_check or not step.is_substituted]
+    return tuple(runs)
 
 
 def written_files(command: str) -> list[str]:
     """Files that a command plainly edits: `cat > x`, `tee x`, `sed -i` and `Set-Content x`."""
-    # After a `cd`, paths would be relative to somewhere else.
-    steps = [step for step in steps_of(command) if not step.folder and not step.host]
-    files = [name for step in steps for name in effects.plainly_written(step)]
+    files = []
+    for step in steps_of(command):
+        # After a `cd`, paths would be relative to somewhere else.
+        if not step.folder and not step.host:
+            files += effects.plainly_written(step)
     return [name for name in files if not name.startswith(("/dev/", "$", "-"))]
 
 
@@ -128,8 +140,11 @@ def may_write(command: str) -> bool:
 
 def places_written(command: str) -> list[str]:
     """Where a command line writes, if it names the place: `git -C ../web apply`, `perl -pi`."""
-    steps = [step for step in steps_of(command) if not step.host and _may_write(step)]
-    return [joined(step.folder, path) for step in steps for path in effects.places_written(step)]
+    places = []
+    for step in steps_of(command):
+        if not step.host and _may_write(step):
+            places += [joined(step.folder, path) for path in effects.places_written(step)]
+    return places
 
 
 def _may_write(step: ShellStep) -> bool:
@@ -155,9 +170,7 @@ def _runs_of(step: ShellStep) -> list[Invocation]:
         if effects.only_asks(step) and not any(run.is_check for run in runs):
             return [replace(run, is_probe=True) for run in runs]
         return runs
-    is_probe = call.is_inline_code or effects.is_scratch(call.script)
-    is_probe = is_probe or step.program in _PROBES.split()
-    is_probe = is_probe or (effects.only_asks(step) and not purpose_of(call.name))
+    is_probe = _is_probe(call, step)
     purpose = None if is_probe or step.is_fed else purpose_of(call.name)
     if purpose:
         (run,) = _runner_runs(call, replace(_ANY_RUNNER, purpose=purpose), step)
@@ -168,6 +181,14 @@ def _runs_of(step: ShellStep) -> list[Invocation]:
         )
     script = joined(step.folder, call.script) if call.script else ""
     return [replace(run, script=script, is_task=bool(script), is_probe=is_probe)]
+
+
+def _is_probe(call: Call, step: ShellStep) -> bool:
+    if call.is_inline_code or effects.is_scratch(call.script):
+        return True
+    if step.program in _PROBES.split():
+        return True
+    return effects.only_asks(step) and not purpose_of(call.name)
 
 
 def _runner_runs(call: Call, runner: Runner, step: ShellStep) -> list[Invocation]:

@@ -46,31 +46,51 @@ def is_second_try(later: Invocation, mistaken: Invocation) -> bool:
 
 def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> bool:
     """Whether it is the same check by another road, as `npm test` is for `npx vitest`."""
-    if not passed.is_check or not failed.widening <= passed.widening | {"-r"}:
+    if not passed.is_check:
+        return False
+    # `-r` only adds packages, so a run without it is no less strict within its own.
+    if not failed.widening <= passed.widening | {"-r"}:
         return False
     if _compiled_the_same_files(passed, failed, errors):
         return True
     if passed.runner == failed.runner:
         return _is_same_package(passed, failed)
+
+    # Another program's arguments cannot be compared, so it must have checked everything.
     if not passed.is_whole or not is_under(failed.folder, passed.folder):
         return False
     if passed.language and failed.language and passed.language != failed.language:
         return False
     if _TEST_FILE.fullmatch(failed.program) and failed.script and not passed.script:
         return passed.purpose is Purpose.TEST and (_is_general(passed) or not passed.is_task)
+    if passed.is_task:
+        return _task_stands_in(passed, failed, errors)
+    return _runner_stands_in(passed, failed, errors)
+
+
+def _runner_stands_in(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """`npx vitest` passed, and the errors of `npm test` were vitest's."""
     known = _reporter(errors)
-    cause = known.purpose if known else failed.purpose
-    if not passed.is_task:
-        printed_them = known is not None and passed.runner in known.runners.split(",")
-        is_wrapper = failed.is_task or not failed.is_check
-        return printed_them and is_wrapper and (cause is not Purpose.TEST or _is_general(failed))
+    if not known or passed.runner not in known.runners.split(","):
+        return False
+    if failed.is_check and not failed.is_task:
+        return False  # It was a runner of its own, and no wrapper of this one.
+    return known.purpose is not Purpose.TEST or _is_general(failed)
+
+
+def _task_stands_in(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """`npm test` passed, and what had failed was a test."""
     if not _is_general(passed):
         return False
+    known = _reporter(errors)
+    cause = known.purpose if known else failed.purpose
     if cause is Purpose.TEST and failed.is_task and not _is_general(failed):
         return False  # `test:integration` is seldom part of `test`.
     if cause is Purpose.BUILD and passed.purpose is Purpose.TEST:
         return failed.language != "javascript"  # Elsewhere, tests are compiled first.
-    return cause is passed.purpose or (cause is Purpose.TYPES and passed.purpose is Purpose.OTHER)
+    if cause is Purpose.TYPES and passed.purpose is Purpose.OTHER:
+        return True  # A task named `check` usually checks types.
+    return cause is passed.purpose
 
 
 def casts_doubt(passed: Invocation, failed: Invocation, errors: Output) -> bool:
@@ -118,8 +138,7 @@ def ran_failed_tests(passed: Invocation, failed: Invocation, errors: Output) -> 
     if passed.narrowing:
         names = errors.failed_tests
         return bool(names) and all(_is_chosen(name, passed) for name in names)
-    places = [place for each in errors.red_formats for place in errors.captured_by(each.test_place)]
-    places = places or [file for file, _ in locations_in(tuple(errors.lines))]
+    places = errors.failed_places or _files_in(errors)
     return bool(places) and all(_holds(passed, joined(failed.folder, place)) for place in places)
 
 
@@ -130,7 +149,12 @@ def names_every_failed_test(errors: Output) -> bool:
     return max(map(int, counts), default=0) <= len(named or located)
 
 
+def _files_in(errors: Output) -> list[str]:
+    return [file for file, _ in locations_in(tuple(errors.lines))]
+
+
 def _reporter(errors: Output) -> OutputFormat | None:
+    """The test runner, compiler or linter that printed these errors."""
     return next((each for each in errors.red_formats if each.purpose), None)
 
 
@@ -144,7 +168,7 @@ def _compiled_the_same_files(passed: Invocation, failed: Invocation, errors: Out
         return False  # A build leaves out the tests' own code.
     if passed.language != "go" and not passed.is_whole:
         return False
-    files = [joined(failed.folder, file) for file, _ in locations_in(tuple(errors.lines))]
+    files = [joined(failed.folder, file) for file in _files_in(errors)]
     return bool(files) and all(map(passed.reaches, files))
 
 
@@ -160,12 +184,15 @@ def _is_same_package(passed: Invocation, failed: Invocation) -> bool:
         return is_under(failed.folder, passed.folder)
     if any(each.partition(" ")[0] not in _PACKAGE_OPTIONS for each in passed.narrowing):
         return False
-    is_chosen_by_name = passed.narrowing or failed.narrowing
-    return bool(is_chosen_by_name) and _package_of(passed) == _package_of(failed) != ""
+    if not passed.narrowing and not failed.narrowing:
+        return False  # Two folders of one name are not one package.
+    package = _package_of(passed)
+    return bool(package) and package == _package_of(failed)
 
 
 def _package_of(run: Invocation) -> str:
-    for option, _, value in (each.partition(" ") for each in run.narrowing):
+    for each in run.narrowing:
+        option, _, value = each.partition(" ")
         if option in _PACKAGE_OPTIONS:
             return posixpath.basename(value)
     return posixpath.basename(run.folder)

@@ -42,29 +42,44 @@ def judge(command: str, output: str, exit_code: int | None, *, reported_failure:
         return Outcome.LOOKUP
     if exit_code == _INTERRUPTED_CODE or _CANCELLED.search(output):
         return Outcome.CANCELLED
+
     steps, printed = steps_of(command), Output(output)
-    if not exit_code and not reported_failure and _NOT_WAITED_FOR.search(output):
-        return Outcome.FAILED if printed.has_red_verdict else Outcome.UNKNOWN
     checks = [run for run in runs if run.is_check]
+    has_line_failed = bool(exit_code) or reported_failure
+    if not has_line_failed and _NOT_WAITED_FOR.search(output):
+        return Outcome.FAILED if printed.has_red_verdict else Outcome.UNKNOWN
     if exit_code in _STOPPED_CODES and not checks and not printed.red_formats:
         return Outcome.UNKNOWN
-    if (exit_code or reported_failure) and not _is_exit_of_lookup(steps, printed):
-        return Outcome.FAILED
-    if (exit_code or reported_failure) and not printed.text:
-        return Outcome.UNKNOWN
-    echoed = [pipes.echoed_exit_code(run.step, steps, printed.text) for run in checks or runs]
-    if any(echoed):
-        return Outcome.FAILED
-    unproven = [
-        run
-        for run, code in zip(checks or runs, echoed, strict=True)
-        if code is None and not (exit_code == 0 and run.step.ends_line_if_failed)
-    ]
+    if has_line_failed:
+        if not _is_exit_of_lookup(steps, printed):
+            return Outcome.FAILED
+        if not printed.text:
+            return Outcome.UNKNOWN
+
+    # The runs whose own exit code is hidden, so that only the output can speak for them.
+    unproven = []
+    for run in checks or runs:
+        code = _own_exit_code(run.step, steps, printed, exit_code)
+        if code is None:
+            unproven.append(run)
+        elif code != 0:
+            return Outcome.FAILED
     if not unproven and pipes.shows_other_files(steps):
         printed = Output("")  # What `pytest && cat old.log` shows is not the check's.
     if checks:
         return _judge_checks(checks, unproven, printed)
     return _judge_others(runs, unproven, steps, printed)
+
+
+def _own_exit_code(
+    step: ShellStep, steps: tuple[ShellStep, ...], printed: Output, line_code: int | None
+) -> int | None:
+    echoed = pipes.echoed_exit_code(step, steps, printed.text)
+    if echoed is not None:
+        return echoed
+    if line_code == 0 and step.ends_line_if_failed:
+        return 0
+    return None
 
 
 def _is_exit_of_lookup(steps: tuple[ShellStep, ...], printed: Output) -> bool:
@@ -84,13 +99,18 @@ def _is_exit_of_lookup(steps: tuple[ShellStep, ...], printed: Output) -> bool:
 
 def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed: Output) -> Outcome:
     is_green = bool(printed.green_formats(with_parts=True))
-    if printed.has_red_verdict or (printed.has_errors and (unproven or not is_green)):
+    if printed.has_red_verdict:
         return Outcome.FAILED
-    if unproven and printed.red_formats and not is_green:
+    # It takes both an exit code of 0 and a green sign to outweigh a diagnostic.
+    if printed.has_errors and (unproven or not is_green):
         return Outcome.FAILED
-    # A passing test may log an error, but one after the verdict may be a crash.
-    if unproven and Output(printed.text.rpartition("\n")[2]).red_formats:
-        return Outcome.UNKNOWN
+    if unproven:
+        # Only hints are left, which count where nothing speaks against them.
+        if printed.red_formats and not is_green:
+            return Outcome.FAILED
+        # A passing test may log an error, but one after the verdict may be a crash.
+        if Output(printed.last_line).red_formats:
+            return Outcome.UNKNOWN
     if printed.ran_no_tests and any(run.purpose is not Purpose.BUILD for run in checks):
         return Outcome.UNKNOWN
     if all(_shows_pass(run, printed, is_alone=len(checks) == 1) for run in unproven):
@@ -101,25 +121,34 @@ def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed:
 def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
     """Whether the output alone shows that this check passed."""
     if run.step.then == "&":
-        return False
-    is_test = run.purpose in _TESTS
+        return False  # It may still be running.
     shows_failures = pipes.would_show_failure(
         run.step, len(printed.lines), errors_come_first=run.runner in _PRINT_ONLY_ERRORS
     )
+    # One package's pass counts only if another's failure would have been seen.
     greens = printed.green_formats(with_parts=shows_failures)
     if any(_speaks_for(green, run, is_alone=is_alone) for green in greens):
         return True
     if not shows_failures or run.step.is_output_diverted or pipes.is_searched(run.step):
         return False
-    if _always_reports_failure(run.step) and not (is_test and printed.text):
+    return _is_silence_a_pass(run, printed, has_another_passed=bool(greens) and not is_alone)
+
+
+def _is_silence_a_pass(run: Invocation, printed: Output, *, has_another_passed: bool) -> bool:
+    """For a check that gave no verdict, and whose errors would have been seen."""
+    is_test = run.purpose in _TESTS
+    if is_test and printed.text:
+        return False  # A test runner that prints anything also says that it passed.
+    if _always_reports_failure(run.step):
         return not printed.mentions(_TROUBLE) and not printed.mentions(MISTAKE)
-    # Compilers and linters say nothing when all is well. Test runners do say so.
     if is_test:
-        return not printed.text and not run.step.filters
-    if not printed.text or _ANNOUNCEMENT.fullmatch(printed.text.rpartition("\n")[2]):
+        return not run.step.filters
+    # Compilers and linters say nothing when all is well.
+    if not printed.text or _ANNOUNCEMENT.fullmatch(printed.last_line):
         return not printed.mentions(_TROUBLE)
+    # In `tsc; vitest`, all that was printed may be the other check's.
     is_troubled = printed.red_formats or printed.mentions(MISTAKE) or printed.mentions(OBSTACLE)
-    return bool(greens) and not is_alone and not is_troubled
+    return has_another_passed and not is_troubled
 
 
 def _always_reports_failure(step: ShellStep) -> bool:
@@ -130,15 +159,17 @@ def _always_reports_failure(step: ShellStep) -> bool:
 
 
 def _speaks_for(green: OutputFormat, run: Invocation, *, is_alone: bool) -> bool:
+    """Whether a green sign is this check's, and not that of another step on its line."""
     if green.runners == "git":
         return False
-    if run.runner in green.runners.split(",") or run.program in green.runners.split(","):
+    if run.prints(green):
         # That the tests were built does not show that they passed.
-        return green.purpose is not Purpose.BUILD or run.purpose is not Purpose.TEST
+        return not (green.purpose is Purpose.BUILD and run.purpose is Purpose.TEST)
     if green.purpose in (None, run.purpose):
         return is_alone or run.is_task
     if run.purpose in _TESTS:
         return is_alone and green.purpose in _TESTS
+    # A task such as `make check` may run anything, so its last word counts.
     return run.is_task and pipes.shows_end(run.step)
 
 

@@ -26,12 +26,14 @@ def would_show_failure(step: ShellStep, lines_shown: int, *, errors_come_first: 
     for words in step.filters:
         program, arguments = program_name(words[0]), " ".join(words[1:])
         if program == "head":
-            limit = re.search(r"\d{1,9}", arguments)
-            is_cut = "-c" in words or lines_shown >= (int(limit[0]) if limit else _DEFAULT_HEAD)
+            number = re.search(r"\d{1,9}", arguments)
+            limit = int(number[0]) if number else _DEFAULT_HEAD
+            is_cut = "-c" in words or lines_shown >= limit
             if is_cut and not errors_come_first:
                 return False
         elif program in _SEARCHERS:
             is_about_failure = re.search(r"(?i)fail", arguments) is not None
+            # `grep FAIL` and `grep -v ok` let a failure through. Their opposites hide it.
             if is_about_failure == ("-v" in words):
                 return False
         elif not _keeps_end(words):
@@ -41,8 +43,7 @@ def would_show_failure(step: ShellStep, lines_shown: int, *, errors_come_first: 
 
 def echoed_exit_code(step: ShellStep, steps: tuple[ShellStep, ...], output: str) -> int | None:
     """The step's own exit code, if `; echo "exit $?"` or `&& echo ok` gave it away."""
-    place = next(number for number, each in enumerate(steps) if each is step or each == step)
-    following = steps[place + 1 + len(step.filters) :]
+    following = steps[steps.index(step) + 1 + len(step.filters) :]
     if not following or following[0].program != "echo":
         return None
     said = " ".join(following[0].words[1:]).strip()
@@ -52,11 +53,13 @@ def echoed_exit_code(step: ShellStep, steps: tuple[ShellStep, ...], output: str)
         codes = re.findall(rf"(?m)^{before}(\d{{1,3}}){after}$", output)
         return max(map(int, codes), default=None)
     if step.filters:
-        return None
+        return None  # `&&` then goes by the last command of the pipe.
     if _was_said(following[0], output):
         return {"&&": 0, "||": 1}.get(step.then)
     has_fallback = step.then == "&&" and following[0].then == "||" and len(following) > 1
-    return 1 if has_fallback and _was_said(following[1], output) else None
+    if has_fallback and _was_said(following[1], output):  # `&& echo ok || echo failed`
+        return 1
+    return None
 
 
 def searched_for(step: ShellStep) -> list[str]:
@@ -75,7 +78,9 @@ def searched_for(step: ShellStep) -> list[str]:
 
 def shows_other_files(steps: tuple[ShellStep, ...]) -> bool:
     """Whether the output holds a file that the line did not write, whose errors are not its own."""
-    written = {name for step in steps for name in step.output_files}
+    written: set[str] = set()
+    for step in steps:
+        written.update(step.output_files)
     viewers = [step for step in steps if step.program in _VIEWERS and not step.is_fed]
     shown = [step for step in viewers if not step.output_files and not step.is_substituted]
     return any(written.isdisjoint(step.words) for step in shown)

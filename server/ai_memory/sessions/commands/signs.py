@@ -32,6 +32,10 @@ class Output:
         self.lines = [_without_prefix(line) for line in self.printed]
         self.text = "\n".join(line.strip().replace("\t", " ") for line in self.lines).strip()
 
+    @property
+    def last_line(self) -> str:
+        return self.text.rpartition("\n")[2]
+
     def shows(self, sign: str) -> bool:
         return bool(sign) and _compiled(sign).search(self.text) is not None
 
@@ -57,7 +61,18 @@ class Output:
 
     @property
     def failed_tests(self) -> list[str]:
-        return [name for each in self.red_formats for name in self.captured_by(each.test_name)]
+        names = []
+        for each in self.red_formats:
+            names += self.captured_by(each.test_name)
+        return names
+
+    @property
+    def failed_places(self) -> list[str]:
+        """The files or packages of the failed tests."""
+        places = []
+        for each in self.red_formats:
+            places += self.captured_by(each.test_place)
+        return places
 
     @property
     def has_failed_tests(self) -> bool:
@@ -86,5 +101,8 @@ def _without_prefix(line: str) -> str:
 
 @cache
 def _compiled(sign: str) -> re.Pattern[str]:
-    flags = re.MULTILINE | (re.IGNORECASE if sign.startswith("(?i)") else 0)
-    return re.compile(f"^(?:{sign.removeprefix('(?i)')})", flags)
+    flags = re.MULTILINE
+    if sign.startswith("(?i)"):  # Python allows this only at the very start of a pattern.
+        sign = sign.removeprefix("(?i)")
+        flags |= re.IGNORECASE
+    return re.compile(f"^(?:{sign})", flags)

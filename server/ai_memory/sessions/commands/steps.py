@@ -81,15 +81,17 @@ def _connected(command: str) -> list[ShellStep]:
     steps: list[ShellStep] = []
     filters: tuple[Words, ...] = ()
     group_filters: tuple[Words, ...] = ()
-    then, reaches_end, is_last = ";", True, True
+    then = ";"
+    reaches_end = True  # Whether a failure here would be the exit code of the whole line.
+    is_last = True
     for typed, operator in reversed(shell.commands_with_operators(command)):
         step = _bare_step(tuple(typed))
         if operator == shell.SUBSTITUTED:
             steps.append(replace(step, is_substituted=True))
             continue
         connector = _connector(operator)
-        following = next((n for n in reversed(range(len(steps))) if not steps[n].is_substituted), 0)
         if connector == "|" and not is_last:
+            following = _last_unsubstituted(steps)
             filters = (steps[following].words, *filters)
             steps[following] = replace(steps[following], is_fed=True)
             if not operator.startswith("|"):  # As in `(a && b) | tail`, which pipes both.
@@ -105,10 +107,15 @@ def _connected(command: str) -> list[ShellStep]:
     return steps[::-1]
 
 
+def _last_unsubstituted(steps: list[ShellStep]) -> int:
+    return max(place for place, step in enumerate(steps) if not step.is_substituted)
+
+
 def _connector(operator: str) -> str:
-    return next((mark for mark in ("&&", "||", "|") if mark in operator), None) or (
-        "&" if operator.lstrip(")").startswith("&") else ";"
-    )
+    for mark in ("&&", "||", "|"):
+        if mark in operator:
+            return mark
+    return "&" if operator.lstrip(")").startswith("&") else ";"
 
 
 def _bare_step(typed: Words) -> ShellStep:
@@ -135,8 +142,11 @@ def _inside(shell_step: ShellStep, inner: ShellStep) -> ShellStep:
 
 
 def _redirections(step: ShellStep) -> Words:
-    pairs = [pair for pair in pairwise(step.typed) if pair[0] in shell.REDIRECTIONS]
-    return tuple(word for pair in pairs for word in pair)
+    words: list[str] = []
+    for mark, target in pairwise(step.typed):
+        if mark in shell.REDIRECTIONS:
+            words += [mark, target]
+    return tuple(words)
 
 
 def _without_redirections(words: Words) -> Words:

@@ -84,7 +84,9 @@ class Codex(Format):
             output = json.loads(output)["output"]
         if call["tool"] == "write_stdin":
             call = self._running.pop(str(json.loads(call["input"]).get("session_id")), call)
-        call = call | {"output": call.get("output", "") + (printed if code or printed else output)}
+        if not code and not printed:
+            printed = output  # It has no heading to take off.
+        call = call | {"output": call.get("output", "") + printed}
         if not code and (running := _STILL_RUNNING.search(head)):
             self._running[running[1]] = call
             return Step(Moment.TOOL, at, {"tool": "wait"})
