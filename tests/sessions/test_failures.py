@@ -48,6 +48,14 @@ RED = ran("pytest -q", PYTEST, 1)
         ("meson test -C build ring", "meson test -C build"),
         ("./build/tests --gtest_filter=Ring.*", "./build/tests"),
         ("bats test/cli.bats", "bats test"),
+        ("npx nx test web", "npx nx run-many -t test"),
+        ("nx run web:test", "pnpm nx run-many --target=test --all --parallel 3"),
+        ("nx test web --testFile a.spec.ts", "nx run-many -t lint test -p api web"),
+        ("nx lint web", "nx run-many --targets=lint,test --projects=web,api"),
+        ("nx affected -t test --base main", "nx run-many -t test"),
+        ("nx test web", "nx run web:test"),
+        ("flutter analyze lib/cart.dart", "fvm flutter analyze --no-pub"),
+        ("terraform -chdir=infra test -filter=a.tftest.hcl", "cd infra && tofu test -no-color"),
         ("make test ONLY=ring", "make -j4 lint test"),
     ],
 )
@@ -67,6 +75,16 @@ def test_the_whole_clears_a_part(part, whole):
         ("docker compose exec web pytest", "docker compose exec api pytest"),
         ("pnpm --filter web test", "pnpm --filter api test"),
         ("pnpm --filter web test", "pnpm --filter web test a.test.ts"),
+        ("nx test web", "nx test api"),
+        ("nx test web", "nx test"),
+        ("nx test web", "nx test web a.spec.ts"),
+        ("nx test web", "nx run-many -t lint"),
+        ("nx test web", "nx run-many -t test -p api"),
+        ("nx test web", "nx run-many -t test --exclude web"),
+        ("nx test web", "nx affected -t test"),
+        ("nx run-many -t test", "nx test web"),
+        ("flutter analyze", "flutter analyze --no-fatal-infos"),
+        ("terraform -chdir=db validate", "terraform -chdir=web validate"),
         ("npm run test:integration", "npm test"),
         ("npx playwright test", "npm test"),
         ("pytest", "npm test"),
@@ -100,6 +118,10 @@ def test_another_run_does_not_clear_it(failed, passed):
         ("(pytest && echo done) | wc -l", "7"),
         ("cargo test | tail -1", "    Finished `test` profile target(s) in 0.1s"),
         ("pytest &", ""),
+        ("nx run-many -t test", " NX   No tasks were run"),
+        ("terraform test", "Success! 0 passed, 0 failed."),
+        ("terraform apply | head -20", "Plan: 1 to add, 0 to change, 0 to destroy."),
+        ("flutter analyze | head -1", "Analyzing shop..."),
         ("make slow", "Command running in background with ID: b1"),
         ("make slow", "Command moved to background (PID: 12). Output hidden."),
         ("make slow", "cc a.c\nbash tool terminated command after exceeding timeout 120000 ms"),
@@ -132,6 +154,41 @@ def test_a_slip_lapses_when_a_variant_works(slip, error, variant):
     failures = after(ran(slip, error, 1), edited("a.py"), ran(variant))
     assert failures.open == []
     assert [failure.command.command for failure in failures.lapsed + failures.fixed] == [slip]
+
+
+NO_MODULE = "ModuleNotFoundError: No module named 'shop'"
+NOT_COLLECTED = f"E   {NO_MODULE}\nERROR tests/a.py\n1 error in 0.1s"
+
+
+@pytest.mark.parametrize("rerun", ["uv run pytest tests", ".venv/bin/pytest -q tests/a.py"])
+@pytest.mark.parametrize(
+    "error",
+    [
+        "bash: pytest: command not found",
+        "/usr/bin/python3: No module named pytest",
+        NO_MODULE,
+        NOT_COLLECTED,
+        f"ImportError while loading conftest 'tests/conftest.py'.\nE   {NO_MODULE}",
+    ],
+)
+def test_a_check_that_could_not_start_lapses_when_it_passes_in_another_environment(error, rerun):
+    failures = after(ran("pytest", error, 1), ran(rerun, "3 passed in 0.1s"))
+    assert (failures.open, failures.fixed) == ([], [])
+    assert failures.lapsed[0].passed_with == rerun
+
+
+@pytest.mark.parametrize(
+    ("error", "rerun", "output"),
+    [
+        (NOT_COLLECTED, "uv run pytest tests/b.py", "3 passed in 0.1s"),
+        (NOT_COLLECTED, "uv run pytest tests --ignore tests/a.py", "3 passed in 0.1s"),
+        (NOT_COLLECTED, "uv run pytest tests | head -1", "collected 3 items"),
+        (NO_MODULE, "uv run ruff check", "All checks passed!"),
+        (f"E   {NO_MODULE}\n{PYTEST}", "uv run pytest tests/b.py", "3 passed in 0.1s"),
+    ],
+)
+def test_a_broken_import_stays_until_it_is_seen_to_work(error, rerun, output):
+    assert still_failing(ran("pytest", error, 1), ran(rerun, output)) == ["pytest"]
 
 
 def test_a_wrong_folder_is_no_lesson():

@@ -18,6 +18,7 @@ RUNS = {
     "ctest": ("ctest --test-dir b", ["ring_wraps", "ring.c:31: wanted 0 got 8"]),
     "dotnet": ("dotnet test", ["LongShipTakesTwo", "Expected: 2", "Actual:   1", "BerthTests.cs"]),
     "eslint": ("npx eslint .", ["cart.js", "'ghost' is not defined", "till.js", "'idle'"]),
+    "flutter": ("flutter analyze", ["Undefined name 'rate'", "lib/cart.dart:12:9"]),
     "gradle": ("./gradlew test", ["nightRateIsHalved", "<6> but was: <12>", "TollTest.kt:19"]),
     "minitest": ("bin/rails test", ["test_glaze_melts", "1200", "900", "kiln_test.rb:9"]),
     "mise": ("mise run lint", ["rows/scan.go:31", "errcheck"]),
@@ -28,6 +29,8 @@ RUNS = {
     "pnpm": ("pnpm --filter web test", ["sorts by price", "3 to be 2", "menu.test.ts:8"]),
     "rspec": ("bundle exec rspec", ["second day", "expected: 9", "got: 8", "locker_spec.rb:3"]),
     "swift": ("swift test", ["testStroke", '("28") is not equal to ("30")', "OarTests.swift:12"]),
+    "terraform": ("terraform validate", ["Unsupported argument", "main.tf line 4", "buckett"]),
+    "terraformtest": ("terraform test", ["is_small", "size.tftest.hcl line 5", '"large"']),
     "turbo": ("npx turbo run build", ["src/menu.ts(4,7)", "TS2322"]),
 }
 WITH_A_PASS = sorted(file.name.partition(".")[0] for file in SAMPLES.glob("*.passed.txt"))
@@ -124,3 +127,28 @@ def test_less_common_runners_fail_and_pass_through_a_pipe(command, red, wanted, 
     (failure,) = after(ran(piped, red)).open
     assert wanted in "\n".join(failure.command.errors)
     assert after(ran(piped, red), ran(piped, green)).open == []
+
+
+PLAIN_ERROR = 'Error: Unsupported argument\n\n  on main.tf line 4, in resource "a" "b":'
+INITIALIZED = "Terraform has been successfully initialized!"
+ONE_INFO = "   info • Unused import • lib/a.dart:1:8 • unused\n\n1 issue found. (ran in 1.2s)"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("terraform validate -no-color | tail", PLAIN_ERROR, "failed"),
+        ("terraform plan | tail", tail("terraform.failed.txt"), "failed"),
+        ("terraform plan -out=next | tail", "Saved the plan to: next", "passed"),
+        ("tofu -chdir=infra apply | tail", "Apply complete! Resources: 1 added.", "passed"),
+        ("terraform init | tail", INITIALIZED, "passed"),
+        ("terraform init && terraform apply | head -1", INITIALIZED, "unknown"),
+        ("terraform init && terraform validate | head -1", INITIALIZED, "unknown"),
+        ("flutter analyze | tail", ONE_INFO, "failed"),
+        ("flutter analyze --no-fatal-infos | tail", ONE_INFO, "unknown"),
+        ("flutter analyze --no-fatal-infos", ONE_INFO, "passed"),
+        ("dart analyze | tail", "  error - a.dart:1:8 - Undefined name - undefined", "failed"),
+    ],
+)
+def test_terraform_and_the_dart_analyzer_are_judged_by_their_output(command, output, outcome):
+    assert judge(command, output, 0, reported_failure=False) == outcome

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ai_memory.sessions.commands import runners
+from ai_memory.sessions.commands import nx, runners
 from ai_memory.sessions.commands.runners import Purpose, Runner, TaskOperands
 from ai_memory_hooks.capture.shell import SHELLS, program_name
 
@@ -45,6 +45,10 @@ def call_of(words: tuple[str, ...]) -> Call:
     arguments = list(words[1:])
     while program == "cargo" and arguments and arguments[0].startswith(_BEFORE_CARGO_SUBCOMMAND):
         arguments.pop(0)
+    if program == "tofu":  # A fork, with the same subcommands and output.
+        program = "terraform"
+    if program == "terraform" and len(arguments) > 1 and arguments[0].startswith("-chdir="):
+        arguments.append(arguments.pop(0))  # It stands before the subcommand.
     for length in (2, 1, 0):
         runner = _BY_NAME.get(" ".join([program, *arguments[:length]]))
         if runner:
@@ -70,6 +74,8 @@ def _runner_call(program: str, runner: Runner, arguments: list[str]) -> Call:
             return inner
         if program == "bun" and (arguments[0] == "-e" or re.search(r"\.[jt]sx?$", arguments[0])):
             return _interpreted(program, arguments)
+    if name == "nx":
+        arguments = nx.plain_arguments(arguments)
     return Call(name, arguments, runner)
 
 

@@ -288,6 +288,8 @@ def _worked_instead(run: Invocation, failure: Failure) -> bool:
         return later_runs.is_second_try(run, failure.run)
     if failure.kind is FailureKind.ACTION and later_runs.is_variant(run, failure.run):
         return True
+    if later_runs.found_its_modules(run, failure.run, failure.errors):
+        return True
     return later_runs.stands_in_for(run, failure.run, failure.errors)
 
 

@@ -3,7 +3,8 @@
 from ai_memory.sessions.commands.formats.output_format import SOME
 
 NO_TESTS_RAN = (
-    r"(?i)(?:=+ )?no tests ran|collected 0 items|(?:=+ )?(?:\d+ (?:skipped|deselected),? )+in \d"
+    r"(?i)(?:> +)?NX +No tasks were run|Success! 0 passed"
+    r"|(?:=+ )?no tests ran|collected 0 items|(?:=+ )?(?:\d+ (?:skipped|deselected),? )+in \d"
     r"|.*\bno tests? (?:files? |were )?(?:found|to run|executed|matches|is available)"
     r"|.*\[no test files\]|Ran 0 tests|running 0 tests|0 (?:examples|passing|runs|tests|pass)\b"
     r"|Executed 0 tests|[#ℹ] (?:tests|pass) 0$|Tests:? +\d+ skipped(?:, \d+ total| \(\d+\))$"
@@ -39,3 +40,5 @@ OBSTACLE = (
     r"|error connecting to|(?:cannot|trying to) connect to the docker|index\.lock"
     r"|sandbox.*(?:denied|blocked)|address already in use|\bEADDRINUSE\b"
 )
+# A module was not found. Either the code is wrong, or it ran outside the project's environment.
+MISSING_MODULE = r"No module named |Cannot find (?:module|package) '|cannot load such file -- "

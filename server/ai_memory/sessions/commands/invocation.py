@@ -19,7 +19,7 @@ _PROBES = (
 # A variable with such a name turns on tests that are otherwise skipped.
 _TURNS_ON_TESTS = re.compile(r"\w*(?:E2E|INTEGRATION|SLOW|LIVE)\w*=")
 _ANDROID_TESTS = re.compile(r"test\w+UnitTest")  # One build variant's share of `test`.
-_ONLY_REPORTS = ("--check", "--diff", "-l", "--list-different", "--verify-no-changes")
+_ONLY_REPORTS = ("--check", "-check", "--diff", "-l", "--list-different", "--verify-no-changes")
 _LEAVES_FILES_ALONE = ("git add", "git commit", "git fetch", "git push", "git tag", "gh api")
 
 

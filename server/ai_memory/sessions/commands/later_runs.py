@@ -5,6 +5,7 @@ import re
 
 from ai_memory.sessions.commands import pipes
 from ai_memory.sessions.commands.error_lines import locations_in
+from ai_memory.sessions.commands.false_starts import MISSING_MODULE
 from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.invocation import Invocation, is_under
 from ai_memory.sessions.commands.runners import Purpose
@@ -25,6 +26,7 @@ _SAME_AIM = (
     ("git checkout", "git switch"),
     ("npm install", "npm i", "npm ci", "npm add"),
 )
+_TESTS_RAN = r"^FAILED \S+::|\b[1-9]\d* (?:failed|failing|failures?)\b"
 _PACKAGE_OPTIONS = ("--filter", "-F", "-w", "--workspace")
 
 
@@ -42,6 +44,23 @@ def is_second_try(later: Invocation, mistaken: Invocation) -> bool:
     if mistaken.is_check and later.is_check:
         return later.purpose is mistaken.purpose or later.program == mistaken.program
     return is_variant(later, mistaken)
+
+
+def found_its_modules(passed: Invocation, failed: Invocation, errors: Output) -> bool:
+    """Whether a check that could not import has passed in another environment."""
+    if not errors.mentions(MISSING_MODULE) or errors.mentions(_TESTS_RAN):
+        return False
+    if not passed.is_check or passed.runner != failed.runner:
+        return False
+    if passed.step.started_as == failed.step.started_as or passed.folder != failed.folder:
+        return False
+    if passed.host and failed.host and passed.host != failed.host:
+        return False
+    # An import that is really broken stays so in a file that the later run left out.
+    places = [joined(failed.folder, place) for place in errors.failed_places]
+    if passed.narrowing - failed.narrowing:
+        return not places
+    return all(passed.reaches(place) for place in places)
 
 
 def stands_in_for(passed: Invocation, failed: Invocation, errors: Output) -> bool:

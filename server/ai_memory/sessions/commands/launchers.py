@@ -27,6 +27,7 @@ LAUNCHERS = (
     *map(Launcher, ("rtk proxy", "rtk test", "rtk err", "rtk summary", "rtk", "cross-env")),
     *map(Launcher, ("poetry run", "pdm run", "hatch run", "pipenv run", "rye run", "pipx run")),
     *map(Launcher, ("bundle exec", "composer exec", "devbox run", "asdf exec", "xcrun", "bun x")),
+    Launcher("fvm"),
     Launcher("env", "-u", folder="-C"),
     Launcher("sudo", "-u"),
     Launcher("nice", "-n"),

@@ -107,7 +107,8 @@ def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed:
     if unproven:
         # Only hints are left, which count where nothing speaks against them.
         if printed.red_formats and not is_green:
-            return Outcome.FAILED
+            is_lenient = all(map(_tolerates_warnings, unproven))
+            return Outcome.UNKNOWN if is_lenient else Outcome.FAILED
         # A passing test may log an error, but one after the verdict may be a crash.
         if Output(printed.last_line).red_formats:
             return Outcome.UNKNOWN
@@ -116,6 +117,10 @@ def _judge_checks(checks: list[Invocation], unproven: list[Invocation], printed:
     if all(_shows_pass(run, printed, is_alone=len(checks) == 1) for run in unproven):
         return Outcome.PASSED
     return Outcome.UNKNOWN
+
+
+def _tolerates_warnings(run: Invocation) -> bool:
+    return any(option.startswith("--no-fatal-") for option in run.options)
 
 
 def _shows_pass(run: Invocation, printed: Output, *, is_alone: bool) -> bool:
@@ -184,7 +189,12 @@ def _judge_others(
         return Outcome.PASSED
     if printed.red_formats:
         return Outcome.UNKNOWN if pipes.shows_other_files(steps) else Outcome.FAILED
-    return Outcome.PASSED if printed.green_formats(with_parts=False) else Outcome.UNKNOWN
+    for green in printed.green_formats(with_parts=False):
+        # In `terraform init && terraform apply | head`, the first one's success says too little.
+        is_an_earlier_runs = any(run.prints(green) for run in runs[:-1])
+        if runs[-1].prints(green) or not is_an_earlier_runs:
+            return Outcome.PASSED
+    return Outcome.UNKNOWN
 
 
 def exit_code_in_transcript(transcript: str, call: str) -> int | None:

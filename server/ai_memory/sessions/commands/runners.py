@@ -72,6 +72,18 @@ def _cargo(names: str, purpose: Purpose) -> Runner:
     )
 
 
+def _terraform(names: str, purpose: Purpose) -> Runner:
+    return Runner(
+        names,
+        "terraform",
+        purpose,
+        narrowing="-filter=",
+        widening="-recursive",
+        cosmetic="-no-color -json -verbose -diff -check",
+        folder="-chdir=",
+    )
+
+
 def _each(names: str, language: str, purpose: Purpose) -> list[Runner]:
     return [Runner(name, language, purpose) for name in names.split(",")]
 
@@ -167,6 +179,16 @@ RUNNERS = (
     *_each("javac,kotlinc", "jvm", Purpose.BUILD),
     Runner("mix test", "elixir", Purpose.TEST, narrowing="--only= --failed"),
     Runner("dart test,flutter test", "dart", Purpose.TEST, narrowing="--name= --plain-name="),
+    Runner(
+        "dart analyze,flutter analyze",
+        "dart",
+        Purpose.LINT,
+        widening="--fatal-infos --fatal-warnings",
+        cosmetic="--no-pub --pub",
+    ),
+    _terraform("terraform validate", Purpose.TYPES),
+    _terraform("terraform test", Purpose.TEST),
+    _terraform("terraform fmt", Purpose.FORMAT),
     *_each("shellcheck,bash -n,sh -n", "shell", Purpose.LINT),
     Runner("bats", "shell", Purpose.TEST, narrowing="-f="),
     Runner("prove", "perl", Purpose.TEST),
@@ -183,7 +205,13 @@ RUNNERS = (
         cosmetic="--if-present --no-bail --continue --stream",
         folder="-C= --dir= --prefix= --cwd=",
     ),
-    Runner("nx", "javascript", tasks=TaskOperands.FIRST, cosmetic="--skip-nx-cache"),
+    Runner(
+        "nx",
+        "javascript",
+        tasks=TaskOperands.ALL,
+        narrowing=f"--projects= --affected --only= --testFile= {_JEST_PARTS}",
+        cosmetic="--skip-nx-cache --skipNxCache --all --output-style= --nx-bail --base= --head=",
+    ),
     Runner("composer", "php", tasks=TaskOperands.FIRST),
     Runner(
         "gradle,gradlew",

@@ -40,6 +40,13 @@ class ShellStep:
         return is_question or is_short_question or is_setup or shell.is_lookup(list(self.words))
 
     @property
+    def started_as(self) -> Words:
+        """Its launchers and its program, as they were typed: `uv run pytest`."""
+        typed = _without_redirections(self.typed)
+        arguments = len(self.words) - 1
+        return typed[: len(typed) - arguments]
+
+    @property
     def output_files(self) -> list[str]:
         return [name for mark, name in pairwise(self.typed) if mark in (">", ">>")]
 
