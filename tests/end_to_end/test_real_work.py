@@ -4,16 +4,15 @@ import json
 
 import pytest
 
+from tests.rigs.agent_rig.agents import AGENTS
 from tests.rigs.agent_rig.model import offers_tools
-from tests.rigs.agent_rig.runner import make_demo_project, run_agent
+from tests.rigs.agent_rig.runner import MARKER, make_demo_project, run_agent
 from tests.support.agents import section
 from tests.support.real_agents import first_request, set_up
 from tests.support.thorough import thorough
 
 DIAGNOSIS = "The cache key leaves out the locale."
 KILL = {"signal": "KILL", "when_exists": "now"}
-# An agent takes a moment to write its transcript.
-HANG = "sleep 1; touch now; tail -f /dev/null"
 COMMIT = "git add -A && git -c user.name=Test -c user.email=test@example.invalid commit -qm"
 
 
@@ -39,6 +38,19 @@ def connected(sandbox, project):
     return connect
 
 
+def hang_once_written(text):
+    """A command that asks for the kill when the agent has written these words down."""
+    # The brackets keep the pattern from matching the command itself, which is written down too.
+    pattern = f"[{text[0]}]{text[1:]}"
+    is_written = f"grep -rqs --exclude-dir={MARKER} '{pattern}' ~"
+    return f"until {is_written}; do sleep 0.2; done; touch now; tail -f /dev/null"
+
+
+def entered(text):
+    """Enter is pressed only once the agent shows the text, or it would be part of a paste."""
+    return [("key", text), ("wait", text), ("key", "Enter")]
+
+
 def greeting_in(result):
     """The last that the model was sent, since a resumed session still has its earlier ones."""
     body = next(each["body"] for each in result.requests if offers_tools(each["body"]))
@@ -57,16 +69,18 @@ def test_a_diagnosis_from_the_middle_of_a_turn_outlives_a_kill(connected, first)
     second = "claude" if first == "codex" else "codex"
     play = connected(first, second)
     edit = {"edit": "calc.py", "old": "    return a - b", "new": "    return a * b"}
+    # Gemini CLI writes a message down only after its tool call has ended.
+    last_written = DIAGNOSIS if first == "gemini" else "clear the old entries"
     script = [
         {"read": "calc.py"},
         edit | {"say": DIAGNOSIS},
-        {"shell": HANG, "say": "Next I will clear the old entries."},
+        {"shell": hang_once_written(last_written), "say": "Next I will clear the old entries."},
     ]
     killed = play(first, "Why is the menu always in French?", script, interrupt=KILL)
     assert killed.returncode == -9, killed.stderr
     told = greeting_in(play(second, "Carry on", [{"text": "I see."}]))
     assert DIAGNOSIS in section(told, "The agent's latest words")
-    assert first == "gemini" or "clear the old entries" in told, told
+    assert last_written in told, told
 
 
 def test_claude_designs_codex_builds_and_claude_hears_of_it(connected):
@@ -125,15 +139,15 @@ def test_five_tasks_in_a_row_on_two_branches_each_have_their_own_handoff(connect
 def test_what_is_typed_to_pi_during_a_slow_command_is_kept(connected):
     play = connected("pi", "codex")
     keys = [
-        ("wait", "stand-in"),
-        ("sleep", 1),
-        ("type", "Mend the adder"),
         ("wait", "sleep 600"),
-        ("type", "Leave the tests alone"),
-        ("sleep", 3),
+        *entered("Leave the tests alone"),
+        # pi shows this after its extensions have dealt with the message.
+        ("wait", "Steering: Leave the tests alone"),
         ("signal", "KILL"),
     ]
-    stuck = play("pi", "", [{"shell": "sleep 600"}], keys=keys)
+    # pi draws its editor before it listens, and drops what is entered in between.
+    args = [*AGENTS["pi"].flags, "Mend the adder"]
+    stuck = play("pi", "", [{"shell": "sleep 600"}], keys=keys, args=args)
     assert stuck.returncode == 0, stuck.stdout
     task = section(greeting_in(play("codex", "Carry on", [{"text": "I see."}])), "Current task")
     assert "Mend the adder" in task and "Leave the tests alone" in task
@@ -142,21 +156,21 @@ def test_what_is_typed_to_pi_during_a_slow_command_is_kept(connected):
 def test_a_call_that_the_user_refuses_in_claude_code_is_kept_with_the_reason(connected):
     play = connected("claude", "codex")
     keys = [
-        ("wait", "❯"),
-        ("sleep", 1),
-        ("type", "Write the design down"),
         ("wait", "Do you want to proceed"),
-        ("sleep", 1),
+        ("sleep", 1),  # Nothing on the screen tells when the dialog begins to take keys.
         ("key", "Up"),
+        ("wait", r"❯ \d\. No"),
         ("key", "Tab"),
-        ("sleep", 1),
-        ("snap", "amend"),
-        ("type", "don't check this in"),
+        ("wait", "No, and tell Claude"),
+        *entered("don't check this in"),
         ("wait", "I will leave it"),
-        ("sleep", 2),
+        # Leaving makes it write out its transcript.
+        *entered("/exit"),
+        ("exit", ""),
     ]
     script = [{"shell": "git add -A"}, {"text": "I will leave it out."}]
-    asked = play("claude", "", script, keys=keys, args=["--permission-mode=default"], timeout=60)
+    args = ["--permission-mode=default", "Write the design down"]
+    asked = play("claude", "", script, keys=keys, args=args)
     assert asked.returncode == 0, asked.stdout
     told = greeting_in(play("codex", "Carry on", [{"text": "I see."}]))
     assert "- Refused `git add -A`: don't check this in" in told
