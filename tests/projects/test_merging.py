@@ -26,7 +26,7 @@ OLD, NEW, OTHER = (Project("default", name) for name in ("old", "new", "other"))
 # Runs a merge, and is killed just before it renames or deletes a file for the Nth time.
 KILLED_MERGE = """
 import os, sys
-from ai_memory.data_folder import DataFolder
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.merging.merge import finish_merge
 left = int(sys.argv[1])
 def count(event, arguments):
