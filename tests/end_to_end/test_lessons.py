@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 
@@ -27,7 +28,7 @@ def backdate_journal(sandbox, days):
         file.write_text(
             "".join(json.dumps(e | {"at": e["at"] - days * 86400}) + "\n" for e in events)
         )
-    (sandbox.folder.index / "sessions.json").unlink(missing_ok=True)
+    shutil.rmtree(sandbox.folder.index)
     for page in sandbox.folder.wiki.rglob("*.md"):
         os.utime(page, (time.time() - days * 86400,) * 2)
 

@@ -1,7 +1,7 @@
 import pytest
 
+from ai_memory.handoffs.introduction import MAX_BYTES
 from ai_memory.projects.project import GLOBAL, Project
-from ai_memory.recording.narrator import MAX_BYTES
 from ai_memory.workstreams.store import Workstreams
 from ai_memory_hooks.capture.spool import session_key
 from tests.support.agents import PYTEST_FAILURE, Player

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.handoffs.rules import DAY, MINUTE, Arrival
+from ai_memory.handoffs.rules import DAY, MINUTE
+from ai_memory.handoffs.welcome import Arrival
+from ai_memory.handoffs.welcome import welcome as welcome_for
 from ai_memory.projects.project import Project
 from ai_memory.sessions.events import Change, HandoffChanged, Owner
 from ai_memory.sessions.session import Session
@@ -164,7 +166,7 @@ def test_what_time_does(subject, owner, change):
     ],
 )
 def test_what_a_starting_session_gets(handoffs, arrival, claim, mentions):
-    welcome = rules.welcome(Arrival(session="me", branch="main", **arrival), handoffs, [], NOW)
+    welcome = welcome_for(Arrival(session="me", branch="main", **arrival), handoffs, [], NOW)
     assert (welcome.claim and welcome.claim.id) == claim
     assert "".join(mentioned.id for mentioned in welcome.mentions) == mentions
     assert welcome.points_back == (arrival.get("source") == "clear")
@@ -175,6 +177,6 @@ def test_what_a_starting_session_gets(handoffs, arrival, claim, mentions):
 )
 def test_a_live_session_is_shown_unless_unfinished_work_is_claimed(handoffs, view):
     live = [session("old", silent_for=90), session("new")]
-    welcome = rules.welcome(Arrival(session="me"), handoffs, live, NOW)
+    welcome = welcome_for(Arrival(session="me"), handoffs, live, NOW)
     assert (welcome.view and welcome.view.key) == view
     assert len(welcome.others_at_work) == (1 if view else 2)

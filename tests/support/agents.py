@@ -173,7 +173,7 @@ class Player(_Player):
         spool.add(record | {"at": self._engine.clock(), "process": self.process})
         if moment != "session-start":
             return spool.take_notice(self.key)
-        greeting = self._engine.recording.greet(session_key(self.agent, record["session"]))
+        greeting = self._engine.greeter.greet(session_key(self.agent, record["session"]))
         if greeting.claimed and self.confirms_delivery:
             confirmation = {"moment": DELIVERED, "handoff": greeting.claimed}
             spool.add(record | confirmation | {"at": self._engine.clock()})

@@ -3,8 +3,6 @@
 import asyncio
 import importlib
 import pkgutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -15,7 +13,6 @@ from ai_memory.api.access import Access
 from ai_memory.api.guard import Guard, error_response
 from ai_memory.api.relay import Relay
 from ai_memory.engine import Engine
-from ai_memory.team_client.servers import TeamServers
 from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import TooLargeError, UnavailableError, UserError
 
@@ -26,17 +23,8 @@ class InvalidRequestError(UserError):
 
 def create_app(engine: Engine, access: Access) -> FastAPI:
     """A route module may also have `install(app)`, to add what a router cannot hold."""
-    remotes = TeamServers(engine)
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        remotes.start()
-        yield
-        await asyncio.to_thread(remotes.close)
-
-    app = FastAPI(
-        title="ai-memory", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
-    )
+    app = FastAPI(title="ai-memory", version=__version__, docs_url=None, redoc_url=None)
+    remotes = engine.team_servers
     app.state.engine, app.state.access, app.state.remotes = engine, access, remotes
     # Set when the server is to stop, so that streams end and do not hold it up.
     app.state.stopping = asyncio.Event()

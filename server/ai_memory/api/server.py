@@ -110,15 +110,16 @@ def run_server(
         (folder.run / STARTING_FLAG).unlink(missing_ok=True)
         announce(listeners.public_url)
 
-    with Engine(folder) as engine:
+    def unneeded() -> float:
+        limit = settings.idle_exit_minutes * 60
+        idle = time.monotonic() - max(access.last_request, engine.recording.last_activity)
+        return limit if is_wanted() or engine.broadcast.has_listeners else limit - idle
 
-        def unneeded() -> float:
-            limit = settings.idle_exit_minutes * 60
-            idle = time.monotonic() - max(access.last_request, engine.recording.last_activity)
-            return limit if is_wanted() or engine.broadcast.has_listeners else limit - idle
-
+    engine = Engine(folder)
+    # Before the engine's threads start: they check every page, and would slow this down.
+    app = create_app(engine, access)
+    with engine:
         try:
-            app = create_app(engine, access)
             # What start-up made lives for good, so collections need not walk it again.
             gc.freeze()
             # A search takes the interpreter's lock many times, and by default waits 5 ms for each.

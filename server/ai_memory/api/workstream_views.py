@@ -5,17 +5,18 @@ from ai_memory.engine import Engine
 from ai_memory.recording.views import timestamp
 from ai_memory.sessions.session import Session
 from ai_memory.workstreams.hold import is_running
+from ai_memory.workstreams.sessions import sessions_of
 from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.agents import agent_name
 
 
 def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: int) -> list[Json]:
     """`search` keeps those that have each of its words in a name, a path or a prompt."""
-    sessions = [session for session in engine.recording.sessions() if session.last_work_at]
+    engine.recording.catch_up()
     views: list[Json] = []
     for workstream in Workstreams(engine.folder).all():
         if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
-            own = list(filter(workstream.owns, sessions))
+            own = sessions_of(engine.recording, workstream)
             if not search or _mentions(engine, workstream, own, search):
                 views.append(_view(engine, workstream, own))
     return views

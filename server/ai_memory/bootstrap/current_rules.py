@@ -8,32 +8,43 @@ from ai_memory.bootstrap.already_read import AlreadyRead, digest
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.documents import rules_page
 from ai_memory.bootstrap.rule_files import RuleReaders, is_rules_file
-from ai_memory.engine import Engine
+from ai_memory.projects.project import Project
+from ai_memory.projects.registry import Projects
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.capture.policy import DROP, Policy
 
 
-def with_current_rules(engine: Engine, standing: list[Page], worktree: str) -> list[Page]:
-    """`worktree` is the reader's, if it is on this machine. Its branch may have its own rules."""
-    copies = [page for page in standing if _source_of(page)]
-    current: dict[str, Page | None] = {}
-    for project in dict.fromkeys(page.project for page in copies):
-        roots = [root for root, own in engine.projects.checkouts().items() if own == project]
-        # Another project's rules, which were moved to `_global`, are not this checkout's.
-        root = next(filter(os.path.isdir, [worktree, *roots] if roots else []), None)
-        if root:
-            rules = _CheckoutsRules(engine, engine.projects.whole_of(root))
-            own = (page for page in copies if page.project == project)
-            current |= {f"{project}/{page.path}": rules.now(page) for page in own}
-    found = (current.get(f"{page.project}/{page.path}", page) for page in standing)
-    return [page for page in found if page]
+class CurrentRules:
+    def __init__(self, folder: DataFolder, projects: Projects, wiki: Wiki) -> None:
+        self._folder, self._projects, self._wiki = folder, projects, wiki
+
+    def applied(self, pinned: list[Page], worktree: str) -> list[Page]:
+        """`worktree` is the reader's, if it is on this machine. Its branch may have its own."""
+        copies = [page for page in pinned if _source_of(page)]
+        current: dict[str, Page | None] = {}
+        for project in dict.fromkeys(page.project for page in copies):
+            if root := self._checkout_of(project, worktree):
+                rules = _CheckoutsRules(self._folder, self._wiki, root)
+                own = (page for page in copies if page.project == project)
+                current |= {f"{project}/{page.path}": rules.now(page) for page in own}
+        found = (current.get(f"{page.project}/{page.path}", page) for page in pinned)
+        return [page for page in found if page]
+
+    def _checkout_of(self, project: Project, worktree: str) -> str | None:
+        roots = [root for root, own in self._projects.checkouts().items() if own == project]
+        if not roots:  # Another project's rules, which were moved to `_global`.
+            return None
+        root = next(filter(os.path.isdir, [worktree, *roots]), None)
+        return root and self._projects.whole_of(root)
 
 
 class _CheckoutsRules:
-    def __init__(self, engine: Engine, root: str) -> None:
-        policy = Policy(root, str(engine.folder.root))
-        self._engine, self._checkout = engine, CheckoutReader(policy)
+    def __init__(self, folder: DataFolder, wiki: Wiki, root: str) -> None:
+        policy = Policy(root, str(folder.root))
+        self._folder, self._wiki, self._checkout = folder, wiki, CheckoutReader(policy)
         self._readers = RuleReaders(self._checkout)
         # The wiki has one page for all worktrees, and it shows the main one's rules.
         is_main = policy.checkout.worktree == policy.checkout.main
@@ -41,13 +52,12 @@ class _CheckoutsRules:
 
     def now(self, page: Page) -> Page | None:
         """None if nothing of it is left."""
-        wiki = self._engine.wiki
         new = rules_page(
             self._checkout,
             self._readers,
             _source_of(page),
             page.path,
-            lambda path: wiki.exists(page.project, path),
+            lambda path: self._wiki.exists(page.project, path),
         )
         is_edited = not editing.is_as_generated(page.content)
         own_lines = self._own_lines(page) if is_edited else []
@@ -60,7 +70,7 @@ class _CheckoutsRules:
             # What format 1 copied is not on record until the page is saved again.
             is_saved = editing.generated(meta, body) == page.content and self._copied(page)
             if self._may_save and not is_saved:
-                pages.save(self._engine, page.project, new)
+                pages.save(self._folder, self._wiki, page.project, new)
             return replace(page, meta=meta, body=body)
         removed = self._removed_lines(page, body)
         lines = [line for line in body.splitlines() if line not in removed]
@@ -80,7 +90,7 @@ class _CheckoutsRules:
         return copied.difference(page.body.splitlines())
 
     def _copied(self, page: Page) -> set[str]:
-        return AlreadyRead(self._engine.folder).lines_of(f"{page.project}/{page.path}")
+        return AlreadyRead(self._folder).lines_of(f"{page.project}/{page.path}")
 
 
 def _with_lines(page: Page, lines: list[str], *, read_by: object) -> Page:

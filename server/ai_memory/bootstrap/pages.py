@@ -10,9 +10,10 @@ from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.overview import build_page, overview_page, read_stacks
 from ai_memory.common.quoting import escaped
 from ai_memory.common.text import one_line
-from ai_memory.engine import Engine
 from ai_memory.projects.project import Project
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing
+from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import redacted
 
 AUTHOR = "bootstrap"
@@ -31,17 +32,19 @@ def gather(
     return [overview, *pages] if overview.body else pages
 
 
-def write(engine: Engine, project: Project, page: NewPage, *, dry_run: bool, force: bool) -> str:
+def write(
+    folder: DataFolder, wiki: Wiki, project: Project, page: NewPage, *, dry_run: bool, force: bool
+) -> str:
     """Say what became of it: new, updated, unchanged, or kept because the user has edited it."""
     meta, body = rendered(page)
-    read, item = AlreadyRead(engine.folder), f"{project}/{page.path}"
-    old = engine.wiki.find(project, page.path)
+    read, item = AlreadyRead(folder), f"{project}/{page.path}"
+    old = wiki.find(project, page.path)
     is_deleted = not old and read.knows(item)
     if not force and (is_deleted or read.is_done(item, f"{meta}{body}")):
         return "unchanged"
     if old and not editing.is_as_generated(old.content):
         return "kept"
-    if not dry_run and not save(engine, project, page):
+    if not dry_run and not save(folder, wiki, project, page):
         return "kept"
     return "updated" if old else "new"
 
@@ -54,12 +57,12 @@ def rendered(page: NewPage) -> tuple[dict[str, object], str]:
     return meta, redacted(f"# {escaped(title)}\n\n{page.body}")
 
 
-def save(engine: Engine, project: Project, page: NewPage) -> bool:
+def save(folder: DataFolder, wiki: Wiki, project: Project, page: NewPage) -> bool:
     """False, with nothing written, if someone has edited the page."""
     meta, body = rendered(page)
-    if not engine.wiki.write_generated(project, page.path, meta, body, author=AUTHOR):
+    if not wiki.write_generated(project, page.path, meta, body, author=AUTHOR):
         return False
-    read, item = AlreadyRead(engine.folder), f"{project}/{page.path}"
+    read, item = AlreadyRead(folder), f"{project}/{page.path}"
     read.note(item, f"{meta}{body}")
     if "read_by" in meta:
         read.note_lines(item, body)

@@ -4,35 +4,44 @@ from collections.abc import Iterator
 
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.common.json_object import Json
-from ai_memory.engine import Engine
+from ai_memory.recording.recording import Recording
 from ai_memory.recording.whole_session import store_session
 from ai_memory.sessions.events import Observation
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.admitting import ID_PREFIX
 from ai_memory.transcripts.replay import replay
 from ai_memory.transcripts.transcript import PassedOver, Transcript
+from ai_memory.upkeep.purge.purging import Purging
 from ai_memory_hooks.capture.spool import session_key
 
 
 def import_sessions(
-    engine: Engine, transcripts: list[Transcript], *, dry_run: bool, force: bool
+    folder: DataFolder,
+    recording: Recording,
+    purging: Purging,
+    transcripts: list[Transcript],
+    *,
+    dry_run: bool,
+    force: bool,
 ) -> Iterator[Json]:
     """Outcomes: new, updated, unchanged, recorded (by hooks), purged, empty and unreadable."""
-    known = {session.key: session for session in engine.recording.sessions()}
-    read = AlreadyRead(engine.folder)
+    read = AlreadyRead(folder)
     for transcript in transcripts:
         key, passed_over = session_key(transcript.agent, transcript.session_id), PassedOver()
-        version, session = f"{transcript.size} {transcript.changed_at}", known.get(key)
+        version, session = f"{transcript.size} {transcript.changed_at}", recording.find(key)
         warning = ""
-        if engine.upkeep.purging.was_purged(key):
+        if purging.was_purged(key):
             outcome = "purged"
         elif not force and read.is_done(key, version):
             outcome = "unchanged"
-        elif session and _has_hook_events(engine, session):
+        elif session and _has_hook_events(recording, session):
             outcome = "recorded"
         else:
             try:
-                outcome = _import(engine, transcript, session, passed_over, dry_run=dry_run)
+                outcome = _import(
+                    folder, recording, transcript, session, passed_over, dry_run=dry_run
+                )
             except OSError as error:
                 outcome, warning = "unreadable", f"{transcript.path}: {error.strerror}."
         if phrase := passed_over.describe():
@@ -47,29 +56,30 @@ def import_sessions(
         }
 
 
-def _has_hook_events(engine: Engine, session: Session) -> bool:
+def _has_hook_events(recording: Recording, session: Session) -> bool:
     """Then what its journal lacks may have been left out on purpose, during a pause."""
-    observed = (e for e in engine.recording.history(session) if isinstance(e, Observation))
+    observed = (e for e in recording.history(session) if isinstance(e, Observation))
     return bool(session.workstream) or any(not e.id.startswith(ID_PREFIX) for e in observed)
 
 
 def _import(
-    engine: Engine,
+    folder: DataFolder,
+    recording: Recording,
     transcript: Transcript,
     session: Session | None,
     passed_over: PassedOver,
     *,
     dry_run: bool,
 ) -> str:
-    records = replay(transcript, engine.folder.root, passed_over)
+    records = replay(transcript, folder.root, passed_over)
     if session:
         # The journal only grows at its end, where an earlier step would pass for the latest.
         records = (record for record in records if record.at >= session.last_at)
     if dry_run:
-        held = {event.id for event in engine.recording.history(session)} if session else set()
+        held = {event.id for event in recording.history(session)} if session else set()
         new = sum(record.id not in held for record in records)
     else:
-        new = store_session(engine.recording, records, no_handoff=True)
+        new = store_session(recording, records, no_handoff=True)
     if session:
         return "updated" if new else "unchanged"
     return "new" if new else "empty"

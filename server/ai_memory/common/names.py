@@ -86,7 +86,7 @@ def check_portable(path: str) -> None:
     raise UserError(f"The path {path[:200]!r} {cause}.", remedy="Choose another path.")
 
 
-def numbered(stem: str) -> Iterator[str]:
+def numbered(stem: str, first_number: int = 2) -> Iterator[str]:
     """`stem.md`, then `stem-2.md` and so on, to look for one that is free."""
     yield stem + SUFFIX
-    yield from (f"{stem}-{number}{SUFFIX}" for number in itertools.count(2))
+    yield from (f"{stem}-{number}{SUFFIX}" for number in itertools.count(first_number))

@@ -49,3 +49,8 @@ def code_list(names: Sequence[str], most: int) -> str:
 
 def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
+
+
+def inline(text: str, limit: int = 400) -> str:
+    """On one line, to stand within a sentence or a list item."""
+    return escaped(one_line(text, limit))

@@ -1,1 +1,1 @@
-"""What a starting session is told after its handoff, within the bytes that the handoff left."""
+"""All that a starting session is told. `compose.py` is the one way to it."""

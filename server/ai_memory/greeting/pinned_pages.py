@@ -2,67 +2,61 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Protocol
 
+from ai_memory.bootstrap.current_rules import CurrentRules
 from ai_memory.common.text import count, one_line, size
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
-from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.upkeep import Upkeep
-from ai_memory.wiki.disk import PageKey
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
-from ai_memory_hooks.capture.policy import Policy
 
-_DEFAULT_BYTES = 4_000
 _HEADING = "## Rules and pinned pages\nmemory_read_page reads any of them in full."
 _LAST_LINE_BYTES = 40
 _MIN_EXCERPT_BYTES = 200
 # In a huge project, the next start goes on looking for pins where this one stopped.
 _LOOKING_SECONDS = 1.0
+# These grow with the history, so they are never searched for pins. Upkeep's index knows theirs.
+_RECORDS = ("sessions/", "handoffs/")
 
-# Given pages and their reader's worktree, the pages as they are true there now.
-Updater = Callable[[list[Page], str], list[Page]]
+
+class Reader(Protocol):
+    def sees_page(self, project: Project, path: str) -> bool: ...
+
+
+class _Owner:
+    def sees_page(self, project: Project, path: str) -> bool:
+        return True
+
+
+OWNER: Reader = _Owner()
 
 
 class PinnedPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
 
-    def __init__(self, folder: DataFolder, wiki: Wiki, upkeep: Upkeep) -> None:
-        self._folder, self._wiki, self._upkeep = folder, wiki, upkeep
+    def __init__(self, wiki: Wiki, upkeep: Upkeep, current_rules: CurrentRules) -> None:
+        self._wiki, self._upkeep, self._current_rules = wiki, upkeep, current_rules
         self._lock = threading.Lock()
-        self._stands: dict[PageKey, bool] = {}
-        self._update: Updater = lambda pages, worktree: pages
-        # Until the team's rights are known, a member is told nothing.
-        self._may_read: Callable[[str, Page], bool] = lambda user, page: not user
-        wiki.on_change(self._forget)
-
-    def update_with(self, update: Updater) -> None:
-        self._update = update
-
-    def screen_with(self, may_read: Callable[[str, Page], bool]) -> None:
-        """`may_read` is given a team member's name, or nothing for the server's own user."""
-        self._may_read = may_read
+        # By project: the paths that are pinned or rules, and those that have not been read yet.
+        self._candidates: dict[Project, set[str]] = {}
+        wiki.on_change(self._note_change)
 
     def of(self, projects: Iterable[Project], worktree: str = "") -> list[Page]:
         """Without those that are cold, expired or superseded."""
         found = (page for project in dict.fromkeys(projects) for page in self._pages(project))
-        return self._update(list(filter(self._upkeep.is_briefable, found)), worktree)
+        return self._current_rules.applied(list(filter(self._upkeep.is_briefable, found)), worktree)
 
-    def brief(self, session: Session, room: int) -> str:
-        # Another machine's folder means nothing on this disk, even if one has its path.
+    def brief(self, session: Session, reader: Reader, wanted_bytes: int, room: int) -> str:
         worktree = "" if session.machine else session.worktree
-        marker = Policy(worktree, str(self._folder.root)).naming_marker if worktree else None
-        is_off = marker and not marker.switch("briefing", "inject_on_session_start", default=True)
-        if is_off or session.source == "resume":
-            return ""
         pages = [
             page
             for page in self.of([session.project, session.page_project, GLOBAL], worktree)
-            if self._may_read(session.user, page) and not _reads_itself(session.agent, page)
+            if reader.sees_page(page.project, page.path) and not _reads_itself(session.agent, page)
         ]
-        budget = _budget(marker.values.get("briefing") if marker else None)
-        return self.fit(pages, min(room, budget))
+        return self.fit(pages, min(room, wanted_bytes))
 
     def fit(self, pages: list[Page], room: int) -> str:
         """Every page is named before any is quoted, and short pages are quoted whole."""
@@ -86,20 +80,35 @@ class PinnedPages:
             blocks.append(f"({count(left_out, 'more page')} left out)")
         return "\n\n".join([_HEADING, *blocks])
 
-    def _forget(self, project: Project, path: str) -> None:
+    def _note_change(self, project: Project, path: str) -> None:
+        if path.startswith(_RECORDS) and not self._read(project, path):
+            return
         with self._lock:
-            self._stands.pop((project, path), None)
+            if project in self._candidates or path.startswith(_RECORDS):
+                self._candidates_of(project).add(path)
+
+    def _candidates_of(self, project: Project) -> set[str]:
+        if project not in self._candidates:
+            paths = self._wiki.paths(project)
+            self._candidates[project] = {path for path in paths if not path.startswith(_RECORDS)}
+        return self._candidates[project]
 
     def _pages(self, project: Project) -> list[Page]:
         """Rules first, and what the user wrote before what was copied from the repository."""
         pages, deadline = [], time.monotonic() + _LOOKING_SECONDS
-        for path in sorted(self._wiki.paths(project), key=_likely_first):
-            with self._lock:
-                if self._stands.get((project, path), time.monotonic() < deadline):
-                    page = self._read(project, path)
-                    self._stands[project, path] = page is not None
-                    pages += [page] if page else []
-        return sorted(pages, key=lambda page: (bool(page.get("read_by")), page.kind != "rule"))
+        pinned = set(self._upkeep.pinned_paths(project))
+        with self._lock:
+            candidates = self._candidates_of(project)
+            # What is known or likely to count is read whatever the time.
+            likely = pinned | {path for path in candidates if path.startswith("_")}
+            for path in [*sorted(likely), *sorted(candidates - likely)]:
+                if path not in likely and time.monotonic() > deadline:
+                    break
+                if page := self._read(project, path):
+                    pages.append(page)
+                else:
+                    candidates.discard(path)
+        return sorted(pages, key=_order)
 
     def _read(self, project: Project, path: str) -> Page | None:
         page = self._wiki.find(project, path)
@@ -122,18 +131,14 @@ def _without_repeats(pages: list[Page]) -> list[Page]:
     return list(by_text.values())
 
 
-def _likely_first(path: str) -> tuple[bool, bool]:
-    return not path.startswith("_"), path.startswith(("sessions/", "handoffs/"))
+def _order(page: Page) -> tuple[bool, bool, bool, str]:
+    is_copied = bool(page.get("read_by"))
+    return is_copied, page.kind != "rule", not page.path.startswith("_"), page.path
 
 
 def _reads_itself(agent: str, page: Page) -> bool:
     readers = page.get("read_by")
     return isinstance(readers, list) and agent in readers
-
-
-def _budget(table: object) -> int:
-    stated = str(table.get("max_chars")) if isinstance(table, dict) else ""
-    return int(stated[:9]) if stated.isdecimal() else _DEFAULT_BYTES
 
 
 def _without_title(page: Page) -> str:

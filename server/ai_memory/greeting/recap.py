@@ -3,21 +3,21 @@
 from ai_memory.handoffs.text import describe
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
-from ai_memory.wiki.wiki import Wiki
 
 _MAX_BYTES = 5_000
 _OPENING = "This session's context was just compacted. This is where its own work stands."
 
 
-def recap(recording: Recording, wiki: Wiki, session: Session, room: int) -> str:
+def recap(recording: Recording, session: Session, room: int) -> str:
     if session.source != "compact" or not session.last_work_at:
         return ""
-    work, page = recording.work(session), where_to_read(wiki, session)
-    return describe(work, _OPENING, page, None, min(room, _MAX_BYTES))
+    with recording.unchanging():
+        work, page = recording.work(session), where_to_read(recording, session)
+        return describe(work, _OPENING, page, None, min(room, _MAX_BYTES))
 
 
-def where_to_read(wiki: Wiki, session: Session) -> str:
-    """A session gets its page some seconds after its first work."""
+def where_to_read(recording: Recording, session: Session) -> str:
+    """A session gets its page some seconds after its first work, and a routed one has none here."""
     if session.page:
-        return str(wiki.file(session.project, session.page))
+        return recording.where_to_read(session.key)
     return f"memory_read_session_observations, with session_id {session.session_id}"

@@ -1,3 +1,4 @@
+import posixpath
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -32,6 +33,7 @@ class Handoff:
     headless: bool = False
     by_request: bool = False
     has_page: bool = False
+    subfolder: str = ""  # Of its page, within `handoffs/`.
     workstream: str = ""
     user: str = ""
     machine: str = ""
@@ -59,5 +61,8 @@ class Handoff:
     @property
     def page(self) -> str | None:
         """Finished work has its session's page, and needs no second one."""
+        if not self.has_page:
+            return None
         day = datetime.fromtimestamp(self.opened_at)
-        return f"handoffs/{day:%Y-%m-%d}-{slug(self.title)}-{self.id}.md" if self.has_page else None
+        name = f"{day:%Y-%m-%d}-{slug(self.title)}-{self.id}.md"
+        return posixpath.join("handoffs", self.subfolder, name)

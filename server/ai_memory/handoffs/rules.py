@@ -1,12 +1,10 @@
-"""Every rule about handoffs. Pure: no clock, disk or process is looked at here."""
+"""How a handoff's state may change. Pure: no clock, disk or process is looked at here."""
 
-import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.projects.project import Place
-from ai_memory.sessions.events import EVERYONE, Change, HandoffChanged, Site
+from ai_memory.sessions.events import Change, HandoffChanged, Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
 
@@ -17,48 +15,64 @@ SILENCE_LIMIT = 30 * MINUTE
 CLAIMABLE_AT_START_FOR = 7 * DAY
 KEPT_OPEN_FOR = 30 * DAY
 
-_CLOSING = (Change.TAKE_UP, Change.TAKE_BACK, Change.DISMISS, Change.EXPIRE)
 _SETTLES = {Change.COMMIT: Unfinished.UNCOMMITTED, Change.FIX: Unfinished.FAILING}
 
 
 def after(handoff: Handoff, event: HandoffChanged) -> Handoff | None:
     """The handoff once changed, or None if its state does not allow the change."""
+    if not _allows(handoff, event):
+        return None
     changed = replace(handoff, changed_at=event.at)
-    if handoff.state is State.CLOSED:
-        is_undone = (handoff.closed_by, event.change) == (Change.EXPIRE, Change.REOPEN)
-        return replace(changed, state=State.OPEN, closed_by=None) if is_undone else None
-    is_claimed = handoff.state is State.CLAIMED
     match event.change:
-        case Change.CLAIM if event.owner and (not is_claimed or _passes_on(handoff, event)):
+        case Change.CLAIM:
             return replace(changed, state=State.CLAIMED, owner=event.owner, delivered=False)
-        case Change.DELIVER if (
-            is_claimed and event.owner == handoff.owner and not handoff.delivered
-        ):
-            if handoff.unfinished:
-                return replace(changed, delivered=True)
+        case Change.DELIVER if handoff.unfinished:
+            return replace(changed, delivered=True)
+        case Change.DELIVER:  # Finished work asks nothing more of its reader.
             return replace(changed, delivered=True, state=State.CLOSED, closed_by=event.change)
-        case Change.RELEASE if is_claimed:
+        case Change.RELEASE:
             return replace(changed, state=State.OPEN, owner=None, delivered=False)
-        case Change.ABANDON if is_claimed:
+        case Change.ABANDON:
             return replace(changed, state=State.ABANDONED)
+        case Change.REOPEN:
+            return replace(changed, state=State.OPEN, closed_by=None)
         case Change.SHARE:
             return replace(handoff, audience=event.audience)
-        case change if _SETTLES.get(change) in handoff.unfinished:
-            left = tuple(why for why in handoff.unfinished if why != _SETTLES[change])
+        case Change.COMMIT | Change.FIX:
+            left = tuple(why for why in handoff.unfinished if why != _SETTLES[event.change])
             return replace(handoff, unfinished=left)
-        case Change.TAKE_UP if is_claimed and event.owner != handoff.owner:
-            return None
-        case change if change in _CLOSING:
-            return replace(changed, state=State.CLOSED, closed_by=change, owner=event.owner)
-    return None
+        case Change.TAKE_UP | Change.TAKE_BACK | Change.DISMISS | Change.EXPIRE:
+            return replace(changed, state=State.CLOSED, closed_by=event.change, owner=event.owner)
+
+
+def _allows(handoff: Handoff, event: HandoffChanged) -> bool:
+    if handoff.state is State.CLOSED:
+        return handoff.closed_by is Change.EXPIRE and event.change is Change.REOPEN
+    is_claimed = handoff.state is State.CLAIMED
+    is_by_its_owner = is_claimed and event.owner == handoff.owner
+    match event.change:
+        case Change.CLAIM:
+            return event.owner is not None and (not is_claimed or _passes_on(handoff, event))
+        case Change.DELIVER:
+            return is_by_its_owner and not handoff.delivered
+        case Change.TAKE_UP:
+            return is_by_its_owner or not is_claimed
+        case Change.RELEASE | Change.ABANDON:
+            return is_claimed
+        case Change.COMMIT | Change.FIX:
+            return _SETTLES[event.change] in handoff.unfinished
+        case Change.REOPEN:
+            return False
+        case Change.SHARE | Change.TAKE_BACK | Change.DISMISS | Change.EXPIRE:
+            return True
 
 
 def _passes_on(handoff: Handoff, claim: HandoffChanged) -> bool:
     """A person's claim passes to the session that they start."""
     person, heir = handoff.owner, claim.owner
-    return bool(
-        person and heir and not person.session and heir.session and heir.user == person.user
-    )
+    if not person or not heir:
+        return False
+    return not person.session and bool(heir.session) and heir.user == person.user
 
 
 def overdue(handoff: Handoff, owner: Session | None, now: float) -> Change | None:
@@ -84,87 +98,3 @@ def is_beside(session: Session | Place, other: Session | Handoff) -> bool:
         return Site(project=session.project, worktree=session.worktree) in other.sites
     is_near = other.worktree == session.worktree or other.machine != session.machine
     return is_near and other.project == session.project
-
-
-@dataclass(frozen=True, kw_only=True)
-class Arrival:
-    """A session that starts."""
-
-    session: str
-    user: str = ""
-    source: str = "startup"
-    branch: str = ""
-    workstream: str = ""
-    offer_only: bool = False
-
-
-@dataclass(frozen=True)
-class Welcome:
-    """What it gets."""
-
-    claim: Handoff | None = None
-    view: Session | None = None  # A session that looks alive, whose state is shown.
-    mentions: tuple[Handoff, ...] = ()
-    others_at_work: tuple[Session, ...] = ()
-    points_back: bool = False
-
-
-def welcome(
-    arrival: Arrival, handoffs: Collection[Handoff], at_work: Sequence[Session], now: float
-) -> Welcome:
-    """`handoffs` are the worktree's, in any state; `at_work`, its live, unfinished sessions."""
-    if arrival.source == "compact":
-        return Welcome()
-    handoffs = [h for h in handoffs if h.is_for(arrival.user)]
-    claimed = [h for h in handoffs if h.state is State.CLAIMED]
-    claimed = [h for h in claimed if h.owner and h.owner.user == arrival.user]
-    # A start hook that lost its answer asks again.
-    mine = [h for h in claimed if h.owner_session == arrival.session]
-    if any(h.delivered for h in mine) and arrival.source != "resume":
-        return Welcome()
-    meant_for_it = [h for h in mine if not h.delivered] or [
-        h for h in claimed if not h.owner_session
-    ]
-    claim = max(meant_for_it, key=lambda h: h.changed_at, default=None)
-    if not claim and arrival.source in ("resume", "clear"):
-        return Welcome(points_back=arrival.source == "clear")
-
-    waiting = [h for h in handoffs if h.is_claimable and h.session != arrival.session]
-    # What someone addressed to a teammate waits for that teammate.
-    waiting = [h for h in waiting if h.audience in ("", EVERYONE, arrival.user)]
-    waiting.sort(key=lambda h: _rank(h, arrival), reverse=True)
-    if not claim and not arrival.offer_only:
-        own = (
-            h for h in waiting if not arrival.workstream or h.workstream in ("", arrival.workstream)
-        )
-        claim = next((h for h in own if _is_current(h, handoffs, now)), None)
-    live = sorted(at_work, key=lambda session: session.last_at, reverse=True)
-    # A finished handoff is a few lines, and must not hide work that is stuck at a usage limit.
-    has_room = not arrival.offer_only and not (claim and claim.unfinished)
-    view = live.pop(0) if live and has_room else None
-    return Welcome(claim, view, tuple(h for h in waiting if h is not claim), tuple(live))
-
-
-def _rank(handoff: Handoff, arrival: Arrival) -> tuple[float, ...]:
-    return (
-        bool(handoff.unfinished),
-        arrival.user in (handoff.user, handoff.audience) and bool(arrival.user),
-        # A question that was only cut short must not bury work that left something behind.
-        any(reason != Unfinished.CUT_SHORT for reason in handoff.unfinished),
-        handoff.branch == arrival.branch,
-        not handoff.headless,
-        handoff.opened_at,
-    )
-
-
-def _is_current(handoff: Handoff, handoffs: Collection[Handoff], now: float) -> bool:
-    # Delivering a finished handoff overtakes only other finished ones.
-    overtaking = (Change.TAKE_UP,) if handoff.unfinished else (Change.TAKE_UP, Change.DELIVER)
-    # One that a wrong clock dated in the future would overtake all others until that day.
-    latest = math.inf if handoff.opened_at > now else now
-    overtaken = any(
-        h.closed_by in overtaking and handoff.opened_at < h.opened_at <= latest
-        for h in handoffs
-        if h.user == handoff.user
-    )
-    return not overtaken and now - handoff.opened_at <= CLAIMABLE_AT_START_FOR

@@ -25,8 +25,8 @@ def choose_addresses(disk: WikiDisk, plan: MergePlan, sessions: list[Session]) -
     for source, target in plan.folders:
         files, taken = set(_files_in(disk, source)), set(_files_in(disk, target))
         # A page that is not written yet, or was deleted, still has its name.
-        paths = files | {each.page for each in sessions if each.page_project == source} - {""}
-        reserved = taken | {each.page for each in sessions if each.page_project == target}
+        paths = files | _pages_of(sessions, source)
+        reserved = taken | _pages_of(sessions, target)
         reserved |= {new.removeprefix(f"{target}/") for new in plan.addresses.values()}
         taken, reserved = set(map(names.folded, taken)), set(map(names.folded, reserved))
         own = set(map(names.folded, paths))
@@ -109,3 +109,8 @@ def _remove_what_is_left(root: Path) -> None:
             os.rmdir(folder)
     with contextlib.suppress(OSError):
         root.parent.rmdir()
+
+
+def _pages_of(sessions: list[Session], project: Project) -> set[str]:
+    """Also those that are not written yet, or that someone has deleted."""
+    return {path for each in sessions if each.page_project == project for path in each.pages}

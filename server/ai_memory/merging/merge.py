@@ -10,8 +10,8 @@ from ai_memory.merging.links import Links
 from ai_memory.merging.plan import MergeOutcome, MergePlan, outcome_file, plan_file
 from ai_memory.projects.project import PRIVATE_MARK
 from ai_memory.projects.registry import Projects
-from ai_memory.recording.moved_sessions import all_sessions
 from ai_memory.recording.recording import Recording
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_server.users import Users
@@ -58,7 +58,34 @@ def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
     disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Users(folder)
     wiki = Wiki(folder, Broadcast())
     recording = Recording(folder, projects, wiki, Broadcast())
-    sessions = list(all_sessions(folder, recording))
+    try:
+        with recording.moving(SessionFilter()) as sessions:
+            _move_pages(folder, disk, wiki, roster, plan, sessions)
+            for session in (each for each in sessions if each.project == plan.source):
+                recording.move(session, plan.target, session.worktree, _new_pages(session, plan))
+    finally:
+        recording.close_index()
+    projects.on_move(Workstreams(folder).follow)
+    projects.redirect(plan.source, plan.target)
+
+    records.move_remarks(folder, plan)
+    records.move_upkeep(folder, plan)
+    records.move_offer_setting(folder, plan)
+    files.commit(disk, _mend_pages(folder, disk, plan), _author(plan))
+
+
+def _author(plan: MergePlan) -> str:
+    return "project rename" if plan.is_rename else "project merge"
+
+
+def _move_pages(
+    folder: DataFolder,
+    disk: WikiDisk,
+    wiki: Wiki,
+    roster: Users,
+    plan: MergePlan,
+    sessions: list[Session],
+) -> None:
     if not plan.is_complete:
         _complete(plan, wiki, disk, roster, sessions)
     files.choose_addresses(disk, plan, sessions)
@@ -67,20 +94,8 @@ def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
     apply_access(roster, plan)  # Before any page is where the wrong people could read it.
     records.move_bootstrap_notes(folder, plan)
     files.move_files(disk, plan)
-    author = "project rename" if plan.is_rename else "project merge"
     # With no other change in the commit, git sees each page as renamed.
-    files.commit(disk, [*plan.addresses, *plan.addresses.values()], author)
-
-    own = [session for session in sessions if session.project == plan.source]
-    pages = {each.key: _new_page_of(each, plan) for each in own if each.page}
-    recording.move_sessions(own, project=plan.target, page=pages)
-    projects.on_move(Workstreams(folder).follow)
-    projects.redirect(plan.source, plan.target)
-
-    records.move_remarks(folder, plan)
-    records.move_upkeep(folder, plan)
-    records.move_offer_setting(folder, plan)
-    files.commit(disk, _mend_pages(folder, disk, plan), author)
+    files.commit(disk, [*plan.addresses, *plan.addresses.values()], _author(plan))
 
 
 def _complete(
@@ -106,8 +121,9 @@ def _complete(
     plan.is_complete = True
 
 
-def _new_page_of(session: Session, plan: MergePlan) -> str:
-    return key_of(plan.new_address(address_of(session.page_project, session.page)))[1]
+def _new_pages(session: Session, plan: MergePlan) -> dict[str, str]:
+    addresses = {path: address_of(session.page_project, path) for path in session.pages}
+    return {path: key_of(plan.new_address(address))[1] for path, address in addresses.items()}
 
 
 def _mend_pages(folder: DataFolder, disk: WikiDisk, plan: MergePlan) -> list[str]:

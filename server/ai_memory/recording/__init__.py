@@ -1,1 +1,1 @@
-"""Keeps sessions and handoffs: from the spool, through the journal, to pages."""
+"""Runs sessions and handoffs: from the spool to the journal, the index of them and their pages."""

@@ -1,15 +1,15 @@
 """Finds what happened between two of a session's hooks: in its transcript, and in git's reflog."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.bookmarks import Bookmark, Bookmarks
 from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import events
-from ai_memory.sessions.commits import HeadMove, announced_commits, head_moves, read_commit
+from ai_memory.sessions.commits import CommitName, Commits, HeadMove, announced_commits, head_moves
 from ai_memory.sessions.events import Event
-from ai_memory.sessions.paths import lists, path_to, spelled_checkout
+from ai_memory.sessions.paths import is_listed, path_to, spelled_checkout
 from ai_memory.sessions.records import Record, to_event, without_users_words
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
@@ -26,57 +26,88 @@ from ai_memory_hooks.errors import UserError
 _MAX_COMMITS_AT_ONCE = 10
 
 
+@dataclass(frozen=True)
+class Gap:
+    """A stretch of a session that no hook saw."""
+
+    start: Bookmark
+    end: Bookmark
+    is_recorded: bool  # Capture was on throughout.
+    moves: dict[str, list[HeadMove]]  # By worktree.
+
+    @property
+    def commits_to_read(self) -> list[CommitName]:
+        return [(root, move.after) for root in self.moves for move in self.commit_moves(root)]
+
+    def commit_moves(self, worktree: str) -> list[HeadMove]:
+        if not self.is_recorded:
+            return []
+        return [move for move in self.moves[worktree] if move.is_commit][-_MAX_COMMITS_AT_ONCE:]
+
+
 class BetweenHooks:
-    def __init__(self, folder: DataFolder, store: SessionStore, clock: Callable[[], float]) -> None:
-        self._folder, self._store, self._clock = folder, store, clock
-        self.bookmarks = Bookmarks(folder.run / "bookmarks")
+    """It runs no git. A caller finds the gap, has its commits read, and then takes its events."""
 
-    def events_up_to(self, session: Session, record: Record) -> Iterator[Event]:
-        """A record's own event, in order with all that its hook did not see.
+    def __init__(self, folder: DataFolder, store: SessionStore, bookmarks: Bookmarks) -> None:
+        self._folder, self._store, self._bookmarks = folder, store, bookmarks
 
-        Each must be journalled before the next is asked for, since that depends on it.
-        """
+    def gap_before(self, session: Session, record: Record) -> Gap | None:
+        """None if there are no files here that show how things stood at the record's time."""
         if session.machine or record.id.startswith(ID_PREFIX):
-            # There are no files here that show how things stood at its time.
-            yield to_event(record, session.worktree)
-            yield from _announced(record)
-            return
-        old = self.bookmarks.get(session.key)
+            return None
+        old = self._bookmarks.get(session.key)
         if old and not session.is_live and record.moment == Moment.START:
             old = old.model_copy(update={"transcript": "", "reflog_sizes": {}})
         new = _advanced(old, record, is_first=session.observations == 0)
-        is_recorded = bool(old) and self._was_recorded(old or new, new)
-        new.is_unbroken &= is_recorded or not old
-        if old and is_recorded and old.transcript == new.transcript:
-            yield from self._words(session, old, new, record.text)
-        if record.command:
-            yield to_event(record, session.worktree)
-        yield from self._git_events(session, record, old, new, is_recorded=is_recorded)
-        if not record.command:
-            yield from self._own_event(session, record, new)
-        self.bookmarks.put(session.key, new)
+        if not old:
+            return Gap(new, new, is_recorded=False, moves={})
+        is_recorded = self._was_recorded(old, new)
+        new.is_unbroken &= is_recorded
+        if self._is_for_another_server(session, record):
+            return Gap(old, new, is_recorded, moves={})
+        return Gap(old, new, is_recorded, {record.worktree: _moves(record.worktree, old, new)})
 
-    def events_since_last_hook(self, session: Session, *, with_words: bool) -> Iterator[Event]:
-        if not (old := self.bookmarks.get(session.key)):
-            return
+    def gap_until(self, session: Session, now: float, *, with_words: bool) -> Gap | None:
+        """From the session's last hook."""
+        if not (old := self._bookmarks.get(session.key)):
+            return None
         new = old.model_copy(deep=True)
         new.reflog_sizes = {root: size_of(reflog_file(root)) for root in old.reflog_sizes}
         if with_words:
             new.transcript_size = size_of(old.transcript)
-        is_recorded = self._was_recorded(old, new.model_copy(update={"at": self._clock()}))
-        if is_recorded:
-            yield from self._words(session, old, new, "")
-        for worktree in new.reflog_sizes:
-            moves = _moves(worktree, old, new)
-            yield from self._moved(session, worktree, moves, self._clock(), may_read=is_recorded)
-        self.bookmarks.put(session.key, new)
+        is_recorded = self._was_recorded(old, new.model_copy(update={"at": now}))
+        moves = {worktree: _moves(worktree, old, new) for worktree in new.reflog_sizes}
+        return Gap(old, new, is_recorded, moves)
 
-    def has_head_moved_since(self, session: Session, worktree: str) -> bool | None:
-        """Since the last event in the journal. None where there is no reflog to tell by."""
-        bookmark = self.bookmarks.get(session.key)
-        if not bookmark or not (start := bookmark.reflog_sizes.get(worktree)):
-            return None
-        return bool(head_moves(worktree, start, size_of(reflog_file(worktree))))
+    def events_up_to(
+        self, session: Session, record: Record, gap: Gap | None, commits: Commits
+    ) -> Iterator[Event]:
+        """A record's own event, in order with all that its hook did not see.
+
+        Each must be journalled before the next is asked for, since that depends on it.
+        """
+        if not gap:
+            yield to_event(record, session.worktree)
+            yield from _announced(record)
+            return
+        if gap.is_recorded and gap.start.transcript == gap.end.transcript:
+            yield from self._words(session, gap.start, gap.end, record.text)
+        if record.command:
+            yield to_event(record, session.worktree)
+        if not self._is_for_another_server(session, record):
+            yield from self._git_events(session, record, gap, commits)
+        if not record.command:
+            yield from self._own_event(session, record, gap.end)
+        self._bookmarks.put(session.key, gap.end)
+
+    def events_in(
+        self, session: Session, gap: Gap, commits: Commits, now: float
+    ) -> Iterator[Event]:
+        if gap.is_recorded:
+            yield from self._words(session, gap.start, gap.end, "")
+        for worktree in gap.moves:
+            yield from self._moved(session, worktree, gap, commits, now, is_own=False)
+        self._bookmarks.put(session.key, gap.end)
 
     def _was_recorded(self, old: Bookmark, new: Bookmark) -> bool:
         try:
@@ -120,21 +151,12 @@ class BetweenHooks:
             yield to_event(record, session.worktree)
 
     def _git_events(
-        self,
-        session: Session,
-        record: Record,
-        old: Bookmark | None,
-        new: Bookmark,
-        *,
-        is_recorded: bool,
+        self, session: Session, record: Record, gap: Gap, commits: Commits
     ) -> Iterator[Event]:
-        if self._is_for_another_server(session, record):
-            return
-        moves = _moves(record.worktree, old, new) if old else []
-        is_own = "git" in record.command or "commit" in record.command
-        yield from self._moved(
-            session, record.worktree, moves, record.at, may_read=is_recorded, is_own=is_own
-        )
+        moves = gap.moves.get(record.worktree, [])
+        if moves:
+            is_own = "git" in record.command or "commit" in record.command
+            yield from self._moved(session, record.worktree, gap, commits, record.at, is_own=is_own)
         if not any(move.is_commit for move in moves):
             yield from _announced(record)
         checkout = spelled_checkout(record.worktree, session.worktree)
@@ -148,23 +170,26 @@ class BetweenHooks:
         self,
         session: Session,
         worktree: str,
-        moves: list[HeadMove],
+        gap: Gap,
+        commits: Commits,
         at: float,
         *,
-        may_read: bool,
-        is_own: bool = False,
+        is_own: bool,
     ) -> Iterator[Event]:
         """A commit is the session's if its own command made it, or if it holds its edits."""
-        checkout = spelled_checkout(worktree, session.worktree) if moves else ""
-        readable = [move for move in moves if move.is_commit and may_read][-_MAX_COMMITS_AT_ONCE:]
+        if not (moves := gap.moves[worktree]):
+            return
+        checkout, readable = (
+            spelled_checkout(worktree, session.worktree),
+            gap.commit_moves(worktree),
+        )
         for move in readable:
-            found = None
-            with contextlib.suppress(UserError):
-                found = read_commit(Policy(worktree, str(self._folder.root)), move.after)
-            message, names = found or ("", [])
+            if not (found := commits.get((worktree, move.after))):
+                continue
+            message, names = found
             files = tuple(path_to(checkout, name) for name in names)
             pending = self._store.work(session.key).changes.pending
-            if found and (is_own or any(lists(edit, file) for edit in pending for file in files)):
+            if is_own or any(is_listed(file, pending) for file in files):
                 yield events.Committed(
                     id=f"commit-{move.after[:7]}",
                     at=at,

@@ -1,92 +1,35 @@
-"""Asks git about the checkouts that a session has worked in."""
+"""The checkouts that a session has worked in, and what there is to ask git about each."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
-from ai_memory.recording.between_hooks import BetweenHooks
+from ai_memory.recording.bookmarks import Bookmarks
+from ai_memory.recording.checkout_reading import CheckoutQuestion
 from ai_memory.recording.session_store import SessionStore
 from ai_memory.sessions import git_state
 from ai_memory.sessions.events import GitState, Site
 from ai_memory.sessions.git_state import Status
-from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in, path_to
+from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.checkout import find_checkout
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
 
-_MAX_OTHER_CHECKOUTS = 4
+_MAX_CHECKOUTS = 5
 
 
 class Checkouts:
     def __init__(
-        self,
-        folder: DataFolder,
-        store: SessionStore,
-        between_hooks: BetweenHooks,
-        projects: Projects,
-        clock: Callable[[], float],
+        self, folder: DataFolder, store: SessionStore, bookmarks: Bookmarks, projects: Projects
     ) -> None:
-        self._folder, self._store, self._between_hooks = folder, store, between_hooks
-        self._projects, self._clock = projects, clock
+        self._folder, self._store = folder, store
+        self._bookmarks, self._projects = bookmarks, projects
 
-    def read_own(self, session: Session, edited: Collection[str] = ()) -> GitState | None:
-        """The session's own checkout as it is now."""
-        policy = self._policy(session, OWN_CHECKOUT)
-        return git_state.read_git_state(policy, edited, self._clock()) if policy else None
-
-    def read_main(self, session: Session) -> GitState | None:
-        """The checkout where the session's work is, as it is now."""
-        changes = self._store.work(session.key).changes
-        checkout = changes.main_checkout
-        policy = self._policy(session, checkout)
-        if not policy or not (status := git_state.read_status(policy)):
-            return None
-        names = git_state.names_in(checkout, changes)
-        return git_state.git_state(status, policy, names, self._clock(), checkout)
-
-    def note_all(self, session: Session) -> None:
-        """Journal what has become of the session's changes, in each checkout."""
-        changes = self._store.work(session.key).changes
-        others = [*changes.checkouts_with_work, *reversed(changes.other_checkouts)]
-        for checkout in list(dict.fromkeys([OWN_CHECKOUT, *others]))[: _MAX_OTHER_CHECKOUTS + 1]:
-            policy = self._policy(session, checkout)
-            if policy and (status := git_state.read_status(policy)):
-                self._store.append(session.key, self._reading(session, checkout, policy, status))
-
-    def note_reverts(self, session: Session, files: Collection[str]) -> None:
-        """Of these files only. The spool may hold later events, so nothing else can be told yet."""
-        changes = self._store.work(session.key).changes
-        for checkout in {changes.checkout_of(file) or OWN_CHECKOUT for file in files}:
-            policy = self._policy(session, checkout)
-            if policy and (status := git_state.read_status(policy)):
-                reverted = self._reverted(session, checkout, policy, status)
-                if not set(files).isdisjoint(reverted):
-                    state = self._reading(session, checkout, policy, status)
-                    self._store.append(session.key, state)
-
-    def sites(self, session: Session) -> tuple[Site, ...]:
-        """Where the next agent should be offered its work. None if only in its own checkout."""
-        checkouts = self._store.work(session.key).changes.checkouts_with_work
-        if session.machine or checkouts == [OWN_CHECKOUT]:
-            return ()
-        own, found = Site(project=session.project, worktree=session.worktree), []
-        for checkout in checkouts:
-            root = in_full(checkout, session.worktree)
-            if checkout == OWN_CHECKOUT:
-                found.append(own)
-            elif not os.path.isdir(root):  # A worktree that has been removed.
-                found.append(Site(project=session.project, worktree=root))
-            else:
-                found.append(Site(project=self._projects.resolve(root).project, worktree=root))
-                # A submodule, or one of several repositories in a folder, is part of that folder.
-                is_repository = find_checkout(root).main == root
-                found += [own] if is_repository and not os.path.isabs(checkout) else []
-        return tuple(dict.fromkeys(found))
-
-    def _policy(self, session: Session, checkout: str) -> Policy | None:
+    def policy(self, session: Session, checkout: str) -> Policy | None:
+        """None unless it is a git checkout on this machine that may be read for this session."""
         root = in_full(checkout, session.worktree)
         if session.machine or not os.path.isdir(root):
             return None
@@ -94,46 +37,82 @@ class Checkouts:
             policy = Policy(root, str(self._folder.root))
             if session.server and checkout != OWN_CHECKOUT:
                 route = Routing(self._folder).route(policy.server, root)
-                return policy if route == session.server else None
+                if route != session.server:
+                    return None
         except UserError:  # Choices that cannot be read allow nothing.
             return None
-        return policy
+        return policy if policy.checkout.is_git else None
 
-    def _reading(self, session: Session, checkout: str, policy: Policy, status: Status) -> GitState:
+    def policy_of_work(self, session: Session) -> Policy | None:
+        """Of the checkout where most of the session's work is."""
+        return self.policy(session, self._store.work(session.key).changes.main_checkout)
+
+    def state_of_work(
+        self, session: Session, policy: Policy, status: Status, now: float
+    ) -> GitState:
+        """What a status of that checkout says about the session's changes."""
         changes = self._store.work(session.key).changes
-        taken = {*changes.pending, *self._edited_by_others(session)}
-        written = [
-            name
-            for name in git_state.written_by_commands(status, policy, changes.writing_spans)
-            if not any(file.startswith(path_to(checkout, name)) for file in taken)
-            if not os.path.exists(os.path.join(policy.folder, name, ".git"))
+        names = git_state.names_in(changes.main_checkout, changes)
+        return git_state.git_state(status, policy, names, now, changes.main_checkout)
+
+    def questions(self, session: Session) -> list[CheckoutQuestion]:
+        changes = self._store.work(session.key).changes
+        checkouts = [OWN_CHECKOUT, *changes.checkouts_with_work, *reversed(changes.other_checkouts)]
+        return self._questions(session, list(dict.fromkeys(checkouts))[:_MAX_CHECKOUTS])
+
+    def questions_about(self, session: Session, files: Collection[str]) -> list[CheckoutQuestion]:
+        changes = self._store.work(session.key).changes
+        checkouts = {changes.checkout_of(file) or OWN_CHECKOUT for file in files}
+        return self._questions(session, sorted(checkouts))
+
+    def sites(self, session: Session) -> tuple[Site, ...]:
+        """Where the next agent should be offered its work. None if only in its own checkout."""
+        checkouts = self._store.work(session.key).changes.checkouts_with_work
+        if session.machine or checkouts == [OWN_CHECKOUT]:
+            return ()
+        sites = (site for checkout in checkouts for site in self._sites_of(session, checkout))
+        return tuple(dict.fromkeys(sites))
+
+    def _sites_of(self, session: Session, checkout: str) -> list[Site]:
+        own = Site(project=session.project, worktree=session.worktree)
+        if checkout == OWN_CHECKOUT:
+            return [own]
+        root = in_full(checkout, session.worktree)
+        if not os.path.isdir(root):  # A worktree that has been removed.
+            return [Site(project=session.project, worktree=root)]
+        site = Site(project=self._projects.resolve(root).project, worktree=root)
+        # A submodule, or one of several repositories in a folder, is part of that folder too.
+        is_part_of_own = not os.path.isabs(checkout) and find_checkout(root).main == root
+        return [site, own] if is_part_of_own else [site]
+
+    def _questions(self, session: Session, checkouts: list[str]) -> list[CheckoutQuestion]:
+        policies = {checkout: self.policy(session, checkout) for checkout in checkouts}
+        return [
+            self._question(session, each, policy) for each, policy in policies.items() if policy
         ]
-        names = [*git_state.names_in(checkout, changes), *written]
-        found = {
-            "written": tuple(path_to(checkout, name) for name in written),
-            "reverted": self._reverted(session, checkout, policy, status),
-        }
-        state = git_state.git_state(status, policy, names, self._clock(), checkout)
-        return state.model_copy(update=found)
 
-    def _reverted(
-        self, session: Session, checkout: str, policy: Policy, status: Status
-    ) -> tuple[str, ...]:
+    def _question(self, session: Session, checkout: str, policy: Policy) -> CheckoutQuestion:
         changes = self._store.work(session.key).changes
-        has_moved = self._between_hooks.has_head_moved_since(session, policy.checkout.worktree)
-        if has_moved is None:
-            earlier = changes.readings.get(checkout)
-            has_moved = not earlier or earlier.head != status.head
+        bookmark = self._bookmarks.get(session.key)
+        reflog_sizes = bookmark.reflog_sizes if bookmark else {}
+        last_reading = changes.readings.get(checkout)
         edited_at = {
             name_in(checkout, file): edit.at
             for file, edit in changes.pending.items()
             if changes.checkout_of(file) == checkout and not edit.has_head_moved
         }
-        reverted = [] if has_moved else git_state.reverted_of(status, policy, edited_at)
-        return tuple(path_to(checkout, name) for name in reverted)
+        return CheckoutQuestion(
+            checkout=checkout,
+            names=git_state.names_in(checkout, changes),
+            edited_at=edited_at,
+            writing_spans=list(changes.writing_spans),
+            reflog_size=reflog_sizes.get(policy.checkout.worktree, 0),
+            last_head=last_reading.head if last_reading else None,
+            policy=policy,
+            edited_by_tools=frozenset([*changes.pending, *self._edited_by_neighbours(session)]),
+        )
 
-    def _edited_by_others(self, session: Session) -> set[str]:
-        """A neighbour's edit during one of this session's commands is still the neighbour's."""
-        neighbours = (s for s in self._store.live.values() if s.worktree == session.worktree)
+    def _edited_by_neighbours(self, session: Session) -> list[str]:
+        neighbours = [s for s in self._store.live.values() if s.worktree == session.worktree]
         works = [self._store.work(other.key) for other in neighbours if other is not session]
-        return {file for work in works for file in work.changes.pending}
+        return [file for work in works for file in work.changes.pending]

@@ -2,23 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
 
 from ai_memory.common.json_object import Json
-from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.handoffs.introduction import handoff_text
+from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.taking_up import instructions_of
+from ai_memory.handoffs.welcome import Arrival, welcome
 from ai_memory.projects.project import Place, Project
+from ai_memory.recording.checkouts import Checkouts
 from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
-from ai_memory.recording.ingest import Ingest
-from ai_memory.recording.narrator import Narrator
+from ai_memory.recording.nearby_handoffs import nearby_handoffs
+from ai_memory.recording.page_names import PageNames
 from ai_memory.recording.session_store import SessionStore
-from ai_memory.recording.views import handoff_view
+from ai_memory.recording.store_lock import StoreLock, git_of, no_git
+from ai_memory.recording.views import handoff_detail
+from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events
-from ai_memory.sessions.commands.error_lines import locations_in
 from ai_memory.sessions.events import Change, Owner
+from ai_memory.sessions.git_state import read_status
 from ai_memory.sessions.session import Session
-from ai_memory_hooks.capture.injected import delimit
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id, session_key
 from ai_memory_hooks.errors import NotFoundError
@@ -42,69 +45,88 @@ class HandoffActions:
     def __init__(
         self,
         store: SessionStore,
+        lock: StoreLock,
         changes: HandoffChanges,
-        narrator: Narrator,
-        ingest: Ingest,
-        current: Callable[[], AbstractContextManager[None]],
+        wrap_up: WrapUp,
+        checkouts: Checkouts,
+        page_names: PageNames,
         clock: Callable[[], float],
     ) -> None:
-        self._store, self._changes, self._narrator = store, changes, narrator
-        self._ingest, self._current, self._clock = ingest, current, clock
+        self._store, self._lock, self._changes = store, lock, changes
+        self._wrap_up, self._checkouts, self._page_names = wrap_up, checkouts, page_names
+        self._clock = clock
 
-    def find(self, project: Project | None = None, *, every_state: bool = False) -> list[Handoff]:
-        """Newest first."""
-        with self._current():
-            handoffs = self._store.handoffs if every_state else self._store.unclosed
-            found = [h for h in handoffs.values() if not project or project in h.projects]
-        wanted = (handoff for handoff in found if every_state or handoff.is_claimable)
-        return sorted(wanted, key=lambda handoff: handoff.opened_at, reverse=True)
+    def find(
+        self, project: Project | None = None, *, every_state: bool = False, limit: int | None = None
+    ) -> list[Handoff]:
+        """Newest first: the claimable ones, or those in any state."""
+        self._lock.read_history()
+        with self._lock.caught_up(git_of(project)):
+            return self._store.handoffs.listed(project, every_state=every_state, limit=limit)
 
     def get(self, handoff_id: str) -> Handoff:
-        with self._current():
-            return one_with_id(self._store.handoffs.values(), handoff_id)
+        return one_with_id(self.with_id_starting(handoff_id), handoff_id)
+
+    def with_id_starting(self, start: str) -> list[Handoff]:
+        if len(start) < _SHORTEST_ID:
+            return []
+        with self._lock.caught_up(no_git):
+            found = self._store.handoffs.with_id_starting(start.lower())
+        if found or not self._store.unread:
+            return found
+        self._lock.read_history()
+        return self.with_id_starting(start)
+
+    def left_by(self, session: Session) -> list[Handoff]:
+        with self._lock.held():
+            return self._store.handoffs.left_by(session.key)
+
+    def held_by(self, session: Session) -> list[Handoff]:
+        with self._lock.held():
+            return self._store.handoffs.held_by(session.key)
+
+    def authors_of_work_in(self, place: Session, since: float) -> set[str]:
+        """The keys of the sessions that have left a handoff in this checkout."""
+        with self._lock.held():
+            return self._store.handoffs.authors_in(place.project, place.worktree, since)
 
     def detail(self, handoff_id: str) -> Json:
         """`text` is for a person to read, and `prompt` is the same as an agent gets it."""
-        with self._current():
-            handoff = self.get(handoff_id)
-            work = self._store.work_of(handoff)
-            session = self._store.sessions[handoff.session]
-            git_now = self._changes.checkouts.read_main(session)
-            text = self._narrator.handoff(handoff, git_now)
-            locations = [
-                {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
-                for failure in reversed(work.failures.open)
-                for file, line in locations_in(failure.command.errors)
-            ]
-            changed = dict.fromkeys([*work.task_in_hand.files[::-1], *work.changes.pending])
-            return handoff_view(handoff) | {
-                "text": text,
-                "prompt": delimit(text),
-                "files": [os.path.join(session.worktree, file) for file in changed],
-                "locations": locations,
-                "session_page": session.page,
-            }
+        handoff = self.get(handoff_id)
+        with self._lock.held():
+            session = self._store.author_of(handoff)
+            policy = self._checkouts.policy_of_work(session)
+        status = read_status(policy) if policy else None
+        with self._lock.held():
+            git_now = None
+            if policy and status:
+                git_now = self._checkouts.state_of_work(session, policy, status, self._clock())
+            handoff = self._store.as_it_stands(handoff)
+            work, page = self._store.work_of(handoff), self._page_names.where_to_read(session)
+            return handoff_detail(
+                handoff, session, work, handoff_text(handoff, work, page, git_now)
+            )
 
     def change(self, handoff_id: str, change: Change, owner: Owner = USER) -> Handoff:
         """Claim, release, dismiss or take up. ConflictError names whoever holds it."""
-        with self._current():
-            handoff = self._changes.change(self.get(handoff_id), change, owner)
-            self._store.journal.flush()
-        return handoff
-
-    def keep_instructions(self, handoff: Handoff, reader: Session) -> None:
-        """A session that is told of finished work keeps what the user laid down during it."""
-        with self._current():
-            kept = instructions_of(self._store.work_of(handoff), handoff, self._clock())
-            if kept.instructions:
-                self._store.append(reader.key, kept)
+        return self._change(handoff_id, change, owner, "")
 
     def share(self, handoff_id: str, audience: str) -> Handoff:
         """With a teammate, with `EVERYONE`, or with no audience to make it private again."""
-        with self._current():
-            handoff = self._changes.share(self.get(handoff_id), audience)
-            self._store.journal.flush()
-        return handoff
+        return self._change(handoff_id, Change.SHARE, None, audience)
+
+    def note_told(self, author: Session, reader: Session, *, in_full: bool) -> None:
+        """A resumed session has been told of another's work, and keeps what the user laid down."""
+        with self._lock.held():
+            for handoff in self._store.left_by(author.key):
+                kept = instructions_of(self._store.work_of(handoff), handoff, self._clock())
+                if kept.instructions:
+                    self._store.append(reader.key, kept)
+                # It now knows that work, so no further agent should be handed it as well.
+                if handoff.is_claimable and (in_full or not handoff.unfinished):
+                    self._changes.change(handoff, Change.CLAIM, owner_for(reader))
+                    self._changes.change(handoff, Change.DELIVER, owner_for(reader))
+            self._store.flush()
 
     def accept(
         self,
@@ -114,8 +136,12 @@ class HandoffActions:
         person: Owner = USER,
     ) -> Handoff | None:
         """Take up the named handoff, else the one the session holds, else the best one here."""
-        with self._current():
-            handoff = self.get(handoff_id) if handoff_id else self._best(place, taker, person.user)
+        named = self.get(handoff_id) if handoff_id else None
+        with self._lock.caught_up(git_of(place.project)):
+            if named:
+                handoff: Handoff | None = self._store.as_it_stands(named)
+            else:
+                handoff = self._best(place, taker, person.user)
             if not handoff:
                 return None
             owner = owner_for(taker) if taker else person
@@ -127,7 +153,7 @@ class HandoffActions:
                 handoff = self._changes.take_up(handoff, taker)
             else:
                 handoff = self._changes.change(handoff, Change.TAKE_UP, owner)
-            self._store.journal.flush()
+            self._store.flush()
         return handoff
 
     def write(
@@ -152,30 +178,47 @@ class HandoffActions:
             open_questions=tuple(map(clean, open_questions)),
             files=tuple(clean(file).removeprefix(place.worktree + os.sep) for file in files),
         )
-        with self._current():
+        with self._lock.caught_up(git_of(place.project)):
             session = author or self._session_without_hooks(place, clean(agent), user)
             self._changes.take_back(session)
-            self._ingest.journal(session, note)
+            self._wrap_up.journal(session, note)
+            self._wrap_up.ask_for(session)
+            self._lock.settle()
+        # In between, git has read its checkouts.
+        with self._lock.caught_up(git_of(place.project)):
             handoff = self._changes.open(session, by_request=True)
             if audience:
-                handoff = self._changes.share(handoff, audience)
+                handoff = self._changes.change(handoff, Change.SHARE, audience=audience)
             if not author:
-                self._ingest.end(session)
-            self._store.journal.flush()
+                self._wrap_up.end(session)
+            self._lock.settle()
+        return handoff
+
+    def _change(
+        self, handoff_id: str, change: Change, owner: Owner | None, audience: str
+    ) -> Handoff:
+        handoff = self.get(handoff_id)
+        with self._lock.caught_up(git_of(handoff.project)):
+            handoff = self._changes.change(handoff, change, owner, audience)
+            self._store.flush()
         return handoff
 
     def _best(self, place: Place, taker: Session | None, user: str) -> Handoff | None:
-        here = [h for h in self._store.handoffs.values() if rules.is_beside(place, h)]
-        here = [h for h in here if h.is_for(user)]
-        if taker:
-            if held := [h for h in self._store.held_by(taker.key) if h in here]:
-                return held[-1]
-            shown = self._changes.silent_session_shown_to(taker)
-            if shown and (left := self._changes.handoff_of(shown)) and left.is_claimable:
-                return left
-        arrival = rules.Arrival(session=taker.key if taker else "", user=user)
-        welcome = rules.welcome(arrival, here, [], self._clock())
-        return welcome.claim or next(iter(welcome.mentions), None)
+        if taker and (own := self._already_offered_to(taker, place)):
+            return own
+        self._store.read_around(place)
+        here = nearby_handoffs(self._store.handoffs, place, user, "", self._clock()).here
+        arrival = Arrival(session=taker.key if taker else "", user=user)
+        decided = welcome(arrival, here, [], self._clock())
+        return decided.claim or next(iter(decided.mentions), None)
+
+    def _already_offered_to(self, taker: Session, place: Place) -> Handoff | None:
+        held = self._store.handoffs.held_by(taker.key)
+        if held := [h for h in held if is_beside(place, h) and h.is_for(taker.user)]:
+            return held[-1]
+        shown = self._changes.silent_session_shown_to(taker)
+        left = self._changes.handoff_of(shown) if shown else None
+        return left if left and left.is_claimable else None
 
     def _session_without_hooks(self, place: Place, agent: str, user: str) -> Session:
         header = events.Header(
@@ -188,6 +231,4 @@ class HandoffActions:
             user=user,
             machine=place.machine,
         )
-        key = session_key(agent, header.session_id)
-        self._store.append(key, header)
-        return self._store.sessions[key]
+        return self._store.begin(session_key(agent, header.session_id), header)

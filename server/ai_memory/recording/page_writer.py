@@ -1,127 +1,173 @@
 """Keeps the pages in `sessions/` and `handoffs/` up with the journal."""
 
-import os
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from datetime import datetime
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-from ai_memory.common.quoting import escaped
-from ai_memory.handoffs.handoff import Handoff
-from ai_memory.recording.narrator import Narrator
+from ai_memory.common.problem import Problem
+from ai_memory.recording.handoff_pages import HandoffPages
+from ai_memory.recording.page_names import PageNames
 from ai_memory.recording.session_store import SessionStore
-from ai_memory.sessions.page import front_matter, render_page
+from ai_memory.recording.store_lock import StoreLock, disk_problem
+from ai_memory.sessions import page
+from ai_memory.sessions.journal import Journal
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.story import Story
 from ai_memory.sessions.titles import UNTITLED
-from ai_memory.sessions.work import Work
-from ai_memory.storage.data_folder import DataFolder
+from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.wiki import Wiki
-from ai_memory_hooks.agents import agent_name
+from ai_memory_hooks.errors import UserError
+
+_STORIES_KEPT = 32
+_TURN_SECONDS = 0.1
+
+
+@dataclass
+class _StorySoFar:
+    """Of a session's current page, kept so that only what is new in its journal is read."""
+
+    starts_at: str
+    has_started: bool
+    offset: int = 0
+    story: Story = field(default_factory=Story)
+
+    def read_on(self, journal: Journal, key: str, size: int) -> str | None:
+        """Up to that size. If the page is full first, the id of the event that did not fit."""
+        for event, offset in journal.read_with_offsets(key, self.offset):
+            if offset > size:
+                break
+            self.has_started |= event.id == self.starts_at
+            if self.has_started and not self.story.add(event):
+                return event.id
+            self.offset = offset
+        return None
 
 
 class PageWriter:
-    def __init__(
-        self,
-        folder: DataFolder,
-        store: SessionStore,
-        narrator: Narrator,
-        wiki: Wiki,
-        ledger_lock: threading.RLock,
-    ) -> None:
-        self._store, self._narrator, self._wiki = store, narrator, wiki
-        self._ledger_lock = ledger_lock
+    """It takes the store's lock only for moments, so a start hook never waits for a page."""
+
+    def __init__(self, store: SessionStore, lock: StoreLock, names: PageNames, wiki: Wiki) -> None:
+        self._store, self._lock, self._names, self._wiki = store, lock, names, wiki
+        self._handoff_pages = HandoffPages(store, lock, wiki)
+        self._stale = store.stale_pages
         self._writing = threading.Lock()
-        # A flag on disk for each stale page. Were this derived from the wiki or kept in index/,
-        # a page that a person deleted would come back.
-        self._flags = folder.run / "stale-pages"
-        self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._stale = dict.fromkeys(os.listdir(self._flags))  # The longest waiting first.
-        store.before_append.append(self._mark_stale)
+        self._stories: OrderedDict[str, _StorySoFar] = OrderedDict()
+        self.problem: Problem | None = None
 
-    @property
-    def is_behind(self) -> bool:
-        return bool(self._stale)
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Journals may be rewritten meanwhile."""
+        with self._writing:
+            self._stories.clear()
+            yield
 
-    def paused(self) -> AbstractContextManager[bool]:
-        return self._writing
+    def catch_up(self, user: str | None = None, *, gives_way: bool = False) -> None:
+        """All pages, or one user's. With `gives_way`, it stops soon if events keep coming."""
+        end_of_turn = time.monotonic() + _TURN_SECONDS
+        try:
+            for key in self._stale.longest_waiting_first():
+                if gives_way and self._store.last_event_at > end_of_turn:
+                    break
+                with self._writing:
+                    self._bring_up(key, user)
+        except (UserError, OSError) as error:
+            self.problem = disk_problem(error, "Session pages cannot be written")
+        else:
+            self.problem = None
 
-    def catch_up(self, user: str | None, gives_way: Callable[[], bool]) -> None:
-        """Rendering happens outside the ledger's lock, so a start hook never waits for it."""
-        for key in list(self._stale):
-            if gives_way():
+    def _bring_up(self, key: str, user: str | None) -> None:
+        with self._lock.held():
+            session = self._store.find(key)
+            if key not in self._stale or (session and user not in (None, session.user)):
                 return
-            session = self._store.sessions.get(key)
-            if session and user not in (None, session.user):
-                continue
-            with self._writing:
-                size = self._write(key) if key in self._stale else None
-                with self._ledger_lock:
-                    if size == self._size_to_show(key):
-                        self._stale.pop(key, None)
-                        (self._flags / key).unlink(missing_ok=True)
-                    elif key in self._stale:  # It has gone on meanwhile, and waits its turn again.
-                        self._stale[key] = self._stale.pop(key)
+            if not session or not _has_a_page(session):
+                self._stale.remove(key)
+                return
+        while (size := self._write_session(session)) is None:
+            continue
+        self._handoff_pages.write(session)
+        with self._lock.held():
+            if size == session.journal_size:
+                self._stale.remove(key)
+            else:  # It has gone on meanwhile.
+                self._stale.send_to_the_back(key)
 
-    def _size_to_show(self, key: str) -> int | None:
-        """None for a session that has no page here."""
-        session = self._store.sessions.get(key)
-        if not session or not session.last_work_at or session.server:
+    def _write_session(self, session: Session) -> int | None:
+        """The size of the journal that its pages now show. None if it has another page to write."""
+        with self._lock.held():
+            if not session.page:
+                self._names.choose(session)
+            self._store.flush()
+            work, size = self._store.work(session.key), session.journal_size
+            meta, opening = page.front_matter(session, work), page.opening(session, work)
+            opening_with_state = page.opening_with_state(session, work)
+        so_far = self._story_of(session)
+        if event_id := so_far.read_on(self._store.journal, session.key, size):
+            self._end_page(session, meta, opening, so_far, event_id)
             return None
-        # A page is named after the work, and a session that was told to "continue" has none yet.
-        is_too_early = session.is_live and session.title == UNTITLED and not session.page
-        return None if is_too_early else session.journal_size
+        is_ours = self._write(session, meta, [opening_with_state, *_story(session, so_far)])
+        if is_ours or not self._has_worked_since_edit(session):
+            return size
+        # A person has edited the page. It stays theirs, and the story goes on in a new one.
+        with self._lock.held():
+            self._names.choose(session)
+        return None
 
-    def _mark_stale(self, key: str) -> None:
-        if key not in self._stale:
-            self._flags.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self._flags / key).touch()
-            self._stale[key] = None
+    def _end_page(
+        self,
+        session: Session,
+        meta: dict[str, object],
+        opening: str,
+        so_far: _StorySoFar,
+        next_event: str,
+    ) -> None:
+        with self._lock.held():
+            following = self._names.next_part(session)
+        link = wikilink(session.page_project, following, "the next page")
+        blocks = [opening, *_story(session, so_far), f"The story goes on in {link}."]
+        is_ours = self._write(session, meta, blocks)
+        with self._lock.held():
+            if is_ours:
+                self._names.note(session, following, first_event=next_event)
+                fresh = _StorySoFar(next_event, has_started=False, offset=so_far.offset)
+                self._stories[session.key] = fresh
+            else:
+                self._names.choose(session)
 
-    def _write(self, key: str) -> int | None:
-        """Return the size of the journal that the pages now show."""
-        with self._ledger_lock:
-            if self._size_to_show(key) is None:
-                return None
-            session = self._store.sessions[key]
-            path = session.page or self._narrator.choose_page(session)
-            size = session.journal_size
-            own = self._store.left_by(key)
-        history = list(self._store.journal.read(session.key))
-        work = Work(history)
-        meta, body = front_matter(session, work), render_page(session, work, history)
-        is_ours = self._wiki.write_generated(
-            session.page_project, path, meta, body, author=_author(session)
-        )
-        file = self._wiki.file(session.page_project, path)
-        if not is_ours and session.last_work_at > file.stat().st_mtime:
-            # A person has edited the page. It stays theirs, and the story goes on in a new one.
-            with self._ledger_lock:
-                self._narrator.choose_page(session)
-            return self._write(key)
-        for handoff in own:
-            self._write_handoff(handoff, session)
-        return size
+    def _story_of(self, session: Session) -> _StorySoFar:
+        starts_at = session.page_starts_at
+        so_far = self._stories.pop(session.key, None)
+        if not so_far or so_far.starts_at != starts_at:
+            so_far = _StorySoFar(starts_at, has_started=not starts_at)
+        self._stories[session.key] = so_far
+        if len(self._stories) > _STORIES_KEPT:
+            self._stories.popitem(last=False)
+        return so_far
 
-    def _write_handoff(self, handoff: Handoff, session: Session) -> None:
-        if not (path := handoff.page):
-            return
-        owner = agent_name(handoff.owner.name) if handoff.owner else None
-        meta: dict[str, object] = {
-            "title": f"Handoff: {handoff.title}",
-            "type": "Handoff",
-            "tier": "episodic",
-            "agent": handoff.from_agent,
-            "date": datetime.fromtimestamp(handoff.opened_at).date(),
-            "handoff_id": handoff.id,
-            "state": handoff.state.value,
-            **({"claimed_by": owner} if owner else {}),
-        }
-        with self._ledger_lock:
-            text = self._narrator.handoff(handoff).rpartition("\n")[0].rstrip()
-        link = f"[[{session.page_project}/{session.page.removesuffix('.md')}|its page]]"
-        body = f"# {escaped(str(meta['title']))}\n\n{escaped(text)}\n\nThe rest is on {link}.\n"
-        self._wiki.write_generated(session.page_project, path, meta, body, author=_author(session))
+    def _write(self, session: Session, meta: dict[str, object], blocks: list[str]) -> bool:
+        body = "\n\n".join(filter(None, blocks)) + "\n"
+        project, path = session.page_project, session.page
+        return self._wiki.write_generated(project, path, meta, body, author=page.author(session))
+
+    def _has_worked_since_edit(self, session: Session) -> bool:
+        file = self._wiki.file(session.page_project, session.page)
+        return session.last_work_at > file.stat().st_mtime
 
 
-def _author(session: Session) -> str:
-    return f"{session.user} ({session.agent})" if session.user else session.agent
+def _has_a_page(session: Session) -> bool:
+    """On this server."""
+    if not session.last_work_at or session.server:
+        return False
+    # A page is named after the work, and a session that was told to "continue" has none yet.
+    return bool(session.page) or session.title != UNTITLED or not session.is_live
+
+
+def _story(session: Session, so_far: _StorySoFar) -> list[str]:
+    blocks = ["## Story"]
+    if session.full_pages:
+        link = wikilink(session.page_project, session.full_pages[-1], "the page before")
+        blocks.append(f"This goes on from {link}.")
+    return [*blocks, so_far.story.text]

@@ -1,56 +1,47 @@
 """Sessions and handoffs as the rest of the product sees them. Safe to call from any thread."""
 
-import heapq
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from itertools import islice
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
-from ai_memory.common.threads import DelayedJob
-from ai_memory.handoffs.handoff import State
+from ai_memory.common.text import count
+from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
-from ai_memory.recording import views
+from ai_memory.recording.announcer import announce
 from ai_memory.recording.between_hooks import BetweenHooks
+from ai_memory.recording.bookmarks import Bookmarks
 from ai_memory.recording.checkouts import Checkouts
-from ai_memory.recording.claiming import Briefer, Greeter, Greeting
+from ai_memory.recording.claiming import Claiming
+from ai_memory.recording.git_jobs import GitJobs
+from ai_memory.recording.git_questions import GitQuestions
 from ai_memory.recording.handoff_actions import HandoffActions
 from ai_memory.recording.handoff_changes import HandoffChanges
 from ai_memory.recording.ingest import Ingest
-from ai_memory.recording.narrator import Narrator
+from ai_memory.recording.page_names import PageNames
 from ai_memory.recording.page_writer import PageWriter
+from ai_memory.recording.session_lookup import SessionLookup
 from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.spool_reader import SpoolReader
 from ai_memory.recording.spool_watcher import SpoolWatcher
+from ai_memory.recording.store_lock import StoreLock, git_of
+from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events
-from ai_memory.sessions.events import Event, Observation
+from ai_memory.sessions.events import Event
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki.wiki import Wiki
-from ai_memory_hooks.capture.spool import new_id
-from ai_memory_hooks.errors import NotFoundError, UserError
-
-_PAGE_DELAY_SECONDS = 2.0
-_PAGE_TURN_SECONDS = 0.1
-_WATCHING_SECONDS = 3.0
-_WAITING_SECONDS = 30.0
-_IDLE_SECONDS = 3600.0
-_MAY_LAPSE = (events.Header, events.Started, events.HandoffChanged)
+from ai_memory_hooks.capture.spool import Spool, new_id
 
 
-def one_named(sessions: Iterable[Session], name: str) -> Session:
-    """By our key or the agent's own id."""
-    for session in sessions:
-        if name in (session.key, session.session_id):
-            return session
-    raise NotFoundError(f"There is no session {name[:80]!r}.", remedy="Check its id.")
-
-
-class Recording:
+class Recording(SessionLookup):
     def __init__(
         self,
         folder: DataFolder,
@@ -59,239 +50,164 @@ class Recording:
         broadcast: Broadcast,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._broadcast, self._clock = broadcast, clock
-        self._lock = threading.RLock()
-        self._store = store = SessionStore(folder)
-        store.load()
-        between_hooks = BetweenHooks(folder, store, clock)
-        checkouts = Checkouts(folder, store, between_hooks, projects, clock)
-        changes = HandoffChanges(folder, store, between_hooks, checkouts, clock)
-        narrator = Narrator(store, wiki, clock)
-        self._ingest = Ingest(folder, store, changes, between_hooks, projects, clock)
-        self._greeter = Greeter(folder, store, changes, narrator, clock)
-        self._page_writer = PageWriter(folder, store, narrator, wiki, self._lock)
-        self.handoffs = HandoffActions(store, changes, narrator, self._ingest, self._current, clock)
-        self._spool_watcher = SpoolWatcher(folder, self._step, lambda: broadcast.publish("capture"))
-        self._page_job = DelayedJob("session-pages", self._write_pages_in_background)
-        self._stuck: dict[str, Problem] = {}
-        self.last_activity = time.monotonic()
-        store.after_append.append(self._announce)
+        self._clock = clock
+        store, bookmarks = SessionStore(folder), Bookmarks(folder.run / "bookmarks")
+        jobs = GitJobs(store.work_to_do)
+        checkouts = Checkouts(folder, store, bookmarks, projects)
+        git = GitQuestions(folder, jobs, checkouts, clock)
+        between_hooks = BetweenHooks(folder, store, bookmarks)
+        self._page_names = names = PageNames(store, wiki, clock)
+        changes = HandoffChanges(store, checkouts, names, Spool(str(folder.root)), clock)
+        self._wrap_up = wrap_up = WrapUp(store, changes, between_hooks, bookmarks, git, clock)
+        self._ingest = Ingest(folder, store, wrap_up, between_hooks, git, projects)
+        spool = SpoolReader(folder, store, self._ingest, jobs)
+        lock = StoreLock(store, spool, wrap_up, changes, bookmarks, jobs, clock)
+        super().__init__(store, lock)
+        self._pages = PageWriter(store, lock, names, wiki)
+        self._watcher = SpoolWatcher(folder, store, lock, self._pages, broadcast)
+        self.handoffs = HandoffActions(store, lock, changes, wrap_up, checkouts, names, clock)
+        self.claiming = Claiming(store, lock, changes, wrap_up, checkouts, clock)
+        store.listeners.append(partial(announce, broadcast, store))
+        store.open()
 
     def start(self) -> None:
-        self._page_job.start()
-        self._spool_watcher.start()
+        self._watcher.start()
 
     def close(self) -> None:
-        self._spool_watcher.close()
-        self._page_job.stop()
+        self._watcher.close()
         self.catch_up()
-        with self._lock:
-            self._store.save_cache()
 
-    def catch_up(self, user: str | None = None) -> None:
-        """Drain the spool and write the pages (one user's, if named), so a reader sees it all."""
+    def close_index(self) -> None:
+        """Last of all, once nothing will ask about a session again."""
+        with self._lock.held():
+            self._store.close()
+
+    @property
+    def last_activity(self) -> float:
+        """On the monotonic clock. Reading history counts, so that no server exits halfway."""
+        return time.monotonic() if self._store.unread else self._store.last_event_at
+
+    def catch_up(self, project: Project | None = None, user: str | None = None) -> None:
+        """Drain the spool and write the pages, so that a reader sees it all.
+
+        With a `project`, it waits for no other's git. With a `user`, it writes only their pages.
+        """
         if not user:  # A member's events do not come by the spool.
-            with self._current():
+            with self._lock.caught_up(git_of(project)):
                 pass
-        self._write_pages(user)
+        self._pages.catch_up(user)
 
     def problems(self) -> list[Problem]:
-        return list(self._stuck.values())
+        found = [each for each in (self._lock.problem, self._pages.problem) if each]
+        if unread := len(self._store.unread):
+            problem = (
+                f"The index is being rebuilt, so counts lack {count(unread, 'older session')}."
+            )
+            found.append(Problem(problem, "Wait a moment. Capture and handoffs work meanwhile."))
+        return found
 
     def on_event(self, listener: Callable[[Session, Event], None]) -> None:
         """Hear of each event of this machine's sessions, under the lock, once it is journalled."""
-        self._store.after_append.append(
-            lambda session, event: None if session.machine else listener(session, event)
-        )
 
-    def brief_with(self, briefer: Briefer, *, personal: bool = False) -> None:
-        """Add to what a starting session is told, after its handoff. It runs under the lock.
+        def if_local(session: Session, event: Event) -> None:
+            if not session.machine:
+                listener(session, event)
 
-        With a team server, a personal briefer runs on the user's machine, and the others there.
-        """
-        self._greeter.briefers.append((briefer, personal))
+        self._store.listeners.append(if_local)
 
-    def offers(self, session: Session) -> bool:
-        """Whether the user has turned claiming at start into an offer for its project."""
-        return self._greeter.offers(session)
-
-    def brief(self, session: Session, greeting: Greeting) -> Greeting:
-        """Add the personal briefings to what a team server has said."""
-        with self._lock:
-            return self._greeter.add_personal(session, greeting)
-
-    def work(self, session: Session) -> Work:
-        """Only to be read. It changes as events come, unless the caller is under the lock."""
-        with self._lock:
-            return self._store.work(session.key)
-
-    def erase(self, sessions: Iterable[Session]) -> None:
-        """Delete journals and their handoffs for good. Their pages are the caller's to purge."""
-        with self.held():
-            for session in sessions:
-                self._ingest.forget(session.key)
-            self._store.save_cache()
-
-    def move_sessions(
-        self,
-        sessions: Iterable[Session],
-        *,
-        project: Project | None = None,
-        worktree: str | None = None,
-        page: Mapping[str, str] | None = None,
-    ) -> None:
-        """Give sessions and their handoffs another project or worktree. On disk on return.
-
-        The caller moves their pages. `page` has the new path, by session key, of any it renamed.
-        """
-        with self._lock:
-            for session in sessions:
-                place = (project or session.project, worktree or session.worktree)
-                if place != (session.project, session.worktree):
-                    moved = events.Moved(
-                        id=new_id(), at=self._clock(), project=place[0], worktree=place[1]
-                    )
-                    self._store.append(session.key, moved)
-                path = page.get(session.key) if page else None
-                if path and path != session.page:
-                    chosen = events.PageChosen(id=new_id(), at=self._clock(), path=path)
-                    self._store.append(session.key, chosen)
-            self._store.journal.flush()
+    def unchanging(self) -> AbstractContextManager[None]:
+        """No session changes while this lasts. Everyone else waits, so run no git in it."""
+        return self._lock.held()
 
     @contextmanager
-    def disinherited(self, keys: Iterable[str]) -> Iterator[None]:
-        """Erase what sessions took over from others. Their pages are written anew afterwards."""
-        with self._page_writer.paused():
-            with self._current():
-                for key in keys:
-                    self._store.disinherit(key)
-                self._store.save_cache()
+    def held(self) -> Iterator[None]:
+        """While this lasts, the journal is whole on disk and no session's page is written."""
+        with self._pages.paused(), self._lock.caught_up():
             yield
+
+    def work(self, session: Session) -> Work:
+        """Only to be read, and it changes as events come, except within `unchanging`."""
+        with self._lock.held():
+            return self._store.work(session.key)
+
+    def work_of(self, handoff: Handoff) -> Work:
+        with self._lock.held():
+            return self._store.work_of(handoff)
+
+    def where_to_read(self, key: str) -> str:
+        """The file of a session's page, for an agent."""
+        with self._lock.held():
+            session = self._store.find(key)
+            return self._page_names.where_to_read(session) if session else ""
 
     def store(self, records: Iterable[Record]) -> list[bool]:
         """Journal records that came by another way than the spool. Says which were new."""
-        with self._current():
-            stored = [self._ingest.store(record) for record in records]
-            self._ingest.settle()
+        records = list(records)
+        keys = {record.key for record in records}
+        with self._lock.caught_up(lambda job: job.is_about(keys)):
+            stored = [self._ingest.store_posted(record) for record in records]
+            self._lock.settle()
         return stored
 
     def receive(self, key: str, header: events.Header, forwarded: Iterable[Event]) -> int:
         """Journal another machine's events, and count the new ones. They are on disk on return."""
-        with self._lock:
-            count = self._ingest.receive(key, header, forwarded)
-            self._ingest.settle()
-            self._write_pages_soon()
-        return count
+        with self._lock.held():
+            new = self._ingest.receive(key, header, forwarded)
+            self._lock.settle()
+        return new
 
     def read_on(self, key: str, offset: int, most: int) -> list[tuple[Event, int]]:
         """A session's events from an offset on, each with the offset after it."""
-        with self._current():
-            self._store.journal.flush()
+        with self._lock.caught_up(lambda job: job.is_about({key})):
+            self._store.flush()
             return list(islice(self._store.journal.read_with_offsets(key, offset), most))
-
-    def greet(
-        self, key: str, *, may_claim: bool = True, git_now: events.GitState | None = None
-    ) -> Greeting:
-        with self._current():
-            if not (session := self._store.sessions.get(key)):
-                return Greeting()
-            return self._greeter.greet(session, may_claim=may_claim, git_now=git_now)
-
-    def find(self, key: str) -> Session | None:
-        with self._current():
-            return self._store.sessions.get(key)
-
-    def known(self, key: str) -> Session | None:
-        """Like `find`, without looking at the spool first."""
-        return self._store.sessions.get(key)
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """While this lasts, the journal is whole on disk and does not change."""
-        with self._page_writer.paused(), self._current():
-            yield
-
-    def sessions(self, project: Project | None = None) -> list[Session]:
-        """Newest first."""
-        with self._current():
-            found = [s for s in self._store.sessions.values() if project in (None, s.project)]
-        return sorted(found, key=lambda session: session.last_at, reverse=True)
-
-    def session(self, name: str, project: Project | None = None) -> Session:
-        return one_named(self.sessions(project), name)
-
-    def history(self, session: Session) -> list[Event]:
-        return list(self._store.journal.read(session.key))
-
-    def recent_observations(self, limit: int) -> list[tuple[Session, Event]]:
-        """The newest events of all sessions, oldest first."""
-        found: list[tuple[Session, Event]] = []
-        for session in self.sessions():
-            if len(found) == limit and session.last_at < found[-1][1].at:
-                break
-            own = ((session, e) for e in self.history(session) if isinstance(e, Observation))
-            found = heapq.nlargest(limit, [*found, *own], key=lambda pair: pair[1].at)
-        return found[::-1]
 
     def finalize(self, session: Session) -> None:
         """End a session whose agent sends no end event."""
-        with self._current():
+        with self._lock.caught_up(git_of(session.project)):
             if session.is_live:
-                self._ingest.end(session)
+                self._wrap_up.end(session)
+                self._lock.settle()
 
     @contextmanager
-    def _current(self) -> Iterator[None]:
-        with self._lock:
-            with self._noting("Captured events cannot be stored, and wait in the spool"):
-                self._ingest.catch_up()
-            yield
-            self._write_pages_soon()
+    def moving(self, wanted: SessionFilter) -> Iterator[list[Session]]:
+        """These sessions, to `move`. The spool is not drained, since that may be what led here."""
+        with self._lock.held():
+            self._lock.read_history()
+            yield self._store.matching(wanted)
+            self._store.flush()
 
-    def _write_pages_soon(self) -> None:
-        if self._page_writer.is_behind:
-            self._page_job.run_within(_PAGE_DELAY_SECONDS)
+    def move(
+        self, session: Session, project: Project, worktree: str, pages: Mapping[str, str]
+    ) -> None:
+        """Within `moving`. The caller moves the pages, and `pages` has the new path by the old."""
+        changes: list[Event] = []
+        if (project, worktree) != (session.project, session.worktree):
+            changes.append(
+                events.Moved(id=new_id(), at=self._clock(), project=project, worktree=worktree)
+            )
+        for old, new in pages.items():
+            replaces = "" if old == session.page else old
+            if new != old:
+                chosen = events.PageChosen(
+                    id=new_id(), at=self._clock(), path=new, replaces=replaces
+                )
+                changes.append(chosen)
+        for change in changes:
+            self._store.append(session.key, change)
+
+    def erase(self, keys: Iterable[str]) -> None:
+        """Delete journals and their handoffs for good. Their pages are the caller's to purge."""
+        keys = list(keys)
+        with self.held():
+            for key in keys:
+                self._wrap_up.forget(key)
+            self._store.erase(keys)
 
     @contextmanager
-    def _noting(self, trouble: str) -> Iterator[None]:
-        try:
+    def disinherited(self, keys: Iterable[str]) -> Iterator[None]:
+        """Erase what sessions took over from others. Their pages are written anew afterwards."""
+        with self._pages.paused():
+            with self._lock.caught_up():
+                self._store.disinherit(keys)
             yield
-            self._stuck.pop(trouble, None)
-        except UserError as error:
-            self._stuck[trouble] = Problem.of(error, trouble)
-        except OSError as error:
-            remedy = "Check the data folder's free space and permissions."
-            self._stuck[trouble] = Problem(f"{trouble}: {error.strerror}.", remedy)
-
-    def _write_pages(self, user: str | None, gives_way: Callable[[], bool] = lambda: False) -> None:
-        with self._noting("Session pages cannot be written"):
-            self._page_writer.catch_up(user, gives_way)
-
-    def _write_pages_in_background(self) -> None:
-        """While events keep coming, as on a busy team server, pages get only a short turn."""
-        start = time.monotonic()
-        self._write_pages(None, lambda: self.last_activity > start + _PAGE_TURN_SECONDS)
-        self._write_pages_soon()
-
-    def _step(self) -> float:
-        with self._current():
-            live = self._store.live.values()
-            if self._stuck or any(session.process for session in live):
-                return _WATCHING_SECONDS
-            is_held = any(h.state is State.CLAIMED for h in self._store.unclosed.values())
-            return _WAITING_SECONDS if live or is_held else _IDLE_SECONDS
-
-    def _announce(self, session: Session, event: Event) -> None:
-        self.last_activity = time.monotonic()
-        if isinstance(event, _MAY_LAPSE):
-            self._spool_watcher.wake()  # There may now be something that can lapse.
-        if not self._broadcast.has_listeners:
-            return
-        # A member's own machine shows these live; here they would only flood every listener.
-        if isinstance(event, Observation) and not session.machine:
-            self._broadcast.publish("event", **views.event_view(session, event))
-        if isinstance(event, events.Started | events.Ended | events.Died | events.ApiError):
-            self._broadcast.publish("session", **views.session_view(session))
-        if isinstance(event, events.HandoffOpened | events.HandoffChanged):
-            change = event.change if isinstance(event, events.HandoffChanged) else "open"
-            view = views.handoff_view(self._store.handoffs[event.handoff])
-            self._broadcast.publish("handoff", change=change, **view)

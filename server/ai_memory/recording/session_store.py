@@ -1,242 +1,284 @@
-"""Every session and handoff, as the journal has them. Changes reach the journal first."""
+"""Every session and handoff. A change goes to the journal first, and from there to the index."""
 
+import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
 from itertools import takewhile
+from weakref import WeakValueDictionary
 
-from pydantic import TypeAdapter, ValidationError
-
-from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.handoffs.rules import KEPT_OPEN_FOR
+from ai_memory.projects.project import Place
+from ai_memory.recording.index.database import Database
+from ai_memory.recording.index.handoff_queries import HandoffQueries
+from ai_memory.recording.index.session_queries import SessionQueries
+from ai_memory.recording.replay import Replay
+from ai_memory.recording.stale_pages import StalePages
+from ai_memory.recording.unread_journals import UnreadJournals
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.journal import Journal
-from ai_memory.sessions.paths import in_full, relative
 from ai_memory.sessions.session import Session
-from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
-from ai_memory.storage.files import write_atomically
-from ai_memory_hooks import __version__
 
-_SESSIONS_KEPT_FOLDED = 128
-_TITLE_PROMPTS = 5
-_MAY_CHANGE_TITLE = (events.Prompt, events.Note, events.Reply, events.Committed, events.Ended)
-_CACHE = TypeAdapter(tuple[str, list[Session], list[Handoff]])
-
-
-@dataclass
-class _Folded:
-    work: Work = field(default_factory=Work)
-    ids: set[str] = field(default_factory=set)
+_REPLAYS_KEPT = 128
+# What a start hook can spare for unread journals: once for the newest, once for those near it.
+_READING_SECONDS = 0.25
+_MAY_LAPSE = (events.Started, events.HandoffChanged)
+_CHANGES_HANDOFFS = (events.HandoffOpened, events.HandoffChanged, events.Moved)
 
 
 class SessionStore:
-    """Not safe across threads: `Memory` holds the lock."""
+    """Not safe across threads: its callers hold the `StoreLock`.
+
+    There is one `Session` object for a session at a time, so whoever holds one sees it change.
+    """
 
     def __init__(self, folder: DataFolder) -> None:
         self.journal = Journal(folder.journal)
-        self.sessions: dict[str, Session] = {}
-        self.handoffs: dict[str, Handoff] = {}
-        # The few of each that rules have to look at again and again.
+        self.stale_pages = StalePages(folder.run / "stale-pages")
+        self.work_to_do = threading.Event()  # Wakes the `SpoolWatcher`.
+        self._database = Database(folder.index)
+        self.index = SessionQueries(self._database)
+        self.handoffs = HandoffQueries(self._database)
         self.live: dict[str, Session] = {}
-        self.unclosed: dict[str, Handoff] = {}
-        # The ids of the handoffs that each session left or once held, in order.
-        self._concerning: dict[str, dict[str, None]] = {}
-        self.before_append: list[Callable[[str], None]] = []
-        self.after_append: list[Callable[[Session, Event], None]] = []
-        self._cache_file = folder.index / "sessions.json"
-        self._folded: OrderedDict[str, _Folded] = OrderedDict()
+        self.due_a_handoff: dict[str, Session] = {}
+        self.listeners: list[Callable[[Session, Event], None]] = []
+        self.last_event_at = time.monotonic()
+        self.unread = UnreadJournals(self.journal, (), 0)
+        self._sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
+        self._replays: OrderedDict[str, Replay] = OrderedDict()
 
-    def load(self) -> None:
-        """Read only the journals that have grown since the cache was saved."""
-        sizes = self.journal.scan()
-        sessions, handoffs = self._read_cache()
-        for session in sessions:
-            if sizes.get(session.key) == session.journal_size:
-                self._keep(session)
-        for handoff in handoffs:
-            if handoff.session in self.sessions:
-                self._keep_handoff(handoff)
-        for key in (changed := sorted(sizes.keys() - self.sessions.keys())):
-            folded = _Folded()
-            for event in self.journal.read(key):
-                self._apply(key, folded, event, sizes[key])
-        if changed:
-            self.save_cache()
+    def open(self) -> None:
+        """Nothing is read if the last server left the index in step with the journal."""
+        if self._database.take_closing_stamp() != self.journal.stamp():
+            self._find_unread()
+        for session in self.index.to_watch():
+            self._watch(self._the_one(session))
+        self.read_newest(_READING_SECONDS)
 
-    def save_cache(self) -> None:
-        state = (__version__, list(self.sessions.values()), list(self.handoffs.values()))
-        try:
-            write_atomically(self._cache_file, _CACHE.dump_json(state, exclude_defaults=True))
-        except OSError:
-            return  # The next start is only slower.
+    def close(self) -> None:
+        is_in_step = self.journal.is_on_disk and not self.unread
+        self._database.close(self.journal.stamp() if is_in_step else None)
 
-    def append(self, key: str, event: Event) -> None:
-        """An event that the journal already holds is passed over, so a replay is harmless."""
-        folded = self._fold(key)
-        if event.id in folded.ids:
-            return
-        for listener in self.before_append:
-            listener(key)
-        self._apply(key, folded, event, self.journal.append(key, event))
-        for observer in self.after_append:
-            observer(self.sessions[key], event)
+    def rebuild_index(self) -> None:
+        self.journal.flush()
+        self._database.wipe()
+        self._find_unread()
+        in_use = [*self.live, *self.due_a_handoff]
+        for kept in (self.live, self.due_a_handoff, self._replays):
+            kept.clear()
+        for key in in_use:
+            self._read(key)
+        self.read_newest(_READING_SECONDS)
+        self.work_to_do.set()
 
-    def erase(self, key: str) -> None:
-        """For `purge` alone."""
-        self.journal.erase(key)
-        for kept in (self.sessions, self.live, self._folded):
-            kept.pop(key, None)
-        for handoff in self.left_by(key):
-            del self.handoffs[handoff.id]
-            self.unclosed.pop(handoff.id, None)
+    def roll_back_index(self) -> None:
+        self._database.roll_back()
 
-    def disinherit(self, key: str) -> None:
-        """For `purge` alone. A title and a page's name may have come from the inherited goal."""
-        if key not in self.sessions:
-            return
-        for listener in self.before_append:
-            listener(key)
-        kept, work = [], Work()
-        for event in self.journal.read(key):
-            if isinstance(event, events.HandoffOpened):
-                event = event.model_copy(update={"title": work.title})
-            if not isinstance(event, events.Inherited | events.PageChosen):
-                work.apply(event)
-                kept.append(event)
-        size = self.journal.rewrite(key, kept)
-        self._folded[key] = folded = _Folded()
-        for event in kept:
-            self._apply(key, folded, event, size)
+    def read_newest(self, seconds: float) -> None:
+        """Of the journals that the index lacks."""
+        deadline = time.monotonic() + seconds
+        while self.unread and time.monotonic() < deadline:
+            self._read(self.unread.newest())
 
-    def concerns(self, key: str) -> bool:
-        """Whether the session has ever left or held a handoff."""
-        return key in self._concerning
+    def read_around(self, place: Place | Session) -> None:
+        """Of the journals that the index lacks, those that may hold a handoff for this place."""
+        deadline = time.monotonic() + _READING_SECONDS
+        for key in self.unread.around(place.project, place.worktree):
+            if key in self.unread:
+                self._read(key)
+            if time.monotonic() > deadline:
+                return
 
-    def left_by(self, key: str) -> list[Handoff]:
-        return [handoff for handoff in self._handoffs_concerning(key) if handoff.session == key]
+    def find(self, key: str) -> Session | None:
+        if key in self.unread:
+            self._read(key)
+        if session := self._sessions.get(key):
+            return session
+        indexed = self.index.with_key(key)
+        return indexed and self._the_one(indexed)
 
-    def unclosed_of(self, key: str) -> list[Handoff]:
-        return [handoff for handoff in self.left_by(key) if handoff.id in self.unclosed]
+    def author_of(self, handoff: Handoff) -> Session:
+        return self._replay(handoff.session).session
 
-    def held_by(self, key: str) -> list[Handoff]:
-        """Also those that it abandoned, and that nobody has claimed since."""
-        found = self._handoffs_concerning(key)
-        return [h for h in found if h.owner_session == key and h.id in self.unclosed]
+    def matching(self, wanted: SessionFilter) -> list[Session]:
+        """The last active first."""
+        return [self._the_one(session) for session in self.index.matching(wanted)]
 
     def holds(self, key: str, event_id: str) -> bool:
-        return event_id in self._fold(key).ids
+        return event_id in self._replay(key).event_ids
+
+    def left_by(self, key: str) -> list[Handoff]:
+        """Oldest first. It reads the session's journal, which `handoffs.left_by` does not."""
+        return list(self._replay(key).handoffs.values())
+
+    def as_it_stands(self, handoff: Handoff) -> Handoff:
+        """By the journal, which a claim must go by even if the index were wrong."""
+        return self._replay(handoff.session).handoffs[handoff.id]
 
     def work(self, key: str) -> Work:
-        return self._fold(key).work
+        return self._replay(key).work
 
     def work_of(self, handoff: Handoff) -> Work:
         """The work as it stood when the handoff opened. Going on with it closes the handoff."""
         if handoff.state is not State.CLOSED:
             return self.work(handoff.session)
-        return Work(
-            takewhile(
-                lambda event: (
-                    not (isinstance(event, events.HandoffOpened) and event.handoff == handoff.id)
-                ),
-                self.journal.read(handoff.session),
-            )
-        )
 
-    def _handoffs_concerning(self, key: str) -> list[Handoff]:
-        return [
-            self.handoffs[known]
-            for known in self._concerning.get(key, ())
-            if known in self.handoffs
-        ]
+        def is_before_it(event: Event) -> bool:
+            return not (isinstance(event, events.HandoffOpened) and event.handoff == handoff.id)
 
-    def _fold(self, key: str) -> _Folded:
-        if key not in self._folded:
-            history = list(self.journal.read(key)) if key in self.sessions else []
-            self._folded[key] = _Folded(Work(history), {event.id for event in history})
-            if len(self._folded) > _SESSIONS_KEPT_FOLDED:
-                self._folded.popitem(last=False)
-        self._folded.move_to_end(key)
-        return self._folded[key]
+        return Work(takewhile(is_before_it, self.journal.read(handoff.session)))
 
-    def _apply(self, key: str, folded: _Folded, event: Event, journal_size: int) -> None:
-        if isinstance(event, events.Header):
-            self.sessions[key] = Session.from_header(key, event)
-        if not (session := self.sessions.get(key)):
-            return
-        folded.ids.add(event.id)
-        folded.work.apply(event)
-        session.apply(event)
-        session.journal_size = journal_size
-        # Later prompts seldom change the title, and working it out is slow.
-        is_early = len(folded.work.prompts) <= _TITLE_PROMPTS
-        may_name_it = isinstance(event, _MAY_CHANGE_TITLE) or session.title in ("", UNTITLED)
-        if (is_early and may_name_it) or isinstance(event, events.Inherited):
-            session.title = folded.work.session_title
-        self._keep(session)
+    def begin(self, key: str, header: events.Header) -> Session:
+        """The session with this key, which is new unless it has a journal already."""
+        if session := self.find(key) or self._find_by_journal(key):
+            return session
+        replay = Replay(key, header)
+        self._sessions[key] = replay.session
+        self._keep(replay)
+        self._journal(replay, header)
+        self._tell(replay.session, header)
+        return replay.session
+
+    def append(self, key: str, event: Event) -> None:
+        """An event that the journal already holds is passed over, so a replay is harmless."""
+        replay = self._replay(key)
+        if event.id not in replay.event_ids:
+            self._journal(replay, event)
+            replay.apply(event)
+            self._tell(replay.session, event)
+
+    def flush(self) -> None:
+        """On return, all that was appended is on disk."""
+        self.journal.flush()
+        self._database.commit()
+
+    def erase(self, keys: Iterable[str]) -> None:
+        """For `purge` alone."""
+        for key in keys:
+            self.journal.erase(key)
+            self._database.remove(key)
+            self.unread.remove(key)
+            for kept in (self.live, self.due_a_handoff, self._sessions, self._replays):
+                kept.pop(key, None)
+        self._database.compact()
+
+    def disinherit(self, keys: Iterable[str]) -> None:
+        """For `purge` alone. A title and a page's name may have come from the inherited goal."""
+        for key in filter(self.find, keys):
+            self._mark_page_stale(key)
+            self.journal.rewrite(key, _without_inheritance(self.journal.read(key)))
+            self._read(key)
+        self._database.compact()
+
+    def _find_unread(self) -> None:
+        indexed_sizes = self.index.journal_sizes()
+        unread, outdated = [], []
+        for file in self.journal.files():
+            indexed_size = indexed_sizes.pop(file.key, None)
+            if indexed_size != file.size:
+                unread.append(file)
+            if indexed_size not in (None, file.size):
+                outdated.append(file.key)
+        for key in (*outdated, *indexed_sizes):
+            self._database.remove(key)
+        self.unread = UnreadJournals(self.journal, unread, time.time() - KEPT_OPEN_FOR)
+
+    def _find_by_journal(self, key: str) -> Session | None:
+        """A journal that someone put there while the server ran."""
+        replay = self._read(key) if self.journal.size(key) else None
+        return replay.session if replay else None
+
+    def _read(self, key: str) -> Replay | None:
+        """Put a session in the index anew, as its journal has it."""
+        self._replays.pop(key, None)
+        self._database.remove(key)
+        if replay := self._replayed(key):
+            self._database.note_whole(replay)
+        self.unread.remove(key)
+        return replay
+
+    def _replay(self, key: str) -> Replay:
+        if replay := self._replays.get(key):
+            self._replays.move_to_end(key)
+            return replay
+        known = self.find(key)
+        is_in_step = known and known.journal_size == self.journal.size(key)
+        replay = self._replayed(key) if is_in_step else self._read(key)
+        if not replay:
+            raise JournalGoneError(f"the journal of {key} is gone")
+        self._keep(replay)
+        return replay
+
+    def _replayed(self, key: str) -> Replay | None:
+        if not (replay := Replay.of(key, self.journal.read(key))):
+            return None
+        replay.session.journal_size = self.journal.size(key)
+        session = self._the_one(replay.session)
+        vars(session).update(vars(replay.session))
+        replay.session = session
+        self._watch(session)
+        return replay
+
+    def _keep(self, replay: Replay) -> None:
+        self._replays[replay.session.key] = replay
+        if len(self._replays) > _REPLAYS_KEPT:
+            # A live session's is needed again soon, and may be long.
+            ended = (key for key in self._replays if key not in self.live)
+            oldest = next(iter(self._replays))
+            unwanted = next(ended, oldest)
+            del self._replays[oldest if unwanted == replay.session.key else unwanted]
+
+    def _the_one(self, session: Session) -> Session:
+        return self._sessions.setdefault(session.key, session)
+
+    def _journal(self, replay: Replay, event: Event) -> None:
+        key = replay.session.key
+        self._mark_page_stale(key)
+        replay.session.journal_size = self.journal.append(key, event)
+        self._database.note_session(replay)
+        if isinstance(event, _CHANGES_HANDOFFS):
+            self._database.note_handoffs(replay)
+
+    def _tell(self, session: Session, event: Event) -> None:
+        self.last_event_at = time.monotonic()
+        self._watch(session)
+        if isinstance(event, _MAY_LAPSE):
+            self.work_to_do.set()
+        for listener in self.listeners:
+            listener(session, event)
+
+    def _mark_page_stale(self, key: str) -> None:
+        if key not in self.stale_pages:
+            self.stale_pages.add(key)
+            self.work_to_do.set()
+
+    def _watch(self, session: Session) -> None:
+        if session.is_live:
+            self.live[session.key] = session
+        else:
+            self.live.pop(session.key, None)
+        if session.is_due_a_handoff:
+            self.due_a_handoff[session.key] = session
+        else:
+            self.due_a_handoff.pop(session.key, None)
+
+
+class JournalGoneError(LookupError):
+    """Someone has removed a journal that the index still has."""
+
+
+def _without_inheritance(history: Iterable[Event]) -> list[Event]:
+    kept: list[Event] = []
+    work = Work()
+    for event in history:
         if isinstance(event, events.HandoffOpened):
-            self._keep_handoff(_opened(session, event))
-        elif isinstance(event, events.HandoffChanged) and event.handoff in self.handoffs:
-            handoff = self.handoffs[event.handoff]
-            self._keep_handoff(rules.after(handoff, event) or handoff)
-        elif isinstance(event, events.Moved):
-            for handoff in self.left_by(key):
-                self._keep_handoff(_moved(handoff, event))
-
-    def _keep(self, session: Session) -> None:
-        self.sessions[session.key] = self.live[session.key] = session
-        if not session.is_live:
-            del self.live[session.key]
-
-    def _keep_handoff(self, handoff: Handoff) -> None:
-        self.handoffs[handoff.id] = self.unclosed[handoff.id] = handoff
-        for key in filter(None, (handoff.session, handoff.owner_session)):
-            self._concerning.setdefault(key, {})[handoff.id] = None
-        if handoff.state is State.CLOSED:
-            del self.unclosed[handoff.id]
-
-    def _read_cache(self) -> tuple[list[Session], list[Handoff]]:
-        try:
-            version, sessions, handoffs = _CACHE.validate_json(self._cache_file.read_bytes())
-        except (OSError, ValidationError):
-            return [], []
-        return (sessions, handoffs) if version == __version__ else ([], [])
-
-
-def _moved(handoff: Handoff, to: events.Moved) -> Handoff:
-    if not handoff.sites:
-        return replace(handoff, project=to.project, worktree=to.worktree)
-    sites = []
-    for site in handoff.sites:
-        from_start = relative(site.worktree, handoff.started_in, handoff.started_in)
-        project = to.project if site.project == handoff.project else site.project
-        sites.append(events.Site(project=project, worktree=in_full(from_start, to.worktree)))
-    moved = replace(handoff, project=to.project, started_in=to.worktree)
-    return replace(moved, sites=tuple(sites), worktree=sites[0].worktree)
-
-
-def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
-    return Handoff(
-        id=event.handoff,
-        session=session.key,
-        from_agent=session.agent,
-        project=session.project,
-        worktree=event.sites[0].worktree if event.sites else session.worktree,
-        sites=event.sites,
-        started_in=session.worktree if event.sites else "",
-        title=event.title,
-        # When the work stopped, which may be long before a server noticed.
-        opened_at=max(session.last_at, session.last_work_at),
-        changed_at=event.at,
-        unfinished=event.unfinished,
-        branch=event.branch,
-        headless=session.headless,
-        by_request=event.by_request,
-        has_page=bool(event.unfinished),
-        workstream=session.workstream,
-        user=session.user,
-        machine=session.machine,
-        audience=session.audience,
-    )
+            event = event.model_copy(update={"title": work.title})
+        if not isinstance(event, events.Inherited | events.PageChosen):
+            work.apply(event)
+            kept.append(event)
+    return kept

@@ -1,8 +1,7 @@
-"""Wakes the memory when a hook spools a file, and at intervals only while something can lapse."""
+"""Keeps recording going while nobody asks. It wakes when a hook spools, or something can lapse."""
 
 import logging
 import threading
-from collections.abc import Callable
 from pathlib import Path
 
 from watchdog.events import (
@@ -15,24 +14,41 @@ from watchdog.events import (
 )
 from watchdog.observers import Observer
 
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.common.threads import DelayedJob
+from ai_memory.recording.page_writer import PageWriter
+from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store_lock import StoreLock, no_git
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import CHOICE_FILES
 
 log = logging.getLogger(__name__)
 
+_PAGE_DELAY_SECONDS = 2.0
+_READING_SECONDS = 0.5
+# How long to sleep, by what could happen with no hook to tell of it.
+_UNWATCHED_SECONDS = 1.0
+_PROCESS_MAY_EXIT_SECONDS = 3.0
 _RETRY_SECONDS = 5.0
+_SILENCE_MAY_END_SECONDS = 30.0
+_HANDOFF_MAY_EXPIRE_SECONDS = 3600.0
 
 
 class SpoolWatcher(FileSystemEventHandler):
     def __init__(
-        self, folder: DataFolder, step: Callable[[], float], on_choices: Callable[[], None]
+        self,
+        folder: DataFolder,
+        store: SessionStore,
+        lock: StoreLock,
+        pages: PageWriter,
+        broadcast: Broadcast,
     ) -> None:
-        """`step` does what is due, and returns the seconds until it should run unprompted."""
-        self._folder, self._step, self._on_choices = folder, step, on_choices
-        self._woken = threading.Event()
-        self._is_closing = False
+        self._folder, self._store, self._lock = folder, store, lock
+        self._pages, self._broadcast = pages, broadcast
+        self._closing = threading.Event()
         self._observer = Observer()
-        self._thread = threading.Thread(target=self._run, name="memory", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="recording", daemon=True)
+        self._page_job = DelayedJob("session-pages", self._write_pages)
 
     def start(self) -> None:
         arrivals = [FileCreatedEvent, FileMovedEvent]
@@ -43,32 +59,60 @@ class SpoolWatcher(FileSystemEventHandler):
             self._observer.start()
         except OSError as error:
             log.warning("The spool cannot be watched, so it is polled: %s", error)
+        self._page_job.start()
         self._thread.start()
 
-    def wake(self) -> None:
-        self._woken.set()
-
     def close(self) -> None:
-        self._is_closing = True
-        self.wake()
+        self._closing.set()
+        self._store.work_to_do.set()
         if self._observer.is_alive():
             self._observer.stop()
         if self._thread.is_alive():
             self._thread.join()
+        self._page_job.stop()
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         path = Path(str(event.dest_path or event.src_path))
         if path.name in CHOICE_FILES:
-            self._on_choices()
+            self._broadcast.publish("capture")
         elif path.suffix == ".json" and not path.name.startswith("."):
-            self.wake()
+            self._store.work_to_do.set()
 
     def _run(self) -> None:
-        while not self._is_closing:
-            self._woken.clear()
+        while not self._closing.is_set():
+            self._store.work_to_do.clear()
             try:
-                pause = self._step()
+                pause = self._do_what_is_due()
             except Exception:
                 log.exception("Catching up failed")
-                pause = _RETRY_SECONDS
-            self._woken.wait(pause if self._observer.is_alive() else 1)
+                self._closing.wait(_RETRY_SECONDS)
+                continue
+            if not self._observer.is_alive():
+                pause = min(pause, _UNWATCHED_SECONDS)
+            if not self._closing.is_set():
+                self._store.work_to_do.wait(pause)
+
+    def _do_what_is_due(self) -> float:
+        """Returns the seconds until this should run unprompted."""
+        with self._lock.caught_up(no_git):
+            pause = self._pause()
+        if self._store.stale_pages:
+            self._page_job.run_within(_PAGE_DELAY_SECONDS)
+        if self._store.unread:
+            self._lock.read_history(_READING_SECONDS)
+            return 0
+        return pause
+
+    def _pause(self) -> float:
+        live = self._store.live.values()
+        if self._lock.problem or any(session.process for session in live):
+            return _PROCESS_MAY_EXIT_SECONDS
+        if live or self._store.handoffs.claimed():
+            return _SILENCE_MAY_END_SECONDS
+        return _HANDOFF_MAY_EXPIRE_SECONDS
+
+    def _write_pages(self) -> None:
+        """While events keep coming, as on a busy team server, pages get only a short turn."""
+        self._pages.catch_up(gives_way=True)
+        if self._store.stale_pages:
+            self._page_job.run_within(_PAGE_DELAY_SECONDS)

@@ -1,13 +1,17 @@
 """Sessions, events and handoffs as the API, the event stream and the app show them."""
 
+import os
 from datetime import UTC, datetime
 
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.sessions import events
+from ai_memory.sessions.commands.error_lines import locations_in
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.session import Session
+from ai_memory.sessions.work import Work
 from ai_memory_hooks.agents import agent_name
+from ai_memory_hooks.capture.injected import delimit
 
 
 def timestamp(at: float) -> str:
@@ -40,6 +44,22 @@ def handoff_view(handoff: Handoff) -> Json:
         "page": handoff.page,
         "opened_at": timestamp(handoff.opened_at),
         "changed_at": timestamp(handoff.changed_at),
+    }
+
+
+def handoff_detail(handoff: Handoff, session: Session, work: Work, text: str) -> Json:
+    locations = [
+        {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
+        for failure in reversed(work.failures.open)
+        for file, line in locations_in(failure.command.errors)
+    ]
+    changed = dict.fromkeys([*work.task_in_hand.files[::-1], *work.changes.pending])
+    return handoff_view(handoff) | {
+        "text": text,
+        "prompt": delimit(text),
+        "files": [os.path.join(session.worktree, file) for file in changed],
+        "locations": locations,
+        "session_page": session.page,
     }
 
 
@@ -84,9 +104,8 @@ def summary_of(event: Event) -> str:
         case events.Edit():
             return ", ".join(event.paths)
         case events.ToolUse():
-            return " ".join(
-                [event.tool, "(details withheld)" * event.withheld, *event.paths]
-            ).strip()
+            remark = "(details withheld)" if event.withheld else ""
+            return " ".join(filter(None, [event.tool, remark, *event.paths]))
         case events.Plan():
             return "; ".join(
                 f"{item.text or item.id} ({item.status or 'new'})" for item in event.items

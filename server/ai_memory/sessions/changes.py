@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ai_memory.sessions.events import Committed, GitState, HeadMoved
-from ai_memory.sessions.paths import OWN_CHECKOUT, checkout_of, lists
+from ai_memory.sessions.paths import OWN_CHECKOUT, checkout_of, is_listed, lists
 from ai_memory.sessions.turns import Turn
 
 _SPANS_KEPT = 500
@@ -54,10 +54,11 @@ class Changes:
         """By the journal, and in its checkout by a newer reading of git, if given."""
         if not git_now:
             return list(self.pending)
+        listed = set(git_now.uncommitted)
         return [
             file
             for file in self.pending
-            if self.checkout_of(file) != git_now.checkout or _is_listed(file, git_now)
+            if self.checkout_of(file) != git_now.checkout or is_listed(file, listed)
         ]
 
     def note_checkouts(self, checkouts: Iterable[str]) -> None:
@@ -100,6 +101,7 @@ class Changes:
         self.readings[git.checkout] = git
         self.branches[git.checkout] = git.branch
         self.note_edits(git.written, turn, git.at)
+        listed = set(git.uncommitted)
         for file, last_turn in self._last_turn_of.items():
             if self.checkout_of(file) != git.checkout:
                 continue
@@ -107,12 +109,8 @@ class Changes:
                 self.stashed.pop(file, None)
             elif file in self.pending:
                 self.stashed[file] = None
-            if _is_listed(file, git):
+            if is_listed(file, listed):
                 self.pending.setdefault(file, PendingEdit(git.at, {last_turn}))
                 self.reverted.pop(file, None)
             elif self.pending.pop(file, None) and file in git.reverted:
                 self.reverted[file] = None
-
-
-def _is_listed(file: str, git: GitState) -> bool:
-    return any(lists(path, file) for path in git.uncommitted)

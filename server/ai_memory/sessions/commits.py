@@ -1,7 +1,9 @@
 """What was committed in a checkout, from git's log of where HEAD has been."""
 
+import contextlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ai_memory.common.git import git
@@ -9,6 +11,7 @@ from ai_memory.common.text import shortened
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
 from ai_memory_hooks.capture.redaction import clean
+from ai_memory_hooks.errors import UserError
 
 _MAX_REFLOG_BYTES = 64 * 1024
 _MAX_MESSAGE_BYTES = 2_000
@@ -18,6 +21,9 @@ _MAX_UNDONE = 20
 _REFLOG_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t([^:\n]*):? ?(.*)")
 _TRAILERS = re.compile(r"(?:\n+[A-Z]\w*(?:-\w+)+: .*)+\Z")
 _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$")
+
+CommitName = tuple[str, str]  # A worktree, and a hash.
+Commits = dict[CommitName, tuple[str, list[str]]]  # The message and the files of each.
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,16 @@ def undone_commits(worktree: str, moves: list[HeadMove]) -> tuple[str, ...]:
     return tuple(undone)
 
 
-def read_commit(policy: Policy, commit: str) -> tuple[str, list[str]] | None:
+def read_commits(data_dir: str, wanted: Sequence[CommitName]) -> Commits:
+    found: Commits = {}
+    for worktree, commit in wanted:
+        with contextlib.suppress(UserError):  # Choices that cannot be read allow nothing.
+            if shown := _read_commit(Policy(worktree, data_dir), commit):
+                found[worktree, commit] = shown
+    return found
+
+
+def _read_commit(policy: Policy, commit: str) -> tuple[str, list[str]] | None:
     """Its message and its files. None if git cannot say, or policy keeps all its files out."""
     options = ("--no-show-signature", "--no-renames", "--name-only", "-z", "--format=%B")
     if (shown := git(policy.checkout.worktree, "show", *options, commit, "--")) is None:

@@ -277,8 +277,12 @@ class Shown(Entry):
 
 
 class PageChosen(Entry):
+    """The session has a page, or one of its pages has a new path."""
+
     kind: Literal["page"] = "page"
     path: str
+    first_event: str = ""  # If the page before is full: where the story on this one begins.
+    replaces: str = ""  # The old path, if it is one of the full pages that has moved.
 
 
 class Moved(Entry):
@@ -304,6 +308,7 @@ class HandoffOpened(Entry):
     branch: str = ""
     by_request: bool = False
     sites: tuple[Site, ...] = ()  # The main one first. None if all is in the session's own.
+    subfolder: str = ""  # Of its page, within `handoffs/`.
 
 
 class Change(StrEnum):

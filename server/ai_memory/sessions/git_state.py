@@ -4,12 +4,13 @@ import os
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ai_memory.common.git import git
 from ai_memory.sessions.changes import Changes
 from ai_memory.sessions.commits import amended_commits, recent_moves, undone_commits
 from ai_memory.sessions.events import GitState
-from ai_memory.sessions.paths import OWN_CHECKOUT, name_in, path_to
+from ai_memory.sessions.paths import OWN_CHECKOUT, is_listed, name_in, path_to
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id
@@ -30,11 +31,12 @@ class Status:
     branch: str
     head: str
     paths: dict[str, None]  # Uncommitted. A wholly untracked folder is one, ending in a slash.
-    has_stash: bool = False
+    stashed: frozenset[str]  # The files of the latest stash.
+    amended: tuple[str, ...]
+    undone: tuple[str, ...]
 
     def lists(self, name: str) -> bool:
-        folders = (name[: end + 1] for end, char in enumerate(name) if char == "/")
-        return name in self.paths or any(folder in self.paths for folder in folders)
+        return is_listed(name, self.paths)
 
 
 def read_status(policy: Policy) -> Status | None:
@@ -52,8 +54,15 @@ def read_status(policy: Policy) -> Status | None:
         elif line[0] in _FIELDS_BEFORE_PATH:
             paths.append(line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1])
     head = headers.get("branch.oid", "").removeprefix("(initial)")
-    branch = clean(headers.get("branch.head", ""))
-    return Status(branch, head, dict.fromkeys(paths), has_stash="stash" in headers)
+    moves = recent_moves(policy.checkout.worktree)
+    return Status(
+        branch=clean(headers.get("branch.head", "")),
+        head=head,
+        paths=dict.fromkeys(paths),
+        stashed=_in_latest_stash(policy) if "stash" in headers else frozenset(),
+        amended=amended_commits(moves),
+        undone=undone_commits(policy.checkout.worktree, moves),
+    )
 
 
 def read_git_state(policy: Policy, edited: Collection[str], now: float) -> GitState | None:
@@ -68,24 +77,23 @@ def git_state(
     now: float,
     checkout: str = OWN_CHECKOUT,
 ) -> GitState:
-    """The names in `edited` are listed first, so the cap never hides one of the session's own."""
+    """Runs no git. The names in `edited` are listed first, so the cap never hides one of them."""
     own = dict.fromkeys(name for name in edited if status.lists(name))
-    others = [path for path in status.paths if path not in own]
-    listed = [clean(path) for path in others[:MAX_UNCOMMITTED] if not policy.ignores(path)]
-    in_stash = _in_latest_stash(policy) if status.has_stash and edited else set()
-    stashed = [name for name in edited if name in in_stash and name not in own]
-    moves = recent_moves(policy.checkout.worktree) if edited else []
+    others = (path for path in status.paths if path not in own)
+    listed = [clean(path) for path in islice(others, MAX_UNCOMMITTED) if not policy.ignores(path)]
+    number_of_others = len(status.paths) - sum(name in status.paths for name in own)
+    stashed = [name for name in edited if name in status.stashed and name not in own]
     return GitState(
         id=new_id(),
         at=now,
         branch=status.branch,
         head=status.head,
         uncommitted=tuple(path_to(checkout, name) for name in (*own, *listed)),
-        more_uncommitted=len(others[MAX_UNCOMMITTED:]),
+        more_uncommitted=max(number_of_others - MAX_UNCOMMITTED, 0),
         checkout=checkout,
         stashed=tuple(path_to(checkout, name) for name in stashed),
-        amended=amended_commits(moves),
-        undone=undone_commits(policy.checkout.worktree, moves),
+        amended=status.amended if edited else (),
+        undone=status.undone if edited else (),
     )
 
 
@@ -101,12 +109,14 @@ def written_by_commands(
     spans = sorted(spans, key=lambda span: span[1])
     ends = [end for _, end in spans]
     written: list[str] = []
-    for name in list(status.paths)[:_MAX_EXAMINED] if spans else ():
+    for name in islice(status.paths, _MAX_EXAMINED) if spans else ():
         changed_at = _last_change(os.path.join(policy.folder, name))
         place = bisect_left(ends, changed_at)
         is_in_span = place < len(spans) and spans[place][0] - _CLOCK_SLACK_SECONDS <= changed_at
-        if is_in_span and not name.endswith(_LITTER) and len(written) < _MAX_WRITTEN:
+        if is_in_span and not name.endswith(_LITTER):
             written.append(name)
+        if len(written) == _MAX_WRITTEN:
+            break
     return [clean(name) for name in written if not policy.ignores(name)]
 
 
@@ -126,9 +136,9 @@ def reverted_of(status: Status, policy: Policy, edited_at: dict[str, float]) -> 
     return [name for name in clean_again if name not in elsewhere]
 
 
-def _in_latest_stash(policy: Policy) -> set[str]:
+def _in_latest_stash(policy: Policy) -> frozenset[str]:
     names = git(policy.folder, "stash", "show", "--include-untracked", "--name-only", "-z")
-    return set((names or "").split("\0"))
+    return frozenset((names or "").split("\0"))
 
 
 def _last_change(path: str) -> float:

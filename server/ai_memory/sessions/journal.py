@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from ai_memory.sessions.events import EVENT, Event
+from ai_memory.sessions.events import EVENT, Event, Header
 from ai_memory.storage.files import append_lines, lines_in, write_atomically
+
+_HEADER_BYTES = 1024
 
 
 def encode(event: Event) -> bytes:
@@ -17,21 +20,53 @@ def encode(event: Event) -> bytes:
     return f'{{"kind":"{event.kind}",{fields[1:]}\n'.encode()
 
 
+class JournalFile(NamedTuple):
+    key: str
+    size: int
+    changed_at: float
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._sizes: dict[str, int] = {}
         self._unwritten: dict[str, list[bytes]] = {}
+        self._sizes_once_written: dict[str, int] = {}
+
+    @property
+    def is_on_disk(self) -> bool:
+        return not self._unwritten
 
     def file(self, key: str) -> Path:
         return self._folder / f"{key}.jsonl"
 
-    def scan(self) -> dict[str, int]:
-        """The size of each session's file."""
+    def files(self) -> Iterator[JournalFile]:
         with os.scandir(self._folder) as entries:
-            files = [entry for entry in entries if entry.name.endswith(".jsonl")]
-        self._sizes = {file.name.removesuffix(".jsonl"): file.stat().st_size for file in files}
-        return dict(self._sizes)
+            for entry in entries:
+                if entry.name.endswith(".jsonl"):
+                    found = entry.stat()
+                    key = entry.name.removesuffix(".jsonl")
+                    yield JournalFile(key, found.st_size, found.st_mtime)
+
+    def stamp(self) -> int:
+        """Changes when a session's file is added, replaced or removed."""
+        return self._folder.stat().st_mtime_ns
+
+    def size(self, key: str) -> int:
+        """With the lines that wait for `flush`."""
+        if key in self._sizes_once_written:
+            return self._sizes_once_written[key]
+        try:
+            return self.file(key).stat().st_size
+        except FileNotFoundError:
+            return 0
+
+    def header(self, key: str) -> Header | None:
+        """Much quicker than `read`, which matters when there are thousands."""
+        try:
+            with open(f"{self._folder}/{key}.jsonl", "rb", buffering=_HEADER_BYTES) as file:
+                return Header.model_validate_json(file.readline())
+        except (OSError, ValidationError):
+            return None
 
     def read(self, key: str) -> Iterator[Event]:
         return (event for event, _ in self.read_with_offsets(key, 0))
@@ -53,24 +88,25 @@ class Journal:
     def append(self, key: str, event: Event) -> int:
         """Add a line, and return the size that the file will have. It is on disk after `flush`."""
         line = encode(event)
+        size = self._sizes_once_written[key] = self.size(key) + len(line)
         self._unwritten.setdefault(key, []).append(line)
-        size = self._sizes[key] = self._sizes.get(key, 0) + len(line)
         return size
 
-    def rewrite(self, key: str, kept: Iterable[Event]) -> int:
-        """For `purge` alone. Returns the new size."""
-        write_atomically(self.file(key), content := b"".join(map(encode, kept)))
-        self._unwritten.pop(key, None)
-        self._sizes[key] = len(content)
-        return len(content)
+    def rewrite(self, key: str, kept: Iterable[Event]) -> None:
+        """For `purge` alone."""
+        write_atomically(self.file(key), b"".join(map(encode, kept)))
+        self._drop_unwritten(key)
 
     def erase(self, key: str) -> None:
-        self._unwritten.pop(key, None)
-        self._sizes.pop(key, None)
+        self._drop_unwritten(key)
         self.file(key).unlink(missing_ok=True)
 
     def flush(self) -> None:
         """After a failure the lines are kept, and the next call tries again."""
         for key, lines in list(self._unwritten.items()):
-            self._sizes[key] = append_lines(self.file(key), b"".join(lines))
-            del self._unwritten[key]
+            append_lines(self.file(key), b"".join(lines))
+            self._drop_unwritten(key)
+
+    def _drop_unwritten(self, key: str) -> None:
+        self._unwritten.pop(key, None)
+        self._sizes_once_written.pop(key, None)

@@ -1,7 +1,7 @@
 """How a journal spells a path: from the session's worktree if it is inside, else in full."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import PurePath
 
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
@@ -57,3 +57,12 @@ def path_to(checkout: str, name: str) -> str:
 def lists(status_path: str, file: str) -> bool:
     """Git names a wholly untracked folder once, with a trailing slash."""
     return file == status_path or (status_path.endswith("/") and file.startswith(status_path))
+
+
+def is_listed(file: str, status_paths: Container[str]) -> bool:
+    """Like `lists`, among many paths at once."""
+    folder = file
+    while folder := folder.rpartition("/")[0]:
+        if f"{folder}/" in status_paths:
+            return True
+    return file in status_paths

@@ -1,4 +1,4 @@
-"""What is kept in memory of every session. The rest is read from its journal when needed."""
+"""What the index keeps of every session. The rest is read from its journal when needed."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -41,7 +41,9 @@ class Session:
     machine: str = ""
     audience: str = ""  # Whom its last handoff was shared with, until the user says more.
     title: str = ""
-    page: str = ""
+    page: str = ""  # Shows where the work stands, and the latest of its story.
+    page_starts_at: str = ""  # The id of an event. Empty on the first page.
+    full_pages: tuple[str, ...] = ()  # The story before that, in order.
     source: str = ""
     transcript: str = ""
     headless: bool = False
@@ -49,6 +51,7 @@ class Session:
     is_stalled: bool = False  # Stopped on an API error, with its terminal perhaps still open.
     is_presumed_dead: bool = False  # Ended by silence alone, so any sign of life undoes it.
     last_work_at: float = 0
+    last_work_before_start: float = 0  # For a session that was resumed.
     owes_handoff: bool = False
     process: Process | None = None
     last_process: Process | None = None
@@ -67,6 +70,19 @@ class Session:
         """A member's session pages say all that a private handoff does, so they are private too."""
         return self.project.private_to(self.user) if self.user else self.project
 
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return (*self.full_pages, self.page) if self.page else ()
+
+    @property
+    def has_stopped(self) -> bool:
+        return self.is_stalled or not self.is_live
+
+    @property
+    def is_due_a_handoff(self) -> bool:
+        """The server that a session is routed to keeps its handoffs."""
+        return self.owes_handoff and self.has_stopped and not self.server
+
     def apply(self, event: Event) -> None:
         if isinstance(event, Observation):
             self._observe(event)
@@ -80,6 +96,7 @@ class Session:
                 # Some agents call a resume a start.
                 is_back = self.last_work_at and event.source != "compact"
                 self.source = "resume" if is_back else event.source
+                self.last_work_before_start = self.last_work_at
                 # An imported session leaves none, until someone resumes it.
                 self.leaves_handoffs = event.leaves_handoffs
                 self.headless, self.transcript = event.headless, event.transcript
@@ -96,13 +113,26 @@ class Session:
             case events.Shown():
                 self.shown = event
             case events.PageChosen():
-                self.page = event.path
+                self._note_page(event)
             case events.Moved():
                 self.project, self.worktree = event.project, event.worktree
             case events.HandoffOpened():
                 self.owes_handoff = False
+            case events.HandoffChanged(change=Change.TAKE_UP) if self.is_live:
+                # Its terminal is still open. If the user comes back, that is as good as a resume.
+                self.source, self.last_work_before_start = "resume", self.last_work_at
             case events.HandoffChanged(change=Change.TAKE_BACK):
                 self.owes_handoff = True
+
+    def _note_page(self, chosen: events.PageChosen) -> None:
+        if chosen.replaces:
+            pages = (chosen.path if path == chosen.replaces else path for path in self.full_pages)
+            self.full_pages = tuple(pages)
+            return
+        if chosen.first_event:
+            self.full_pages += (self.page,)
+            self.page_starts_at = chosen.first_event
+        self.page = chosen.path
 
     def _observe(self, event: Observation) -> None:
         self.observations += 1

@@ -20,6 +20,7 @@ _OFFER = re.compile(r"(?:^|(?<=[.!?。] ))[^\n.!?？]{12,}[?？؟]|\bIf you want
 _LONGEST_REMARK = 300
 _MOST_TURNS_ON_ONE_REQUEST = 7
 _SHORTEST_PROPOSAL = 200
+_UNSETTLED_TURNS = 2
 
 
 @dataclass(eq=False)
@@ -118,19 +119,37 @@ class Task:
         yield from (message.text for turn in self.turns for message in turn.messages[:1])
 
 
-def tasks_of(turns: Sequence[Turn]) -> list[Task]:
-    tasks: list[Task] = []
-    for turn, following in zip(turns, [*turns[1:], None], strict=False):
-        if following and (turn.is_slip or _is_retyped(turn, following)):
-            continue
-        if len(tasks) > 1 and _reports_on(tasks[-2], turn) and not tasks[-1].has_edits:
-            aside = tasks.pop()
-            tasks[-1].turns += [*aside.turns, turn]
-        elif tasks and continues(tasks[-1], turn):
-            tasks[-1].turns.append(turn)
-        else:
-            tasks.append(Task([turn]))
-    return tasks
+class TaskFinder:
+    """For one session's turns. Only the last two can still change, so the rest are sorted once."""
+
+    def __init__(self) -> None:
+        self._settled: list[Task] = []
+        self._settled_turns = 0
+
+    def tasks_of(self, turns: Sequence[Turn]) -> list[Task]:
+        while self._settled_turns < len(turns) - _UNSETTLED_TURNS:
+            _add_turn(self._settled, turns, self._settled_turns)
+            self._settled_turns += 1
+        # Each further turn can reach one task further back, so those tasks are copies.
+        reach = _UNSETTLED_TURNS + 1
+        tasks = self._settled[:-reach] + [Task(list(task.turns)) for task in self._settled[-reach:]]
+        for position in range(self._settled_turns, len(turns)):
+            _add_turn(tasks, turns, position)
+        return tasks
+
+
+def _add_turn(tasks: list[Task], turns: Sequence[Turn], position: int) -> None:
+    turn = turns[position]
+    is_last = position == len(turns) - 1
+    if not is_last and (turn.is_slip or _is_retyped(turn, turns[position + 1])):
+        return
+    if len(tasks) > 1 and _reports_on(tasks[-2], turn) and not tasks[-1].has_edits:
+        aside = tasks.pop()
+        tasks[-1].turns += [*aside.turns, turn]
+    elif tasks and continues(tasks[-1], turn):
+        tasks[-1].turns.append(turn)
+    else:
+        tasks.append(Task([turn]))
 
 
 def continues(task: Task, turn: Turn) -> bool:

@@ -11,7 +11,7 @@ from ai_memory.sessions.commands.invocation import may_write
 from ai_memory.sessions.events import Change, Event, GitState, Outcome, PlanItem
 from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in
 from ai_memory.sessions.plans import Plans
-from ai_memory.sessions.tasks import Task, tasks_of
+from ai_memory.sessions.tasks import Task, TaskFinder
 from ai_memory.sessions.titles import UNTITLED, title_of
 from ai_memory.sessions.turns import Message, Turn
 from ai_memory_hooks.capture.typed import typed_by_user
@@ -49,6 +49,7 @@ class Work:
         self.api_error = ""
         self.ending = Ending.WAITING
         self._tasks: list[Task] = []  # Worked out when asked for, and kept until the next event.
+        self._task_finder = TaskFinder()
         self._last_seen_at = 0.0
         self._has_just_failed = False
         self._has_changed_branch = False  # Between two turns.
@@ -59,7 +60,7 @@ class Work:
     @property
     def tasks(self) -> list[Task]:
         """Oldest first."""
-        self._tasks = self._tasks or tasks_of(self.turns) or [Task([Turn()])]
+        self._tasks = self._tasks or self._task_finder.tasks_of(self.turns) or [Task([Turn()])]
         return self._tasks
 
     @property
@@ -280,8 +281,10 @@ class Work:
             return
         gone = {*git.amended, *git.undone}
         for turn in self.turns:
-            turn.undone_commits += [each for each in turn.commits if each.commit in git.undone]
-            turn.commits = [each for each in turn.commits if each.commit not in gone]
+            if any(each.commit in gone for each in turn.commits):
+                turn.undone_commits += [each for each in turn.commits if each.commit in git.undone]
+                turn.commits = [each for each in turn.commits if each.commit not in gone]
+                self._task_finder = TaskFinder()  # Tasks end at commits.
 
     def _note_head_moved(self, moved: events.HeadMoved) -> None:
         known = self.changes.branches.get(moved.checkout)

@@ -37,8 +37,9 @@ class Outbox:
         small_files.write(str(self._folder / key), "{} {}".format(*astuple(cursor)))
         self._cursors[key] = cursor
 
-    def is_behind(self, session: Session) -> bool:
-        return self.cursor(session.key).offset < session.journal_size
+    def behind(self, journal_sizes: dict[str, int]) -> list[str]:
+        """The keys of those sessions that have not been sent to their end."""
+        return [key for key, size in journal_sizes.items() if self.cursor(key).offset < size]
 
     def backlog(self, session: Session) -> int:
         return max(session.observations - self.cursor(session.key).observations, 0)

@@ -11,6 +11,9 @@ from ai_memory.projects.registry import Projects
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 
+# What a server calls its own user, who has no name there.
+ROOT = "root"
+DEFAULT_PINNED_BYTES = 4_000
 MAX_BATCH_EVENTS = 500
 # A remote stream says something this often, so silence for longer means that the line is dead.
 HEARTBEAT_SECONDS = 60
@@ -84,6 +87,14 @@ class Batch(SessionName):
     ]
 
 
-class GreetingRequest(SessionName):
-    git: events.GitState | None = None
+class Wishes(BaseModel):
+    """What the user's settings and the checkout's marker say about a greeting."""
+
     may_claim: bool = True
+    wants_handoff: bool = True
+    wants_pinned_pages: bool = True
+    pinned_bytes: Annotated[int, Field(ge=0)] = DEFAULT_PINNED_BYTES
+
+
+class SessionStart(SessionName, Wishes):
+    git: events.GitState | None = None

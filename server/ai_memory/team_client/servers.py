@@ -3,19 +3,22 @@
 import contextlib
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.json_object import Json
-from ai_memory.engine import Engine
+from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
-from ai_memory.recording.claiming import Greeting
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.git_state import read_git_state
 from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_client.outbox import Outbox
-from ai_memory.team_client.protocol import GreetingRequest
+from ai_memory.team_client.protocol import SessionStart, Wishes
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -25,23 +28,29 @@ if TYPE_CHECKING:
     from ai_memory.team_client.sync import ServerSync
 
 _MID_TURN = (events.Command, events.Edit, events.ToolUse, events.Plan, events.Said)
-# The hook must hear that we gave up before it gives up itself.
-_SHARE_OF_BUDGET = 0.8
 
 
 class TeamServers:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._servers = Routing(engine.folder)
+    def __init__(
+        self,
+        folder: DataFolder,
+        projects: Projects,
+        recording: Recording,
+        broadcast: Broadcast,
+        clock: Callable[[], float],
+    ) -> None:
+        self._folder, self._projects, self._recording = folder, projects, recording
+        self._broadcast, self._clock = broadcast, clock
+        self._servers = Routing(folder)
         self._lines: dict[str, ServerSync] = {}
         self._lock = threading.Lock()
         self._is_closed = False
         self._workers = ThreadPoolExecutor(thread_name_prefix="remote")
-        engine.recording.on_event(self._note)
+        recording.on_event(self._note)
 
     @cached_property
     def outbox(self) -> Outbox:
-        return Outbox(self._engine.folder)
+        return Outbox(self._folder)
 
     def start(self) -> None:
         self._workers.submit(self.reload)
@@ -62,8 +71,8 @@ class TeamServers:
 
     def lines(self) -> list["ServerSync"]:
         """One for each known server, and for each unknown one that events wait for."""
-        routed = [s for s in self._engine.recording.sessions() if s.server]
-        names = {session.server for session in routed if self.outbox.is_behind(session)}
+        routed = self._recording.routed_journal_sizes()
+        names = {name for name, sizes in routed.items() if self.outbox.behind(sizes)}
         return [self.line(name) for name in sorted(names | {s.name for s in self._servers.all()})]
 
     def line(self, name: str) -> "ServerSync":
@@ -71,7 +80,9 @@ class TeamServers:
 
         with self._lock:
             if name not in self._lines:
-                self._lines[name] = ServerSync(name, self._engine, self.outbox, self._sender)
+                self._lines[name] = ServerSync(
+                    name, self._servers, self._recording, self._broadcast, self.outbox, self._sender
+                )
                 if not self._is_closed:
                     self._lines[name].start()
             return self._lines[name]
@@ -90,43 +101,38 @@ class TeamServers:
         for line in self.lines():
             line.send(pass_seconds())
 
-    def greet(self, session: Session, seconds: float) -> Greeting:
-        """A claim whose answer comes too late is given again at the first prompt, or lapses."""
-        seconds *= _SHARE_OF_BUDGET
+    def greet(self, session: Session, wishes: Wishes, deadline: float) -> tuple[str, str | None]:
+        """Its server's text, and the id of the handoff that was claimed for it.
+
+        A claim whose answer comes too late is given again at the first prompt, or lapses.
+        """
+        seconds = max(deadline - time.monotonic(), 0)
         try:
-            greeting = self._workers.submit(self._ask, session, seconds).result(seconds)
+            return self._workers.submit(self._ask, session, wishes, seconds).result(seconds)
         except TimeoutError:
             raise UnavailableError(
                 f"The server {session.server} is slow.", remedy="The first prompt asks again."
             ) from None
-        return self._engine.recording.brief(session, greeting)
 
-    def _ask(self, session: Session, seconds: float) -> Greeting:
+    def _ask(self, session: Session, wishes: Wishes, seconds: float) -> tuple[str, str | None]:
         line, deadline = self.line(session.server), time.monotonic() + seconds
         # Earlier work here may not have arrived yet. A long backlog must not crowd out this start.
         with contextlib.suppress(UserError):
             line.send(seconds / 2, worktree=session.worktree)
         self._sender.send(line.link(), session, deadline)
-        policy = Policy(session.worktree, str(self._engine.folder.root))
-        git = read_git_state(policy, (), self._engine.clock())
-        arrival = GreetingRequest(
-            checkout=self._sender.checkout(session),
-            key=session.key,
-            git=git,
-            may_claim=not self._engine.recording.offers(session),
-        )
-        content = arrival.model_dump_json().encode()
+        policy = Policy(session.worktree, str(self._folder.root))
+        git = read_git_state(policy, (), self._clock())
+        checkout = self._sender.checkout(session)
+        start = SessionStart(checkout=checkout, key=session.key, git=git, **wishes.model_dump())
+        content = start.model_dump_json().encode()
         answer = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
-        return Greeting(answer["text"], answer["claimed"])
+        return answer["text"], answer["claimed"]
 
     @cached_property
     def _sender(self) -> "Sender":
         from ai_memory.team_client.sender import Sender
 
-        engine = self._engine
-        return Sender(
-            engine.recording, engine.projects, self.outbox, Spool(str(engine.folder.root))
-        )
+        return Sender(self._recording, self._projects, self.outbox, Spool(str(self._folder.root)))
 
     def _note(self, session: Session, event: events.Event) -> None:
         if session.server and not self._is_closed:

@@ -3,15 +3,17 @@
 import threading
 import time
 
+from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.json_object import Json
 from ai_memory.common.threads import DelayedJob
-from ai_memory.engine import Engine
+from ai_memory.projects.project import Project
 from ai_memory.projects.routing import Routing
+from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
 from ai_memory.team_client.http import ServerHttp
 from ai_memory.team_client.outbox import Outbox
+from ai_memory.team_client.protocol import ROOT
 from ai_memory.team_client.sender import Sender, pass_seconds
-from ai_memory.team_server.audit import ROOT
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
 
 _FIRST_RETRY_SECONDS = 1.0
@@ -20,10 +22,19 @@ _HANDOFFS_KEPT = 200
 
 
 class ServerSync:
-    def __init__(self, name: str, engine: Engine, outbox: Outbox, sender: Sender) -> None:
+    def __init__(
+        self,
+        name: str,
+        routing: Routing,
+        recording: Recording,
+        broadcast: Broadcast,
+        outbox: Outbox,
+        sender: Sender,
+    ) -> None:
         self.name = name
         self.handoffs: dict[str, Json] = {}
-        self._engine, self._outbox, self._sender = engine, outbox, sender
+        self._routing, self._recording, self._broadcast = routing, recording, broadcast
+        self._outbox, self._sender = outbox, sender
         self._link: ServerHttp | None = None
         self._linking = threading.Lock()
         self._user: str | None = None
@@ -45,9 +56,8 @@ class ServerSync:
     def link(self) -> ServerHttp:
         with self._linking:
             if not self._link:
-                servers = Routing(self._engine.folder)
-                server = servers.get(self.name)
-                self._link = ServerHttp(server, servers.token(server))
+                server = self._routing.get(self.name)
+                self._link = ServerHttp(server, self._routing.token(server))
             return self._link
 
     def send_soon(self) -> None:
@@ -81,8 +91,10 @@ class ServerSync:
         }
 
     def _waiting(self) -> list[Session]:
-        sessions = self._engine.recording.sessions()
-        return [s for s in sessions if s.server == self.name and self._outbox.is_behind(s)]
+        """The last active first."""
+        sizes = self._recording.routed_journal_sizes().get(self.name, {})
+        behind = filter(None, map(self._recording.known, self._outbox.behind(sizes)))
+        return sorted(behind, key=lambda session: session.last_at, reverse=True)
 
     def _send_in_background(self) -> None:
         try:
@@ -127,19 +139,12 @@ class ServerSync:
             topic, change = message.pop("topic"), message.pop("change")
             view = self.localised(message)
             self.handoffs = self.handoffs | {view["id"]: view}
-            self._engine.broadcast.publish(topic, change=change, **view)
+            self._broadcast.publish(topic, change=change, **view)
 
     def localised(self, view: Json) -> Json:
         """A remote handoff with this machine's checkout of its project, if there is one."""
         theirs = view["worktree"]
-        own = (s for s in self._engine.recording.sessions() if s.server == self.name)
-        same = [
-            s
-            for s in own
-            if (s.project.workspace, s.project.name) == (view["workspace"], view["project"])
-        ]
-        exact = [s for s in same if self._sender.checkout(s).stand_in == theirs]
-        here = next((session.worktree for session in exact or same), "")
+        here = self._own_checkout(Project(view["workspace"], view["project"]), theirs)
         moved: Json = {"worktree": here, "server": self.name, "page": None}
         moved["is_from_teammate"] = (view["user"] or ROOT) != self._user
         if view["claimed_by"] == self._user and not view["claimed_by_session"]:
@@ -152,6 +157,12 @@ class ServerSync:
         ]
         return view | moved | {"files": files, "locations": places, "session_page": None}
 
+    def _own_checkout(self, project: Project, theirs: str) -> str:
+        """The one that the server knows as `theirs`, else the one last used."""
+        sessions = self._recording.latest_in_each_worktree(project, self.name)
+        exact = [s for s in sessions if self._sender.checkout(s).stand_in == theirs]
+        return next((session.worktree for session in exact or sessions), "")
+
     def _announce(self) -> None:
-        if self._engine.broadcast.has_listeners and not self._closed.is_set():
-            self._engine.broadcast.publish("server", **self.state())
+        if self._broadcast.has_listeners and not self._closed.is_set():
+            self._broadcast.publish("server", **self.state())

@@ -10,9 +10,8 @@ from ai_memory.common.json_object import Json
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import append_lines, lines_in
+from ai_memory.team_client.protocol import ROOT
 from ai_memory_hooks.capture.redaction import clean
-
-ROOT = "root"
 
 
 class Audit:

@@ -1,11 +1,14 @@
 """The engine as one user sees it. Routes, tools and the web view get this, and check nothing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from ai_memory.common.problem import Problem
 from ai_memory.engine import Engine
+from ai_memory.greeting.compose import HOOK_SECONDS, Greeter, Greeting
 from ai_memory.greeting.pinned_pages import PinnedPages
+from ai_memory.greeting.request import GreetingRequest
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
 from ai_memory.projects.registry import Projects
@@ -29,7 +32,8 @@ class ScreenedEngine(Screen[Engine]):
         self.search = ScreenedSearch(inner.search, visit, self.wiki)
         self.recording = ScreenedMemory(inner.recording, visit)
         self.upkeep = ScreenedUpkeep(inner.upkeep, visit)
-        self.standing = ScreenedStanding(inner.standing, visit)
+        self.pinned_pages = ScreenedStanding(inner.pinned_pages, visit)
+        self.greeter = ScreenedGreeter(inner.greeter, visit, self.recording)
         self.projects = ScreenedProjects(inner.projects, visit, self)
 
     def problems(self) -> list[Problem]:
@@ -65,6 +69,33 @@ class ScreenedStanding(Screen[PinnedPages]):
 
     def fit(self, pages: list[Page], room: int) -> str:
         return self._inner.fit(pages, room)
+
+
+class ScreenedGreeter(Screen[Greeter]):
+    def __init__(self, inner: Greeter, visit: Caller, sessions: ScreenedMemory) -> None:
+        super().__init__(inner, visit)
+        self._sessions = sessions
+
+    def greet(self, key: str, *, may_claim: bool = True, seconds: float = HOOK_SECONDS) -> Greeting:
+        if not (session := self._sessions.find(key, seconds / 4)):
+            return Greeting()
+        may_claim = may_claim and self._may_write(session)
+        greeting = self._inner.greet(key, may_claim=may_claim, seconds=seconds, reader=self._rights)
+        return self._recorded(session, greeting)
+
+    def answer(self, request: GreetingRequest) -> Greeting:
+        if not (session := self._sessions.known(request.session)):
+            return Greeting()
+        request = replace(request, may_claim=request.may_claim and self._may_write(session))
+        return self._recorded(session, self._inner.answer(request, self._rights))
+
+    def _may_write(self, session: Session) -> bool:
+        return self._rights.level(session.project) == "write"
+
+    def _recorded(self, session: Session, greeting: Greeting) -> Greeting:
+        if greeting.claimed:
+            self._visit.record("handoff.claim", session.project, greeting.claimed)
+        return greeting
 
 
 class ScreenedProjects(Screen[Projects]):

@@ -1,15 +1,17 @@
 """Sessions and handoffs as one user sees them. What is private to another does not exist."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from ai_memory.common.json_object import Json
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
-from ai_memory.recording.claiming import Greeting
 from ai_memory.recording.handoff_actions import USER, HandoffActions, one_with_id
-from ai_memory.recording.recording import Recording, one_named
-from ai_memory.sessions.events import EVERYONE, Change, Event, GitState, Header, Owner
+from ai_memory.recording.recording import Recording
+from ai_memory.recording.session_lookup import Counts, no_session_named
+from ai_memory.sessions.events import EVERYONE, Change, Event, Header, Owner
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
 from ai_memory.team_server.caller import Caller, Screen
@@ -17,15 +19,19 @@ from ai_memory_hooks.errors import ConflictError, ForbiddenError, UserError
 
 
 class ScreenedHandoffs(Screen[HandoffActions]):
-    def find(self, project: Project | None = None, *, every_state: bool = False) -> list[Handoff]:
+    def find(
+        self, project: Project | None = None, *, every_state: bool = False, limit: int | None = None
+    ) -> list[Handoff]:
+        if not self._visit.user:
+            return self._inner.find(project, every_state=every_state, limit=limit)
         if project:
             self._rights.check(project, "read")
-        return list(
-            filter(self._rights.sees_handoff, self._inner.find(project, every_state=every_state))
-        )
+        found = self._inner.find(project, every_state=every_state)
+        return list(filter(self._rights.sees_handoff, found))[:limit]
 
     def get(self, handoff_id: str) -> Handoff:
-        return one_with_id(self.find(every_state=True), handoff_id)
+        found = self._inner.with_id_starting(handoff_id)
+        return one_with_id(filter(self._rights.sees_handoff, found), handoff_id)
 
     def detail(self, handoff_id: str) -> Json:
         return self._inner.detail(self.get(handoff_id).id)
@@ -90,34 +96,52 @@ class ScreenedMemory(Screen[Recording]):
         super().__init__(inner, visit)
         self.handoffs = ScreenedHandoffs(inner.handoffs, visit)
 
-    def catch_up(self) -> None:
-        self._inner.catch_up(self._visit.user or None)
+    def catch_up(self, project: Project | None = None) -> None:
+        self._inner.catch_up(project, self._visit.user or None)
 
     def sessions(self, project: Project | None = None) -> list[Session]:
-        if project:
-            self._rights.check(project, "read")
-        return list(filter(self._rights.sees_session, self._inner.sessions(project)))
+        return self.matching(SessionFilter(project=project))
+
+    def matching(self, wanted: SessionFilter) -> list[Session]:
+        return self._seen(self._inner.matching(self._own(wanted)))[: wanted.limit]
+
+    def indexed(self, wanted: SessionFilter) -> list[Session]:
+        return self._seen(self._inner.indexed(self._own(wanted)))[: wanted.limit]
+
+    def live(self) -> list[Session]:
+        return self._seen(self._inner.live())
 
     def session(self, name: str, project: Project | None = None) -> Session:
-        return one_named(self.sessions(project), name)
+        if not (found := self.matching(SessionFilter(name=name, project=project))):
+            raise no_session_named(name)
+        return found[0]
 
-    def find(self, key: str) -> Session | None:
-        session = self._inner.find(key)
+    def find(self, key: str, seconds: float = 60) -> Session | None:
+        session = self._inner.find(key, seconds)
         return session if session and self._rights.sees_session(session) else None
+
+    def known(self, key: str) -> Session | None:
+        session = self._inner.known(key)
+        return session if session and self._rights.sees_session(session) else None
+
+    def counts(self, project: Project | None) -> Counts:
+        if not self._visit.user:
+            return self._inner.counts(project)
+        sessions = self.sessions(project)
+        observations = sum(session.observations for session in sessions)
+        return Counts(len(sessions), observations, len(self.handoffs.find(project)))
+
+    def _own(self, wanted: SessionFilter) -> SessionFilter:
+        """The limit is applied later, since some of a member's own may be in a closed project."""
+        if wanted.project:
+            self._rights.check(wanted.project, "read")
+        return replace(wanted, user=self._visit.user, limit=None) if self._visit.user else wanted
+
+    def _seen(self, sessions: list[Session]) -> list[Session]:
+        return list(filter(self._rights.sees_session, sessions))
 
     def history(self, session: Session) -> list[Event]:
         return self._inner.history(session) if self._rights.sees_session(session) else []
-
-    def greet(
-        self, key: str, *, may_claim: bool = True, git_now: GitState | None = None
-    ) -> Greeting:
-        if not (session := self.find(key)):
-            return Greeting()
-        may_claim = may_claim and self._rights.level(session.project) == "write"
-        greeting = self._inner.greet(key, may_claim=may_claim, git_now=git_now)
-        if greeting.claimed:
-            self._visit.record("handoff.claim", session.project, greeting.claimed)
-        return greeting
 
     def receive(self, key: str, header: Header, forwarded: Iterable[Event]) -> int:
         self._admit(key, header.project)

@@ -22,6 +22,7 @@ from ai_memory.wiki.page import Page
 _FILE = "extracts-1.db"
 _MAX_CHARACTERS = 100_000
 _OUTLINE = ", ".join(Outline._fields[1:])
+_IS_PINNED = "(pinned OR kind = 'rule')"
 _SCHEMA = f"""
     PRAGMA synchronous = OFF;
     PRAGMA secure_delete = ON;
@@ -29,6 +30,7 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS pages (
         id INTEGER PRIMARY KEY, project, mtime, size, basis, sketch, {_OUTLINE},
         UNIQUE (project, path));
+    CREATE INDEX IF NOT EXISTS pinned_pages ON pages (project, path) WHERE {_IS_PINNED};
     CREATE TABLE IF NOT EXISTS sightings (
         page INTEGER, basis, file, sample, PRIMARY KEY (page, basis, file)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS claims (
@@ -63,6 +65,13 @@ class Extracts:
 
     def outlines(self, project: Project) -> list[Outline]:
         return [Outline(project, *r) for r in self._rows(f"SELECT {_OUTLINE} FROM pages", project)]
+
+    def pinned_paths(self, project: Project) -> list[str]:
+        """Rules count as pinned."""
+        rows = self._rows(
+            "SELECT path FROM pages INDEXED BY pinned_pages", project, None, _IS_PINNED
+        )
+        return [path for (path,) in rows]
 
     def sightings(self, project: Project, path: str | None = None) -> dict[str, list[FileSighting]]:
         found: dict[str, list[FileSighting]] = {}

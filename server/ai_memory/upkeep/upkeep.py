@@ -107,6 +107,13 @@ class Upkeep:
             return []
         return list(weight.flags) if weight else []
 
+    def pinned_paths(self, project: Project) -> list[str]:
+        """As far as the index has got. It does not wait."""
+        try:
+            return self._extracts.pinned_paths(project)
+        except (sqlite3.Error, OSError):
+            return []
+
     def note_read(self, page: Page, reader: str) -> None:
         self._aging.note_read(page.project, page.path, reader)
         self.dreaming.note_activity()

@@ -7,6 +7,7 @@ from itertools import chain
 from ai_memory.recording.recording import Recording
 from ai_memory.recording.whole_session import store_session
 from ai_memory.sessions import events
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.gaps import missed
@@ -31,7 +32,7 @@ def settle(
     workstream = workstreams.get(workstream_id)
     if not (run := next((r for r in workstream.runs if r.started_at == started_at), None)):
         return
-    known = {s.session_id: s for s in recording.sessions() if s.agent == run.agent}
+    known = _sessions_of_run(recording, run, transcripts)
     own = _session_ids(recording, workstream, run, known, transcripts)
     if _may_fill(folder, run):
         for transcript in (each for each in transcripts if each.session_id in own):
@@ -41,7 +42,9 @@ def settle(
                 _fill(
                     folder, recording, workstream, run, transcript, known.get(transcript.session_id)
                 )
-    sessions = [s for s in recording.sessions() if s.agent == run.agent and s.session_id in own]
+    sessions = [
+        s for s in _sessions_of_run(recording, run, transcripts).values() if s.session_id in own
+    ]
     for session in sessions:
         recording.finalize(session)
     worked = [s.session_id for s in sessions if s.last_work_at]
@@ -53,6 +56,16 @@ def settle(
         ]
         if last := next(chain(worked, written), None):
             workstream.links[run.agent] = NativeSession(last, run.cwd)
+
+
+def _sessions_of_run(
+    recording: Recording, run: Run, transcripts: list[Transcript]
+) -> dict[str, Session]:
+    """By the agent's own id, all that could be this run's. The last active first."""
+    found = recording.matching(SessionFilter(agent=run.agent, active_since=run.started_at))
+    named = filter(None, [run.resumed, *(transcript.session_id for transcript in transcripts)])
+    found += filter(None, (recording.known(session_key(run.agent, each)) for each in named))
+    return {session.session_id: session for session in found}
 
 
 def _session_ids(

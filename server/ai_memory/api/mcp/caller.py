@@ -13,6 +13,7 @@ from ai_memory.engine import Engine
 from ai_memory.projects.project import GLOBAL, Place, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.policy import Policy
@@ -86,7 +87,7 @@ class ToolCaller:
         return not self.place().unconfirmed
 
     def search(self, query: Query) -> list[Hit]:
-        self.engine.recording.catch_up()
+        self.engine.recording.catch_up(query.projects[0] if query.projects else None)
         return self.engine.search.search(query)
 
     @cached_property
@@ -94,14 +95,18 @@ class ToolCaller:
         """The session that hooks record for this caller. An id may be stale after `/clear`."""
         if not self.session_id and not self.agent:
             return None
-        sessions = self.engine.recording.sessions()
-        named = [each for each in sessions if each.session_id == self.session_id]
-        live = [each for each in sessions if each.is_live and each.agent == self.agent]
+        live = self.engine.recording.live()
+        if named := [session for session in live if session.session_id == self.session_id]:
+            return named[0]
         worktree = self._worktree()
-        here = [each for each in live if each.worktree == worktree]
-        own = [s for s in here if s.last_process and str(s.last_process[0]) == self.agent_pid]
-        sole = here if len(here) == 1 and not self.session_id else []
-        return next(iter([each for each in named if each.is_live] or own or sole or named), None)
+        here = [each for each in live if each.agent == self.agent and each.worktree == worktree]
+        for session in here:
+            if session.last_process and str(session.last_process[0]) == self.agent_pid:
+                return session
+        if not self.session_id:
+            return here[0] if len(here) == 1 else None
+        ended = self.engine.recording.indexed(SessionFilter(name=self.session_id, limit=1))
+        return next(iter(ended), None)
 
     @cached_property
     def _folder(self) -> str:

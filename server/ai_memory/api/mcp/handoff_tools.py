@@ -70,7 +70,7 @@ def memory_handoff_begin(caller: ToolCaller, args: Begin) -> Json:
         next_steps=args.next_steps,
         open_questions=args.open_questions,
         files=args.files_touched,
-        audience=args.to.lower() or EVERYONE * args.shared,
+        audience=args.to.lower() or (EVERYONE if args.shared else ""),
     )
     return {"scope": handoff.project.scope, "handoff_id": handoff.id, "state": handoff.state}
 
@@ -83,7 +83,7 @@ class List(InProject):
 def memory_handoff_list(caller: ToolCaller, args: List) -> Json:
     """List the handoffs that wait for an agent. Claims none."""
     project = caller.project(args.workspace, args.project)
-    found = caller.engine.recording.handoffs.find(project)[: args.limit]
+    found = caller.engine.recording.handoffs.find(project, limit=args.limit)
     return {"scope": project.scope, "handoffs": [brief_handoff(each) for each in found]}
 
 

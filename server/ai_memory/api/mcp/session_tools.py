@@ -14,6 +14,7 @@ from ai_memory.common.json_object import Json
 from ai_memory.projects.project import GLOBAL
 from ai_memory.recording.views import session_view, summary_of, timestamp
 from ai_memory.sessions.events import Observation
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.errors import NotFoundError
 
@@ -25,7 +26,7 @@ _STANDING_CHARS = 600
 def memory_status(caller: ToolCaller, args: InProject) -> Json:
     """Name the current project, and count its pages, sessions and observations."""
     project = caller.project(args.workspace, args.project)
-    caller.engine.recording.catch_up()
+    caller.engine.recording.catch_up(project)
     is_named = args.project or caller.project_name
     resolved_by = "name" if is_named else caller.place().resolved_by
     return {
@@ -45,23 +46,25 @@ class Briefing(InProject):
 def memory_briefing(caller: ToolCaller, args: Briefing) -> Json:
     """An overview: rules, pinned and recent pages, recent sessions and waiting handoffs."""
     engine, project = caller.engine, caller.project(args.workspace, args.project)
-    engine.recording.catch_up()
+    engine.recording.catch_up(project)
     standing: dict[str, list[Json]] = {"rules": [], "slots": [], "pinned": []}
-    for page in engine.standing.of([project, GLOBAL]):
+    for page in engine.pinned_pages.of([project, GLOBAL]):
         listed = standing[{"rule": "rules", "slot": "slots"}.get(page.kind, "pinned")]
         if len(listed) < _STANDING_PAGES:
             listed.append(outline(page, _STANDING_CHARS))
     recent = engine.wiki.recent([project], args.recent_pages_limit)
     if args.settled_first:
         recent.sort(key=lambda page: page.tier == "episodic")
-    sessions = [session for session in engine.recording.sessions(project) if session.last_work_at]
+    worked = SessionFilter(project=project, worked_after=0, limit=args.recent_sessions_limit)
     return {
         "scope": project.scope,
         "counts": counts(engine, project),
         **standing,
         "recent_pages": [outline(page) for page in recent],
-        "recent_sessions": [_brief(each) for each in sessions[: args.recent_sessions_limit]],
-        "handoffs": [brief_handoff(each) for each in engine.recording.handoffs.find(project)[:5]],
+        "recent_sessions": [_brief(each) for each in engine.recording.matching(worked)],
+        "handoffs": [
+            brief_handoff(each) for each in engine.recording.handoffs.find(project, limit=5)
+        ],
     }
 
 
@@ -104,7 +107,7 @@ def _chosen_session(caller: ToolCaller, args: Observations) -> Session:
     recording, project = caller.engine.recording, caller.project(args.workspace, args.project)
     if args.session_id:
         return recording.session(args.session_id, project)
-    worked = [session for session in recording.sessions(project) if session.last_work_at]
+    worked = recording.matching(SessionFilter(project=project, worked_after=0, limit=2))
     if not worked:
         raise NotFoundError(f"{project} has no session yet.", remedy="Search its pages instead.")
     return next((session for session in worked if session is not caller.session), worked[0])

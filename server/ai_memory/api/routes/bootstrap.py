@@ -1,10 +1,9 @@
 """Bootstrap and import. Both read files of this machine that the caller names."""
 
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import checked_path
@@ -12,7 +11,6 @@ from ai_memory.api.own_files import OwnersEngineDep, check_agent, checked_transc
 from ai_memory.bootstrap import pages
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
-from ai_memory.bootstrap.current_rules import with_current_rules
 from ai_memory.bootstrap.sessions import import_sessions
 from ai_memory.common.json_object import Json
 from ai_memory.importing.importer import import_pages
@@ -49,11 +47,6 @@ class ImportRequest(BaseModel):
     dry_run: bool = False
 
 
-def install(app: FastAPI) -> None:
-    engine = app.state.engine
-    engine.standing.update_with(partial(with_current_rules, engine))
-
-
 @router.get("/bootstrap")
 def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> Json:
     project = engine.projects.resolve(checked_path(cwd)).project
@@ -85,7 +78,12 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
         {
             "path": page.path,
             "outcome": pages.write(
-                engine, project, page, dry_run=request.dry_run, force=request.force
+                engine.folder,
+                engine.wiki,
+                project,
+                page,
+                dry_run=request.dry_run,
+                force=request.force,
             ),
         }
         for page in pages.gather(checkout, request.notes, request.since, request.exclude)
@@ -103,7 +101,14 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
 def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Json:
     transcripts = checked_transcripts(request.transcripts)
     outcomes = list(
-        import_sessions(engine, transcripts, dry_run=request.dry_run, force=request.force)
+        import_sessions(
+            engine.folder,
+            engine.recording,
+            engine.upkeep.purging,
+            transcripts,
+            dry_run=request.dry_run,
+            force=request.force,
+        )
     )
     engine.recording.catch_up()
     return {"sessions": outcomes}

@@ -55,7 +55,7 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
 @router.get("/repositories")
 def list_repositories(engine: EngineDep) -> Json:
     """Folders that had a session or have a choice, the most recently used first."""
-    last_used = {s.project: s.last_at for s in reversed(engine.recording.sessions())}
+    last_used = engine.recording.last_active_by_project()
     projects = engine.projects.checkouts()
     chosen = CaptureChoices(str(engine.folder.root)).folders
     found = []

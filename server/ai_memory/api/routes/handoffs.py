@@ -19,11 +19,11 @@ def list_handoffs(
     remotes: RemotesDep,
     project: OptionalProjectDep,
     every_state: Annotated[bool, Query(alias="all")] = False,
-    limit: Annotated[int | None, Query(ge=1)] = None,
+    limit: Annotated[int | None, Query(ge=1, le=1_000_000)] = None,
 ) -> Json:
     """Newest first: the claimable ones, or with `all`, those in any state."""
-    found = engine.recording.handoffs.find(project, every_state=every_state)
-    views = [handoff_view(handoff) for handoff in found[:limit]]
+    found = engine.recording.handoffs.find(project, every_state=every_state, limit=limit)
+    views = [handoff_view(handoff) for handoff in found]
     if request.state.is_local and not project:
         claimable = (State.OPEN, State.ABANDONED)
         views += [view for view in remotes.handoffs() if every_state or view["state"] in claimable]

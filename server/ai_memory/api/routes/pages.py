@@ -50,7 +50,7 @@ class PageRestore(_Change):
 def read_page(
     engine: EngineDep, project: ProjectDep, path: str, revision: str | None = None
 ) -> Json:
-    engine.recording.catch_up()
+    engine.recording.catch_up(project)
     wiki = engine.wiki
     if revision:
         page = history.read_at(wiki, project, path, revision)
@@ -114,7 +114,7 @@ def recent_pages(
     engine: EngineDep, project: OptionalProjectDep, limit: Limit = 10, under: str = ""
 ) -> Json:
     """Of every project, if none is named."""
-    engine.recording.catch_up()
+    engine.recording.catch_up(project)
     pages = engine.wiki.recent([project] if project else engine.wiki.projects(), limit, under=under)
     return {"pages": [_described(engine.wiki, page) for page in pages]}
 

@@ -98,13 +98,13 @@ def handoff(request: Request, engine: EngineDep) -> str:
     start = to_record(engine, query, {}) if is_on(query, "handoff", default=True) else None
     if not start:
         return ""
-    sessions = [session for session in engine.recording.sessions() if session.agent == start.agent]
     if not query.get("session_id"):
         # Such a client posts its start event just before it asks.
-        fresh = (s for s in sessions if s.worktree == start.worktree and s.is_live)
-        newest = next((session.session_id for session in fresh if not session.last_work_at), None)
+        here = (s for s in engine.recording.live() if s.worktree == start.worktree)
+        fresh = (s for s in here if s.agent == start.agent and not s.last_work_at)
+        newest = next((session.session_id for session in fresh), None)
         start = start.model_copy(update={"session": newest or new_id()})
-    if all(session.key != start.key for session in sessions):
+    if not engine.recording.find(start.key):
         engine.recording.store([start])
     can_take_it = bool(posting_agent(query).reply.moments)
     return _greet(engine, start, may_claim=can_take_it and is_on(query, "claim", default=True))
@@ -116,7 +116,7 @@ def brief(request: Request, engine: EngineDep, cwd: str = "", briefing_budget: i
     project = named_project(engine, request.query_params, folder)
     project = project or engine.projects.resolve(folder).project
     room = min(max(briefing_budget, _LEAST_BRIEF), _MOST_BRIEF) - len(delimit(""))
-    text = engine.standing.fit(engine.standing.of([project, GLOBAL]), room)
+    text = engine.pinned_pages.fit(engine.pinned_pages.of([project, GLOBAL]), room)
     return text and delimit(text)
 
 
@@ -133,7 +133,7 @@ def _batch_entry(engine: Engine, item: Any) -> Record | str:
 
 def _greet(engine: Engine, record: Record, *, may_claim: bool) -> str:
     """These clients never confirm, so a handoff counts as delivered once it is sent."""
-    greeting = engine.recording.greet(record.key, may_claim=may_claim)
+    greeting = engine.greeter.greet(record.key, may_claim=may_claim)
     if greeting.claimed:
         delivery = {"id": new_id(), "moment": DELIVERED, "handoff": greeting.claimed}
         engine.recording.store([record.model_copy(update=delivery)])

@@ -60,7 +60,7 @@ def search(
         pin_first=pin_first,
         explain=explain,
     )
-    engine.recording.catch_up()
+    engine.recording.catch_up(scope)
     hits = [hit.to_json() for hit in engine.search.search(query)]
     named = scope and scope.scope
     return JSONResponse({"scope": named, "hits": hits})

@@ -1,14 +1,15 @@
-from collections import Counter, defaultdict
 from dataclasses import asdict
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, RemotesDep
 from ai_memory.common.json_object import Json
+from ai_memory.handoffs.rules import DAY
 from ai_memory.projects.capture_status import spool_state
 from ai_memory.recording.views import event_view, session_view, timestamp
+from ai_memory.sessions.filter import SessionFilter
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.spool import FULL_FLAG
 
@@ -17,23 +18,38 @@ router = APIRouter(prefix="/api")
 
 @router.get("/sessions")
 def list_sessions(
-    engine: EngineDep, project: OptionalProjectDep, limit: Annotated[int, Query(ge=1)] = 50
+    engine: EngineDep,
+    project: OptionalProjectDep,
+    file: str | None = None,
+    commit: Annotated[str | None, Query(pattern="^[0-9a-f]{7,64}$")] = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    limit: Annotated[int, Query(ge=1, le=1_000_000)] = 50,
 ) -> Json:
-    return {"sessions": [session_view(s) for s in engine.recording.sessions(project)[:limit]]}
+    """The last active first. `file` starts from the root of a checkout."""
+    wanted = SessionFilter(
+        project=project,
+        file=file,
+        commit=commit,
+        active_since=_seconds(since),
+        started_before=_seconds(until),
+        limit=limit,
+    )
+    return {"sessions": [session_view(session) for session in engine.recording.matching(wanted)]}
+
+
+def _seconds(moment: datetime | None) -> float | None:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
 
 
 @router.post("/sessions/greet")
 def greet(
     engine: EngineDep,
-    remotes: RemotesDep,
     session: Annotated[str, Body()],
     seconds: Annotated[float, Body(gt=0, le=3600)] = 3,
 ) -> Json:
     """For the start hook. It may claim a handoff, which the hook then confirms in the spool."""
-    found = engine.recording.find(session)
-    return asdict(
-        remotes.greet(found, seconds) if found and found.server else engine.recording.greet(session)
-    )
+    return asdict(engine.greeter.greet(session, seconds=seconds))
 
 
 @router.post("/sessions/finalize")
@@ -49,11 +65,8 @@ def finalize(
         chosen = [engine.recording.session(session_id)]
     else:
         agent_id = agent and find_agent(agent).id
-        live = [
-            s
-            for s in engine.recording.sessions(project)
-            if s.is_live and agent_id in (None, s.agent)
-        ]
+        live = [s for s in engine.recording.live() if project in (None, s.project)]
+        live = [session for session in live if agent_id in (None, session.agent)]
         chosen = live if every else live[:1]
     for session in chosen:
         engine.recording.finalize(session)
@@ -79,17 +92,13 @@ def activity(
     days: Annotated[int, Query(ge=1, le=366)] = 14,
 ) -> Json:
     """The newest events, oldest first; events by day and agent; when each agent was last seen."""
-    by_day: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    last_seen: dict[str, str] = {}
-    for session in engine.recording.sessions():
-        last_seen.setdefault(session.agent, timestamp(session.last_at))
-        for day, number in tuple(session.observations_by_day.items()):
-            by_day[day][session.agent] += number
+    by_day = engine.recording.observations_by_day(engine.clock() - days * DAY)
+    last_active = engine.recording.last_active_by_agent()
     today = date.fromtimestamp(engine.clock())
     span = [(today - timedelta(back)).isoformat() for back in reversed(range(days))]
     recent = engine.recording.recent_observations(limit) if limit else []
     return {
         "events": [event_view(session, event) for session, event in recent],
-        "days": [{"date": day, "agents": by_day[day]} for day in span],
-        "last_seen": last_seen,
+        "days": [{"date": day, "agents": by_day.get(day, {})} for day in span],
+        "last_seen": {agent: timestamp(at) for agent, at in last_active.items()},
     }

@@ -54,9 +54,7 @@ def status(
         "token": credentials.token_storage(folder),
         "spool": spool_state(folder),
         "index": engine.search.status(),
-        "live": [
-            session_view(session) for session in engine.recording.sessions() if session.is_live
-        ],
+        "live": [session_view(session) for session in engine.recording.live()],
         "project": own,
         "servers": [],
     }

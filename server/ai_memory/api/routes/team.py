@@ -8,12 +8,10 @@ from fastapi import APIRouter, Depends, FastAPI, Request
 
 from ai_memory.api.dependencies import engine_for, place_of
 from ai_memory.common.json_object import Json
+from ai_memory.greeting.request import GreetingRequest
 from ai_memory.sessions.events import Header
 from ai_memory.storage import credentials
-from ai_memory.team_client.protocol import Batch, GreetingRequest, SessionName
-from ai_memory.team_server.audit import ROOT
-from ai_memory.team_server.rights import Rights
-from ai_memory.wiki.page import Page
+from ai_memory.team_client.protocol import ROOT, Batch, SessionName, SessionStart
 from ai_memory_hooks.capture.spool import Spool
 
 router = APIRouter(prefix="/api/team")
@@ -28,11 +26,6 @@ async def me(request: Request) -> dict[str, str]:
 
 def install(app: FastAPI) -> None:
     app.state.ingest_turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
-
-    def may_read(user: str, page: Page) -> bool:
-        return Rights(app.state.access.roster, user).sees_page(page.project, page.path)
-
-    app.state.engine.standing.screen_with(may_read)
 
 
 async def _take_turn(request: Request) -> AsyncIterator[None]:
@@ -70,13 +63,17 @@ def receive_events(request: Request, batch: Batch) -> Json:
 
 
 @router.post("/greet")
-def greet(request: Request, arrival: GreetingRequest) -> Json:
-    engine = engine_for(request, place_of(request, arrival.checkout))
-    return asdict(
-        engine.recording.greet(
-            _key(request, arrival), may_claim=arrival.may_claim, git_now=arrival.git
-        )
+def greet(request: Request, start: SessionStart) -> Json:
+    engine = engine_for(request, place_of(request, start.checkout))
+    asked = GreetingRequest(
+        session=_key(request, start),
+        may_claim=start.may_claim,
+        git=start.git,
+        wants_handoff=start.wants_handoff,
+        wants_pinned_pages=start.wants_pinned_pages,
+        pinned_bytes=start.pinned_bytes,
     )
+    return asdict(engine.greeter.answer(asked))
 
 
 def _key(request: Request, session: SessionName) -> str:

@@ -91,7 +91,7 @@ def page_history(
 
 @router.get("/{workspace}/{name}/handoffs")
 def handoffs(engine: EngineDep, project: ProjectInPath) -> Response:
-    found = engine.recording.handoffs.find(project, every_state=True)[:_MOST_ROWS]
+    found = engine.recording.handoffs.find(project, every_state=True, limit=_MOST_ROWS)
     return screen("handoffs", project=project, handoffs=[handoff_view(each) for each in found])
 
 

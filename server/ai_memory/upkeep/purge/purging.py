@@ -109,7 +109,7 @@ class Purging:
             self._purged_file, "\n".join({*earlier, *map(session_mark, keys)}).encode()
         )
         remove_half_written(self._folder, plan, self._started_at)
-        self._recording.erase([each for each in self._recording.sessions() if each.key in keys])
+        self._recording.erase(keys)
         if not plan.are_pages_gone:
             with self._recording.disinherited(plan.heirs):
                 remove_pages(self._folder, self._wiki, plan)

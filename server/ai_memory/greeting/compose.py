@@ -1,0 +1,153 @@
+"""Greets a starting session: first every claim, then the words, in 9,000 bytes."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ai_memory.common.text import size
+from ai_memory.greeting.news_of_others import News
+from ai_memory.greeting.pinned_pages import OWNER, PinnedPages, Reader
+from ai_memory.greeting.recap import recap
+from ai_memory.greeting.request import GreetingRequest, only_offers, request_for
+from ai_memory.greeting.work_here import accounts_of_work, mentions_of_work
+from ai_memory.handoffs.introduction import BODY_BYTES, MAX_BYTES
+from ai_memory.recording.claiming import Claims
+from ai_memory.recording.recording import Recording
+from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
+from ai_memory.team_client.protocol import Wishes
+from ai_memory.team_client.servers import TeamServers
+from ai_memory.upkeep.profile.profile import Profile
+from ai_memory_hooks.capture.injected import delimit
+
+log = logging.getLogger(__name__)
+
+HOOK_SECONDS = 3.0
+# The rest of the hook's time is for the words, and for the way back.
+_SHARE_FOR_WAITING = 0.75
+# What a handoff may take before the other parts have had their turn.
+_CORE_BYTES = 6_500
+_SEPARATOR = "\n\n"
+
+# Given the UTF-8 bytes that are left, a part of the greeting or nothing.
+_Part = Callable[[int], str]
+
+
+@dataclass(frozen=True)
+class Greeting:
+    text: str = ""
+    claimed: str | None = None
+
+
+class Greeter:
+    def __init__(
+        self,
+        folder: DataFolder,
+        recording: Recording,
+        news: News,
+        pinned_pages: PinnedPages,
+        profile: Profile,
+        team_servers: TeamServers,
+    ) -> None:
+        self._folder, self._recording, self._news = folder, recording, news
+        self._pinned_pages, self._profile, self._team_servers = pinned_pages, profile, team_servers
+
+    def greet(
+        self,
+        key: str,
+        *,
+        may_claim: bool = True,
+        seconds: float = HOOK_SECONDS,
+        reader: Reader = OWNER,
+    ) -> Greeting:
+        """For a session whose events came here first. `seconds` is how long its hook waits."""
+        deadline = time.monotonic() + seconds * _SHARE_FOR_WAITING
+        if not (session := self._recording.find(key, seconds * _SHARE_FOR_WAITING)):
+            return Greeting()
+        request = request_for(self._folder, session, may_claim=may_claim)
+        if session.server:
+            return self._ask_team_server(session, request, deadline)
+        return self._compose(session, request, reader, deadline)
+
+    def answer(self, request: GreetingRequest, reader: Reader = OWNER) -> Greeting:
+        """For a session that another machine routes to this server."""
+        if not (session := self._recording.known(request.session)):
+            return Greeting()
+        deadline = time.monotonic() + HOOK_SECONDS * _SHARE_FOR_WAITING
+        return self._compose(session, request, reader, deadline)
+
+    def _compose(
+        self, session: Session, request: GreetingRequest, reader: Reader, deadline: float
+    ) -> Greeting:
+        claims = Claims()
+        if request.wants_handoff:
+            claims = self._recording.claiming.claim(
+                session,
+                may_claim=self._may_claim(session, request),
+                git_there=request.git,
+                deadline=deadline,
+            )
+        mentions = mentions_of_work(self._recording, claims)
+        room = BODY_BYTES - size(mentions) - 3 * len(_SEPARATOR)
+        # The least of a long session's words give way to the project's rules.
+        core = accounts_of_work(self._recording, session, claims, min(room, _CORE_BYTES))
+
+        parts = [] if session.machine else self._own_past(session, request)
+        if request.wants_pinned_pages and session.source != "resume":
+            parts.append(partial(self._pinned_pages.brief, session, reader, request.pinned_bytes))
+        if not session.machine:
+            parts.append(partial(self._profile.brief, session))
+        briefings = _fitted(parts, BODY_BYTES - size(_joined(core, mentions)))
+
+        accounts = accounts_of_work(self._recording, session, claims, room - size(briefings))
+        text = _joined(accounts, mentions, briefings)
+        claim = claims.welcome.claim
+        return Greeting(text and delimit(text), claim.id if claim else None)
+
+    def _ask_team_server(
+        self, session: Session, request: GreetingRequest, deadline: float
+    ) -> Greeting:
+        """That server has the handoffs and the pages. What is personal stays on this machine."""
+        wishes = Wishes(
+            may_claim=self._may_claim(session, request),
+            wants_handoff=request.wants_handoff,
+            wants_pinned_pages=request.wants_pinned_pages,
+            pinned_bytes=request.pinned_bytes,
+        )
+        theirs = Greeting(*self._team_servers.greet(session, wishes, deadline))
+        parts = self._own_past(session, request)
+        parts.append(partial(self._profile.brief, session))
+        if not (own := _fitted(parts, MAX_BYTES - size(delimit(theirs.text)))):
+            return theirs
+        return replace(theirs, text=f"{theirs.text}\n{delimit(own)}".lstrip())
+
+    def _own_past(self, session: Session, request: GreetingRequest) -> list[_Part]:
+        return [
+            partial(recap, self._recording, session),
+            partial(self._news.since_it_last_worked, session, request),
+        ]
+
+    def _may_claim(self, session: Session, request: GreetingRequest) -> bool:
+        return request.may_claim and not only_offers(self._folder, session)
+
+
+def _fitted(parts: list[_Part], room: int) -> str:
+    """Each part has the first claim on what those before it leave."""
+    texts = []
+    for part in parts:
+        left = room - len(_SEPARATOR)
+        try:
+            text = part(left)
+        except Exception:
+            log.exception("A part of a greeting failed")  # A claimed handoff must still go out.
+            continue
+        if text and size(text) <= left:
+            texts.append(text)
+            room = left - size(text)
+    return _joined(*texts)
+
+
+def _joined(*texts: str) -> str:
+    return _SEPARATOR.join(filter(None, texts))

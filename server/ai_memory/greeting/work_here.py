@@ -1,0 +1,87 @@
+"""Words what other sessions have left in this checkout, or are doing there."""
+
+from ai_memory.common.text import count, one_line, size
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.handoffs.introduction import handoff_text, live_session_text
+from ai_memory.recording.claiming import Claims
+from ai_memory.recording.recording import Recording
+from ai_memory.sessions import wording
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.agents import agent_name
+
+_MAX_WAITING = 5
+_MAX_OF_OTHER_SORTS = 2
+_TITLE_CHARACTERS = 120
+_WAITING_HEADING = (
+    "Waiting here, and not claimed for this session. If the user wants one, call "
+    "memory_handoff_accept or read it with `ai-memory handoffs show ID`:"
+)
+
+
+def accounts_of_work(recording: Recording, reader: Session, claims: Claims, room: int) -> str:
+    """In full: the claimed handoff, and a live session's unfinished work."""
+    claim, live = claims.welcome.claim, claims.welcome.view
+    claimed = viewed = ""
+    with recording.unchanging():
+        if claim:
+            claimed = handoff_text(
+                claim,
+                recording.work_of(claim),
+                recording.where_to_read(claim.session),
+                claims.readings.get(claim.session),
+                # Beside a live session's work it is a finished one, which needs less.
+                room // 3 if live else room,
+                is_elsewhere=claim.machine != reader.machine,
+            )
+        if live:
+            work, page = recording.work(live), recording.where_to_read(live.key)
+            git_now = claims.readings.get(live.key)
+            viewed = live_session_text(live, work, page, git_now, room - size(claimed))
+    return "\n\n".join(filter(None, [viewed, claimed]))
+
+
+def mentions_of_work(recording: Recording, claims: Claims) -> str:
+    """A line each, for all the rest."""
+    if claims.before_clear:
+        return f"The work before /clear is in {recording.where_to_read(claims.before_clear.key)}"
+    lines = _waiting(claims)
+    lines += map(_held_idly, claims.held_idly[:_MAX_OF_OTHER_SORTS])
+    lines += map(_gone_elsewhere, claims.gone_elsewhere[-_MAX_OF_OTHER_SORTS:])
+    lines += map(_at_work, claims.welcome.others_at_work[:_MAX_OF_OTHER_SORTS])
+    return "\n".join(lines)
+
+
+def _waiting(claims: Claims) -> list[str]:
+    if not (waiting := claims.welcome.mentions):
+        return []
+    lines = [_WAITING_HEADING]
+    for handoff in waiting[:_MAX_WAITING]:
+        origin = f"{agent_name(handoff.from_agent)}, {wording.local_time(handoff.opened_at)}"
+        state = "unfinished" if handoff.unfinished else "finished"
+        lines.append(f"- Handoff {handoff.id} from {origin}, {state}: {_title(handoff)}")
+    if more := len(waiting[_MAX_WAITING:]) + claims.more_waiting:
+        lines.append(f"- {count(more, 'more handoff')}: `ai-memory handoffs`")
+    return lines
+
+
+def _held_idly(handoff: Handoff) -> str:
+    holder = agent_name(handoff.owner.name) if handoff.owner else "live"
+    return (
+        f"Handoff {handoff.id} is held by a {holder} session that has not taken it up. "
+        f"`ai-memory handoffs show {handoff.id}` prints it: {_title(handoff)}"
+    )
+
+
+def _gone_elsewhere(handoff: Handoff) -> str:
+    return (
+        f"Handoff {handoff.id} began here, and its work is in {handoff.worktree}. If the user "
+        f"wants it, `ai-memory handoffs show {handoff.id}` prints it: {_title(handoff)}"
+    )
+
+
+def _at_work(session: Session) -> str:
+    return f"A {agent_name(session.agent)} session is at work here: {_title(session)}"
+
+
+def _title(work: Handoff | Session) -> str:
+    return one_line(work.title, _TITLE_CHARACTERS)

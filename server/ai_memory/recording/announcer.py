@@ -1,0 +1,22 @@
+"""Tells the event stream what has just been journalled."""
+
+from ai_memory.common.broadcast import Broadcast
+from ai_memory.recording import views
+from ai_memory.recording.session_store import SessionStore
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Event, Observation
+from ai_memory.sessions.session import Session
+
+
+def announce(broadcast: Broadcast, store: SessionStore, session: Session, event: Event) -> None:
+    if not broadcast.has_listeners:
+        return
+    # A member's own machine shows these live; here they would only flood every listener.
+    if isinstance(event, Observation) and not session.machine:
+        broadcast.publish("event", **views.event_view(session, event))
+    if isinstance(event, events.Started | events.Ended | events.Died | events.ApiError):
+        broadcast.publish("session", **views.session_view(session))
+    if isinstance(event, events.HandoffOpened | events.HandoffChanged):
+        change = event.change if isinstance(event, events.HandoffChanged) else "open"
+        handoff = next(each for each in store.left_by(session.key) if each.id == event.handoff)
+        broadcast.publish("handoff", change=change, **views.handoff_view(handoff))

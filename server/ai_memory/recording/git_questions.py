@@ -1,0 +1,47 @@
+"""What recording needs from git. Each method answers None while git still runs."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from ai_memory.recording.between_hooks import Gap
+from ai_memory.recording.checkout_reading import CheckoutQuestion, Statuses, read_checkouts
+from ai_memory.recording.checkouts import Checkouts
+from ai_memory.recording.git_jobs import GitJobs
+from ai_memory.sessions.commits import Commits, read_commits
+from ai_memory.sessions.events import GitState
+from ai_memory.sessions.session import Session
+from ai_memory.storage.data_folder import DataFolder
+
+
+class GitQuestions:
+    def __init__(
+        self, folder: DataFolder, jobs: GitJobs, checkouts: Checkouts, clock: Callable[[], float]
+    ) -> None:
+        self._data_dir = str(folder.root)
+        self._jobs, self._checkouts, self._clock = jobs, checkouts, clock
+
+    def commits(self, session: Session, gap: Gap | None) -> Commits | None:
+        if not gap or not (wanted := gap.commits_to_read):
+            return {}
+        run = partial(read_commits, self._data_dir, wanted)
+        return self._jobs.ask(session, wanted, run, gap.moves)
+
+    def states(self, session: Session, statuses: Statuses) -> list[GitState] | None:
+        """Of each checkout that the session has worked in."""
+        return self._read(session, self._checkouts.questions(session), statuses)
+
+    def reverts(self, session: Session, files: Collection[str]) -> list[GitState] | None:
+        """The states that show any of these files to have been reverted."""
+        states = self._read(session, self._checkouts.questions_about(session, files), Statuses())
+        if states is None:
+            return None
+        return [state for state in states if not set(files).isdisjoint(state.reverted)]
+
+    def _read(
+        self, session: Session, questions: list[CheckoutQuestion], statuses: Statuses
+    ) -> list[GitState] | None:
+        if not questions:
+            return []
+        run = partial(read_checkouts, questions, statuses, self._clock())
+        worktrees = [question.policy.folder for question in questions]
+        return self._jobs.ask(session, questions, run, worktrees)

@@ -1,0 +1,100 @@
+"""One session as its journal has it: its state, its work and the handoffs that it left."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ai_memory.handoffs import rules
+from ai_memory.handoffs.handoff import Handoff
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Event
+from ai_memory.sessions.paths import in_full, relative
+from ai_memory.sessions.session import Session
+from ai_memory.sessions.titles import UNTITLED
+from ai_memory.sessions.work import Work
+
+_TITLE_PROMPTS = 5
+_MAY_CHANGE_TITLE = (events.Prompt, events.Note, events.Reply, events.Committed, events.Ended)
+
+
+class Replay:
+    def __init__(self, key: str, header: events.Header) -> None:
+        self.session = Session.from_header(key, header)
+        self.work = Work([header])
+        self.event_ids = {header.id}
+        self.handoffs: dict[str, Handoff] = {}  # Oldest first.
+        self.commits: list[events.Committed] = []
+
+    @classmethod
+    def of(cls, key: str, history: Iterable[Event]) -> "Replay | None":
+        """None for a journal that has lost its first line."""
+        replay = None
+        for event in history:
+            if replay:
+                replay.apply(event)
+            elif isinstance(event, events.Header):
+                replay = cls(key, event)
+        return replay
+
+    def apply(self, event: Event) -> None:
+        self.event_ids.add(event.id)
+        self.work.apply(event)
+        self.session.apply(event)
+        if self._may_change_title(event):
+            self.session.title = self.work.session_title
+        match event:
+            case events.Observation():
+                return  # Most events are these, and need not be held against the rest.
+            case events.Committed():
+                self.commits.append(event)
+            case events.HandoffOpened():
+                self.handoffs[event.handoff] = _opened(self.session, event)
+            case events.HandoffChanged() if handoff := self.handoffs.get(event.handoff):
+                self.handoffs[handoff.id] = rules.after(handoff, event) or handoff
+            case events.Moved():
+                self.handoffs = {each.id: _moved(each, event) for each in self.handoffs.values()}
+
+    def _may_change_title(self, event: Event) -> bool:
+        if isinstance(event, events.Inherited):
+            return True
+        # Later prompts seldom change the title, and working it out is slow.
+        if len(self.work.prompts) > _TITLE_PROMPTS:
+            return False
+        return isinstance(event, _MAY_CHANGE_TITLE) or self.session.title in ("", UNTITLED)
+
+
+def _moved(handoff: Handoff, to: events.Moved) -> Handoff:
+    if not handoff.sites:
+        return replace(handoff, project=to.project, worktree=to.worktree)
+    sites = []
+    for site in handoff.sites:
+        from_start = relative(site.worktree, handoff.started_in, handoff.started_in)
+        project = to.project if site.project == handoff.project else site.project
+        sites.append(events.Site(project=project, worktree=in_full(from_start, to.worktree)))
+    moved = replace(handoff, project=to.project, started_in=to.worktree)
+    return replace(moved, sites=tuple(sites), worktree=sites[0].worktree)
+
+
+def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
+    return Handoff(
+        id=event.handoff,
+        session=session.key,
+        from_agent=session.agent,
+        project=session.project,
+        worktree=event.sites[0].worktree if event.sites else session.worktree,
+        sites=event.sites,
+        started_in=session.worktree if event.sites else "",
+        title=event.title,
+        # When the work stopped, which may be long before a server noticed.
+        opened_at=max(session.last_at, session.last_work_at),
+        changed_at=event.at,
+        unfinished=event.unfinished,
+        branch=event.branch,
+        headless=session.headless,
+        by_request=event.by_request,
+        has_page=bool(event.unfinished),
+        subfolder=event.subfolder,
+        workstream=session.workstream,
+        user=session.user,
+        machine=session.machine,
+        audience=session.audience,
+    )

@@ -1,0 +1,114 @@
+"""Questions about past sessions. One that needs them all waits until the index has them all."""
+
+import heapq
+from collections import Counter
+from dataclasses import dataclass
+
+from ai_memory.projects.project import Project
+from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store_lock import StoreLock, git_of, no_git
+from ai_memory.sessions.events import Event, Observation
+from ai_memory.sessions.filter import SessionFilter
+from ai_memory.sessions.session import Session
+from ai_memory_hooks.errors import NotFoundError
+
+# `status` has to answer while the index is rebuilt, and then says that its counts are short.
+_COUNTING_PATIENCE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Counts:
+    sessions: int
+    observations: int
+    handoffs: int  # Those that wait.
+
+
+def no_session_named(name: str) -> NotFoundError:
+    return NotFoundError(f"There is no session {name[:80]!r}.", remedy="Check its id.")
+
+
+class SessionLookup:
+    def __init__(self, store: SessionStore, lock: StoreLock) -> None:
+        self._store, self._lock = store, lock
+
+    def find(self, key: str, seconds: float = 60) -> Session | None:
+        """With all of its records that were spooled, if git lets them through in that time."""
+        with self._lock.caught_up(lambda job: key in job.holds_up, seconds):
+            return self._store.find(key)
+
+    def known(self, key: str) -> Session | None:
+        """Like `find`, without looking at the spool first."""
+        with self._lock.held():
+            return self._store.find(key)
+
+    def live(self) -> list[Session]:
+        """The last active first."""
+        with self._lock.caught_up(no_git):
+            live = list(self._store.live.values())
+        return sorted(live, key=lambda session: session.last_at, reverse=True)
+
+    def sessions(self, project: Project | None = None) -> list[Session]:
+        return self.matching(SessionFilter(project=project))
+
+    def matching(self, wanted: SessionFilter) -> list[Session]:
+        """The last active first."""
+        self._lock.read_history()
+        with self._lock.caught_up(git_of(wanted.project)):
+            return self._store.matching(wanted)
+
+    def indexed(self, wanted: SessionFilter) -> list[Session]:
+        """For what cannot wait. While the index is rebuilt, it has the newest sessions first."""
+        with self._lock.held():
+            return self._store.matching(wanted)
+
+    def session(self, name: str, project: Project | None = None) -> Session:
+        """By our key or the agent's own id."""
+        if not (found := self.matching(SessionFilter(name=name, project=project, limit=1))):
+            raise no_session_named(name)
+        return found[0]
+
+    def history(self, session: Session) -> list[Event]:
+        return list(self._store.journal.read(session.key))
+
+    def counts(self, project: Project | None) -> Counts:
+        self._lock.read_history(_COUNTING_PATIENCE_SECONDS)
+        with self._lock.caught_up(git_of(project)):
+            sessions, observations = self._store.index.totals(project)
+            return Counts(sessions, observations, self._store.handoffs.count_waiting(project))
+
+    def routed_journal_sizes(self) -> dict[str, dict[str, int]]:
+        """By team server, then by session."""
+        with self._lock.caught_up(no_git):
+            index = self._store.index
+            return {server: index.journal_sizes(server) for server in index.servers()}
+
+    def latest_in_each_worktree(self, project: Project, server: str) -> list[Session]:
+        """Of those that are routed to a team server. The last active first."""
+        with self._lock.held():
+            return self._store.index.latest_in_each_worktree(project, server)
+
+    def last_active_by_project(self) -> dict[Project, float]:
+        self._lock.read_history()
+        with self._lock.caught_up(no_git):
+            return self._store.index.last_active_by_project()
+
+    def last_active_by_agent(self) -> dict[str, float]:
+        self._lock.read_history()
+        with self._lock.caught_up(no_git):
+            return self._store.index.last_active_by_agent()
+
+    def observations_by_day(self, since: float) -> dict[str, Counter[str]]:
+        """By day, then by agent."""
+        self._lock.read_history()
+        with self._lock.caught_up(no_git):
+            return self._store.index.observations_by_day(since)
+
+    def recent_observations(self, limit: int) -> list[tuple[Session, Event]]:
+        """The newest events of all sessions, oldest first."""
+        found: list[tuple[Session, Event]] = []
+        for session in self.matching(SessionFilter(limit=limit)):
+            if len(found) == limit and session.last_at < found[-1][1].at:
+                break
+            own = ((session, e) for e in self.history(session) if isinstance(e, Observation))
+            found = heapq.nlargest(limit, [*found, *own], key=lambda pair: pair[1].at)
+        return found[::-1]
