@@ -13,6 +13,7 @@ from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.capture.record import decide, make_record
 from ai_memory_hooks.capture.spool import DELIVERED, Spool, session_key
+from ai_memory_hooks.errors import UnavailableError
 
 MADE_UP_TOKEN = "ghp_" + "a1B2" * 9
 PYTEST_FAILURE = """\
@@ -173,7 +174,10 @@ class Player(_Player):
         spool.add(record | {"at": self._engine.clock(), "process": self.process})
         if moment != "session-start":
             return spool.take_notice(self.key)
-        greeting = self._engine.greeter.greet(session_key(self.agent, record["session"]))
+        try:
+            greeting = self._engine.greeter.greet(session_key(self.agent, record["session"]))
+        except UnavailableError:  # Its team server is away, and a hook then says nothing.
+            return ""
         if greeting.claimed and self.confirms_delivery:
             confirmation = {"moment": DELIVERED, "handoff": greeting.claimed}
             spool.add(record | confirmation | {"at": self._engine.clock()})
