@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ai_memory.transcripts.formats.claude_code import ClaudeCode
 from ai_memory_hooks.capture.typed import typed_by_user
 from tests.support.agents import MADE_UP_TOKEN, section
 
@@ -170,6 +171,19 @@ def test_the_users_own_tags_stay(prompt):
 )
 def test_a_slash_command_is_kept_as_it_was_typed(prompt, typed):
     assert typed_by_user(prompt) == typed
+
+
+@pytest.mark.parametrize(
+    ("content", "requests"),
+    [
+        ("<command-message>tidy</command-message>\n<command-name>/tidy</command-name>", ["/tidy"]),
+        ("<command-name>/exit</command-name>\n<command-message>exit</command-message>", []),
+    ],
+)
+def test_a_transcripts_bare_command_is_a_request_unless_it_is_built_in(content, requests):
+    record = {"timestamp": "2026-01-01T00:00:00Z", "message": {"content": content}}
+    steps = ClaudeCode().on_user(record)
+    assert [typed_by_user(step.fields["prompt"]) for step in steps] == requests
 
 
 @pytest.mark.parametrize(
