@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ai_memory.common import names
@@ -113,24 +113,35 @@ def test_links_leave_out_code_and_the_web():
     assert page.links == ("one", "two", "three", "../my page.md", "bug", "notes/other.md")
 
 
-KEYS = ["a:", "b:", "c:", "  x:", "  y:", "    z:", "-", "  -", "- x:", "  - y:", ""]
-WORDS = [*"aé1 :#,'\"[]-./({&", "true", "null", "0", "\t", "a: ", "[a, b]", "\u2028", "\xa0"]
-LINES = st.tuples(st.sampled_from(KEYS), st.lists(st.sampled_from(WORDS), max_size=3))
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("12", 12),
+        ("'12'", "12"),
+        ("007", "007"),
+        ("1.5", 1.5),
+        ("no", "no"),
+        ("12:30", "12:30"),
+        ("", None),
+        ("[True, ~, https://example.com/?a=1]", [True, None, "https://example.com/?a=1"]),
+        ("\n  - b: 1\n    c: |\n      2", [{"b": 1, "c": "2\n"}]),
+        ("ends in a tab\t", "ends in a tab"),
+        (r'"\ud83d\ude00 \\ud83d \\\ud83d"', "😀 \\ud83d \\\ufffd"),
+        (r"C:\udd00", r"C:\udd00"),
+    ],
+)
+def test_how_a_value_is_typed(written, value):
+    assert front_matter.split(f"---\na: {written}\n---\n").meta == {"a": value}
 
 
-@settings(max_examples=400)
-@given(st.lists(LINES, max_size=4))
-@example([("a:", []), ("  x:", ["1"]), ("  y:", ["'a'"]), ("b:", []), ("-", ["a:1"])])
-def test_the_fast_reader_agrees_with_the_yaml_parser(lines):
-    yaml = "".join(f"{key} {''.join(words)}\n" for key, words in lines)
-    try:
-        fast = front_matter._read_simple(yaml)
-    except front_matter._InvalidError:
-        return
-    assert fast == front_matter._read_any(yaml)
+@pytest.mark.parametrize("opening", ["[", "{a: ", "- "])
+def test_the_deepest_nesting_that_fits_is_a_flaw_and_no_crash(opening):
+    nested = opening * (front_matter.MAX_LENGTH // len(opening) - 10)
+    assert "nest" in parse(f"---\na:\n {nested}\n---\n").warning
 
 
 @given(st.text(), st.text())
+@example("a\u2028b\u2029: c", "")
 @example("a\n---\nb: c", "---\nx: 1\n---\n")
 def test_any_title_survives_being_generated(title, body):
     content = editing.generated({"title": title}, body)

@@ -1,7 +1,9 @@
 """Reads the YAML at the top of a page into plain values: what JSON can hold."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import yaml
 
 from ai_memory.common.json_object import Json
 from ai_memory.wiki import templates
@@ -18,14 +20,11 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # To YAML `tags: #a #b` is a comment, but not to whoever typed it.
 _HASHTAGS = re.compile(r"^(tags): +(#\w.*)", re.M | re.I)
 
-_LINE = re.compile(r"( {0,40})(- )?(?:([A-Za-z_][\w-]{0,99}):(?: +|$))?(.*)")
-_SCALAR = re.compile(
-    r"""'((?:[^']|'')*)'|"[^"\\]*"|((?:[\w/(+]|\.[\w/])(?:[^:#]|:(?=[^ ])|(?<! )#)*)"""
-)
-_FLOW_LIST = re.compile(r"\[([\w ,./-]*)\]")
-
-
-_Row = tuple[int, str | None, str]  # Depth, key (None for a list's item) and value.
+# Scripts write an emoji as a pair of `\u` escapes, which libyaml refuses. So it is shown a
+# stand-in for their backslashes, from the characters that Unicode keeps for private use.
+_STAND_IN = "\uee5c"
+_HALF_A_CHARACTER = re.compile(r"(?<!\\)((?:\\\\)*)\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")
+_HIDDEN_HALF = re.compile(_STAND_IN + "u([0-9a-fA-F]{4})")
 
 
 class Parts(NamedTuple):
@@ -47,19 +46,78 @@ def split(text: str) -> Parts:
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         return Parts("", {}, text, "its front matter has no closing `---` line")
-    yaml = text[opening.end() : closing.start()]
-    if len(yaml) > MAX_LENGTH:
+    source = text[opening.end() : closing.start()]
+    if len(source) > MAX_LENGTH:
         return Parts("", {}, text, f"its front matter is over {MAX_LENGTH:,} characters")
     try:
-        meta = _read_simple(yaml)
-    except _InvalidError:
-        try:
-            meta = _read_any(yaml)
-        except _InvalidError as error:
-            return Parts("", {}, text, f"its front matter {error}")
-    if "#" in yaml and (hashtags := _HASHTAGS.search(yaml)) and meta.get(hashtags[1]) is None:
+        meta = _read(source)
+    except _InvalidError as error:
+        return Parts("", {}, text, f"its front matter {error}")
+    hashtags = _HASHTAGS.search(source) if "#" in source else None
+    if hashtags and meta.get(hashtags[1]) is None:
         meta[hashtags[1]] = hashtags[2]
-    return Parts(yaml, meta, text[closing.end() :].lstrip("\n"))
+    return Parts(source, meta, text[closing.end() :].lstrip("\n"))
+
+
+def _read(source: str) -> Json:
+    source = templates.hidden(source)
+    if "\\u" in source:
+        source = _HALF_A_CHARACTER.sub(rf"\1{_STAND_IN}", source)
+    try:
+        # The base loader leaves every value as text, for `_typed` to decide.
+        root = yaml.compose(source, Loader=yaml.CBaseLoader)
+        meta = {} if root is None else _Walk().value(root)
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" on line {mark.line + 2}" if mark else ""
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise _InvalidError(f"is not valid YAML{where} ({cause})") from error
+    except RecursionError as error:
+        raise _InvalidError("is nested too deeply") from error
+    if not isinstance(meta, dict):
+        raise _InvalidError("is not made of `key: value` lines")
+    return meta
+
+
+class _Walk:
+    """Turns the nodes of one document into values, and counts them."""
+
+    def __init__(self) -> None:
+        self._values = 0
+
+    def value(self, node: yaml.Node) -> object:
+        self._values += 1
+        if self._values > _MAX_VALUES:
+            raise _InvalidError(f"expands to over {_MAX_VALUES:,} values")
+        if isinstance(node, yaml.ScalarNode):
+            text = _text(node)
+            return text if node.style else _typed(text)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item) for item in node.value]
+        return self._mapping(node)
+
+    def _mapping(self, node: yaml.Node) -> Json:
+        mapping: Json = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _InvalidError(f"has a key that is not text on line {key.start_mark.line + 2}")
+            name = _text(key)
+            if name in mapping:
+                raise _InvalidError(f"repeats the key `{name}` on line {key.start_mark.line + 2}")
+            mapping[name] = self.value(value)
+        return mapping
+
+
+def _text(node: yaml.ScalarNode) -> str:
+    """With what was hidden from the parser put back."""
+    text: str = node.value
+    if text.isascii():  # No stand-in is.
+        return text
+    text = templates.shown(text)
+    if node.style != '"':  # Only double quotes have escapes.
+        return text.replace(_STAND_IN, "\\")
+    halves = _HIDDEN_HALF.sub(lambda half: chr(int(half[1], 16)), text)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _typed(plain: str) -> object:
@@ -71,95 +129,3 @@ def _typed(plain: str) -> object:
     if _DECIMAL.fullmatch(plain) and str(float(plain)) == plain:
         return float(plain)
     return plain
-
-
-def _whole(quoted: str) -> str:
-    """Scripts write an emoji as a pair of `\\u` escapes, which the parser leaves as two halves."""
-    return quoted.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _read_simple(yaml: str) -> Json:
-    """Block lists and maps of one-line values. A full parser is a hundred times slower."""
-    rows: list[_Row] = []
-    for line in yaml.split("\n")[:-1]:
-        match = _LINE.fullmatch(line.rstrip(" "))
-        if not match or not line.isprintable() or not (match[2] or match[3]):
-            raise _InvalidError
-        spaces, dash, key, text = match.groups()
-        if dash:
-            rows.append((len(spaces), None, "" if key else text))
-        if key:
-            rows.append((len(spaces) + (2 if dash else 0), key, text))
-    rows.reverse()
-    meta = _read_block(rows) if rows else {}
-    if rows or not isinstance(meta, dict):
-        raise _InvalidError
-    return meta
-
-
-def _read_block(rows: list[_Row]) -> object:
-    """Take one list or map off the end of `rows`."""
-    depth, is_list = rows[-1][0], rows[-1][1] is None
-    keys, values = [], []
-    while rows and rows[-1][0] == depth and (rows[-1][1] is None) == is_list:
-        _, key, text = rows.pop()
-        keys.append(key)
-        # A list may stand at the depth of its key.
-        nests = rows and (rows[-1][0] > depth or (key and rows[-1][:2] == (depth, None)))
-        values.append(_read_block(rows) if nests and not text else _simple_value(text))
-    if not is_list and len(set(keys)) < len(keys):
-        raise _InvalidError
-    return values if is_list else dict(zip(keys, values, strict=True))
-
-
-def _simple_value(text: str) -> object:
-    if not text:
-        return None
-    if scalar := _SCALAR.fullmatch(text):
-        if scalar[1]:
-            return scalar[1].replace("''", "'")
-        return _typed(text) if scalar[2] else text[1:-1]
-    if flow := _FLOW_LIST.fullmatch(text):
-        items = [item.strip() for item in flow[1].split(",")] if flow[1] else []
-        if all(item[:1].isalnum() for item in items):
-            return [_typed(item) for item in items]
-    raise _InvalidError
-
-
-def _read_any(yaml: str) -> Json:
-    from ruamel.yaml import YAML, MappingNode, SequenceNode
-    from ruamel.yaml.error import YAMLError
-
-    budget = iter(range(_MAX_VALUES))
-
-    def convert(node: Any) -> object:
-        if next(budget, None) is None:
-            raise _InvalidError(f"expands to over {_MAX_VALUES:,} values")
-        if isinstance(node, SequenceNode):
-            return [convert(item) for item in node.value]
-        if not isinstance(node, MappingNode):
-            text = templates.shown(node.value)
-            return _whole(text) if node.style else _typed(text)
-        mapping = {}
-        for key, value in node.value:
-            line = key.start_mark.line + 2
-            if not isinstance(key.value, str):
-                raise _InvalidError(f"has a key that is not text on line {line}")
-            if key.value in mapping:
-                raise _InvalidError(f"repeats the key `{key.value}` on line {line}")
-            mapping[_whole(templates.shown(key.value))] = convert(value)
-        return mapping
-
-    try:
-        root = YAML(typ="safe", pure=True).compose(templates.hidden(yaml))
-        meta = {} if root is None else convert(root)
-    except (YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" on line {mark.line + 2}" if mark else ""
-        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise _InvalidError(f"is not valid YAML{where} ({cause})") from error
-    except RecursionError as error:
-        raise _InvalidError("is nested too deeply") from error
-    if not isinstance(meta, dict):
-        raise _InvalidError("is not made of `key: value` lines")
-    return meta
