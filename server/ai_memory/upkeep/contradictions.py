@@ -4,45 +4,45 @@ Equal subjects meet in an index, so no page is compared with another. The price 
 disagreement in other words goes unseen, which is the side to err on.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from ai_memory.search.terms import stem
 from ai_memory.upkeep import families
-from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.prose import lines_of, sentences_of
 
 _MAX_CLAIMS = 300
 _MAX_WORDS = 24
 
 # The past, the possible and the conditional contradict nothing.
-_UNCOMMITTED = lazy(
+_UNCOMMITTED = re.compile(
     r"\b(?:if|when|unless|until|except|whether|or|either|could|might|may|maybe|perhaps|would|was"
     r"|were|did(?:n't)?|had|we used|used to|previously|formerly|originally|earlier|rejected"
     r"|consider\w*|tried|sometimes|only|also|example|e\.g|option|todo|not always)\b"
     r"|^(?:it|its|it's|they|that|these|those|then|this (?!project|repo))\b"
     r"|以前|之前|曾经|如果|可能|也许|或|考虑|有时"
 )
-_OTHER_ROADS = lazy(
+_OTHER_ROADS = re.compile(
     r"(?i)alternative|rejected|option|history|before|previous|context|problem|symptom|wrong|bad"
     r"|don't|avoid|never|备选|历史|背景"
 )
-_AREA = lazy(r"(?i)\b(?:front-?end|back-?end|mobile|ios|android|legacy|staging|production)\b")
-_LABEL = lazy(r"^(?:decision|rule|note|important|决定|规则)\s*[:：]\s*")
-_REASON = lazy(r",? (?:because|since|so that) .*|，?因为.*")
-_NEGATION = lazy(
+_AREA = re.compile(r"(?i)\b(?:front-?end|back-?end|mobile|ios|android|legacy|staging|production)\b")
+_LABEL = re.compile(r"^(?:decision|rule|note|important|决定|规则)\s*[:：]\s*")
+_REASON = re.compile(r",? (?:because|since|so that) .*|，?因为.*")
+_NEGATION = re.compile(
     r"\b(?:not|never|no longer|avoid|cannot|can't|won't|\w+n't)\b|不再|不|禁止|从不|别(?=用)"
 )
 _OPPOSITES = {"disabled": "enabled", "disable": "enable", "forbidden": "allowed", "禁用": "启用"}
-_OPPOSITE = lazy("|".join(_OPPOSITES))
-_WORD = lazy(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*(?![a-z])|[^\W\u3400-\u9fff]+")
-_NUMBER = lazy(r"[\d.,]+")
+_OPPOSITE = re.compile("|".join(_OPPOSITES))
+_WORD = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*(?![a-z])|[^\W\u3400-\u9fff]+")
+_NUMBER = re.compile(r"[\d.,]+")
 _FILLER = frozenset(
     "a an the we i you our my do does is are be must should shall will can always please ever now "
     "this project repo repository here 我 们 会 要 已 的 请 了 应 该 必 须".split()
 )
-_CHOOSING = lazy(
+_CHOOSING = re.compile(
     r"\b(?:us(?:e|es|ing)|prefer\w*|with|switched|moved|migrated|chose|is)\b|使用|采用|改用|用"
 )
 # Words that say what a choice is for, and so do not narrow where it holds.
@@ -54,7 +54,7 @@ _PURPOSE = frozenset(
         "tool everywhere projects 使 用 采 改 安 装 依 赖 管 理 包".split(),
     )
 )
-_SETTING = lazy(
+_SETTING = re.compile(
     r"timeout|\bport\b|limit|\bmax|\bmin(?:imum)?\b|expire|\bttl\b|\bretr(?:y|ies)|interval"
     r"|retention|\bsize\b|length|threshold|超时|端口|上限"
 )

@@ -1,11 +1,10 @@
 """Finds near-duplicates by hashing (MinHash in bands), so the work grows with the pages alone."""
 
+import re
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-
-from ai_memory.upkeep.patterns import lazy
 
 _SKETCH_SIZE = 64
 _BINS, _BINS_A_BAND = 16, 2
@@ -13,8 +12,8 @@ _FEWEST_PAIRS = 4
 _ALIKE = 0.6
 # A template puts many pages in one bucket, where each is only held against a few neighbours.
 _NEIGHBOURS = 3
-_WORD = lazy(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
-_TITLE = lazy(r"\A\s*# .*")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_TITLE = re.compile(r"\A\s*# .*")
 
 
 def hashes_of(body: str) -> list[int]:

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from ai_memory.upkeep.patterns import lazy
-
 
 @dataclass(frozen=True)
 class Family:
@@ -28,8 +26,8 @@ FAMILIES = (
     Family("quotes", "single quotes|double quotes", "style"),
 )
 _FAMILY_OF = {member: family for family in FAMILIES for member in family.members.split("|")}
-MEMBER = lazy(rf"(?<![a-z0-9_./-])(?:{'|'.join(_FAMILY_OF)})(?![a-z0-9_/-]|\.[a-z])")
-_TURNED_DOWN = lazy(
+MEMBER = re.compile(rf"(?<![a-z0-9_./-])(?:{'|'.join(_FAMILY_OF)})(?![a-z0-9_/-]|\.[a-z])")
+_TURNED_DOWN = re.compile(
     rf"(?:,? (?:and |but )?(?:not|never)|instead of|rather than|over|from|而不是|而非|不用) ?"
     rf"{MEMBER.pattern}"
 )

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ai_memory.upkeep.patterns import lazy
 from ai_memory.wiki.markdown import FENCED
 
 MAX_SENTENCE = 200
 
-_FENCED = lazy(FENCED, re.M)
-_SENTENCE_END = lazy(r"(?<=[.!?;])\s+|(?<=[。！？；])")
-_LEADER = lazy(r"^\s*(?:#{1,6}|[-*+]|\d{1,3}[.)])\s+")
-_NOT_A_STATEMENT = lazy(r'[?？"“”「」]|是否|吗|呢')
-_WRAPPED = lazy(r"(?<=[a-z,])\n(?=[a-z])")
+_FENCED = re.compile(FENCED, re.M)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
+_LEADER = re.compile(r"^\s*(?:#{1,6}|[-*+]|\d{1,3}[.)])\s+")
+_NOT_A_STATEMENT = re.compile(r'[?？"“”「」]|是否|吗|呢')
+_WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
 
 
 def without_code(text: str) -> str:

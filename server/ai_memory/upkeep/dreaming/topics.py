@@ -1,5 +1,6 @@
 """Sorts cold pages into groups worth merging, by what each is about rather than by pairs."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,10 @@ from dataclasses import dataclass
 from ai_memory.projects.project import Project
 from ai_memory.search.english import STOP_WORDS
 from ai_memory.upkeep.outline import Outline
-from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.staleness.staleness import FileSighting
 
 _MOST_PAGES = 6
-_WORD = lazy(r"[^\W\d\u3400-\u9fff]{4,}|[\u3400-\u9fff]{2}")
+_WORD = re.compile(r"[^\W\d\u3400-\u9fff]{4,}|[\u3400-\u9fff]{2}")
 _ANY_TASK = STOP_WORDS | set(
     "change changes check code create fixed make note notes session test tests untitled".split()
 )

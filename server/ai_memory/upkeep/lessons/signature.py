@@ -3,19 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from ai_memory.upkeep.patterns import lazy
-
 _MOST_SIGNATURES = 3
 _FEWEST_WORDS = 5
 
-_FAILED_TEST = lazy(r"(?:FAILED|ERROR) (\S+::\S+)(?: - (.*))?|\s*--- FAIL: (\S+)")
+_FAILED_TEST = re.compile(r"(?:FAILED|ERROR) (\S+::\S+)(?: - (.*))?|\s*--- FAIL: (\S+)")
 _LOCATION = r"(?:[A-Za-z]:)?[\w./\\@~+-]+\.\w{1,5}(?::\d+(?::\d+)?|\(\d+,\d+\))"
-_LEADER = lazy(rf"^(?:E\s+|{_LOCATION}(?::| -)\s*|[\d:TZ.,/ \[\]-]{{8,}})+")
-_SPEAKS_OF_ERROR = lazy(
+_LEADER = re.compile(rf"^(?:E\s+|{_LOCATION}(?::| -)\s*|[\d:TZ.,/ \[\]-]{{8,}})+")
+_SPEAKS_OF_ERROR = re.compile(
     r"(?i)error|exception|fatal|panic|failed|cannot|undefined|not found|^(?:\w+\.)+(?-i:[A-Z])\w+: "
 )
 # Totals, frames and source lines, and tools that only pass on another's failure.
-_NO_MESSAGE = lazy(
+_NO_MESSAGE = re.compile(
     r"(?i)^(?:File \"|at |❯|Traceback|-->|\||make(?:\[\d+\])?: |Found \d"
     r"|Tests?(?: Files| Suites)?:? "
     r"|test result|test .* FAILED|FAIL(?:ED)?\b|thread '|raise |throw |return |✖|\d+ \w+(?:,| in ))"
@@ -23,14 +21,14 @@ _NO_MESSAGE = lazy(
     r"|exit(?:ed)?(?: with)?(?: \w+)? (?:code|status)|status code|command failed|test(?:s)? failed"
 )
 _VARYING = (
-    (lazy(r"\s*\((?:[A-Za-z]:\\|/)[^()]*\)$"), ""),
-    (lazy(r"(?<![\w.@/:-])(?:[A-Za-z]:\\|/)(?:[\w.@+-]+[/\\])+"), ""),
-    (lazy(r"\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3,}[0-9a-f]*"), "#"),
-    (lazy(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d+(?:\.\d+)? ?m?s\b"), "#"),
-    (lazy(r"\b(line|column|char|pid|position) \d+"), r"\1 #"),
+    (re.compile(r"\s*\((?:[A-Za-z]:\\|/)[^()]*\)$"), ""),
+    (re.compile(r"(?<![\w.@/:-])(?:[A-Za-z]:\\|/)(?:[\w.@+-]+[/\\])+"), ""),
+    (re.compile(r"\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3,}[0-9a-f]*"), "#"),
+    (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d+(?:\.\d+)? ?m?s\b"), "#"),
+    (re.compile(r"\b(line|column|char|pid|position) \d+"), r"\1 #"),
 )
 # Everyday slips. They are the same error again only in the same test.
-_COMMONPLACE = lazy(
+_COMMONPLACE = re.compile(
     r"(?i)^(?:assert|expect)|AssertionError|invalid syntax|IndentationError|NoneType"
     r"|unexpected (?:token|eof|indent|end)|properties of (?:undefined|null)|out of (?:range|bounds)"
     r"|mismatched types|nil pointer|NullPointer|unsupported operand|recursion depth|by zero"
@@ -39,12 +37,12 @@ _COMMONPLACE = lazy(
     r"|Type '\w{1,7}' is not assignable to (?:parameter of )?type '(?-i:[a-z])+'"
     r"|(?:NameError: name '|ReferenceError: |undefined: )(?-i:[a-z]){1,6}\b(?![._])"
 )
-_KIND = lazy(r"(?i)^(?:[\w.]*(?:error|exception)(?: ?\[\w+\]| TS\d+)?|fatal|panic)\b:? *")
-_PARTICULAR = lazy(
+_KIND = re.compile(r"(?i)^(?:[\w.]*(?:error|exception)(?: ?\[\w+\]| TS\d+)?|fatal|panic)\b:? *")
+_PARTICULAR = re.compile(
     r"['\"`][^'\"`]{4,}['\"`]|[a-z][_.][a-z]|[a-z][A-Z]|[A-Z]{2}_[A-Z]|\bE[A-Z]{5,}\b"
     r"|(?:module|named) ['\"`]\S|[\u3400-\u9fff]{6}"
 )
-_PLAIN_KEY = lazy(r"KeyError: '[a-z]{1,8}'$")
+_PLAIN_KEY = re.compile(r"KeyError: '[a-z]{1,8}'$")
 
 
 def signatures(errors: Iterable[str]) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ai_memory.upkeep import families
 from ai_memory.upkeep.contradictions import claims_of
-from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.profile.preference import Preference, path_for
 from ai_memory.upkeep.prose import lines_of, sentences_of
 
@@ -20,20 +19,20 @@ _ACT = (
 )
 _ACT_ZH = r"(?:用|写|放|运行|跑|提交|推送|加|保持|遵循|回复|回答|避免)"
 _ADVERBS = r"(?:(?:really|generally|usually|strongly|much|personally|always|also) )*"
-_OPENING = lazy(
+_OPENING = re.compile(
     r"^(?:(?:by the way|btw|also|and|so|ok|no|note|remember|fyi|please)(?: that)?[,:]? "
     r"|(?:另外|对了|记住|顺便说一下|请)[，：,:]?)+"
 )
-_EVERYWHERE = lazy(
+_EVERYWHERE = re.compile(
     r",? ?\b(?:in|for|across|on) (?:all|every|any)(?: of)?(?: my| our)?(?: new)?"
     r" (?:projects?|repos?|repositor(?:y|ies))\b,? ?"
     r"|在?(?:我的)?(?:所有|每个)的?(?:项目|仓库)[中里]?都?"
 )
-_HERE = lazy(
+_HERE = re.compile(
     r",? ?\b(?:(?:in|for) this (?:project|repo|repository|codebase)|here)\b,? ?"
     r"|在?(?:这个|本)(?:项目|仓库)[中里]?，?"
 )
-_PERSONAL = lazy(
+_PERSONAL = re.compile(
     rf"i {_ADVERBS}(?=prefer (?!to |the )|(?:prefer|like) (?:to {_ACT}|using)"
     rf"|(?:don't like|do not like|dislike|hate) (?!the |how |what |when ))"
     rf"|i (?:always |usually |generally |normally |(?=never ))(?=(?:never )?{_ACT})"
@@ -41,15 +40,15 @@ _PERSONAL = lazy(
     rf"|我(?:个人)?(?:更|比较|最)?(?:(?=不喜欢)|喜欢|偏好|倾向于?|习惯)"
     rf"|我(?:一般|通常|总是|一直|(?=从不))(?=.{{0,8}}{_ACT_ZH})"
 )
-_STANDING = lazy(
+_STANDING = re.compile(
     rf"(?:we )?(?:always |(?=never |don't ever ))(?=(?:never |don't ever )?{_ACT})"
     rf"|(?:from now on|going forward|as a rule),? (?:please )?(?:always )?"
     rf"(?=(?:never |don't |do not )?{_ACT})"
     rf"|(?:以后|今后|从现在起|永远|始终|一律)[都请，]*(?=.{{0,8}}{_ACT_ZH})"
 )
-_RULE = lazy(r"(?:always |never |don't |do not )?(?:use|prefer|avoid|follow|keep)\b|.?.?用")
+_RULE = re.compile(r"(?:always |never |don't |do not )?(?:use|prefer|avoid|follow|keep)\b|.?.?用")
 # It points at something in this conversation, or holds only for the moment.
-_PASSING = lazy(
+_PASSING = re.compile(
     r"\b(?:this|these|those|it|them|option|for now|today|that(?= one\b|\W*$))\b"
     r"|这个|这种|这样|那个|这次|暂时|方案|第.个"
 )

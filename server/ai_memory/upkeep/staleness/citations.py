@@ -1,20 +1,22 @@
 """The files that a page speaks of."""
 
 import posixpath
+import re
 
-from ai_memory.upkeep.patterns import lazy
 from ai_memory.upkeep.prose import without_code
 from ai_memory.wiki.page import Page
 
 _MOST_CITED = 32
 _MAX_CHARACTERS = 100_000
 # Only a file that the checkout has had is ever flagged, so a loose match does no harm.
-_FILE = lazy(r"(?<![\w/.:@-])((?:[\w.@-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7})(?![\w/-])")
-_CODE_SPAN = lazy(r"`([^`\n]{1,200}?)(?::\d+(?:[-:]\d+)?|::[\w:]+|#L\d+)?`")
-_SPEAKS_OF_REMOVAL = lazy(
+_FILE = re.compile(
+    r"(?<![\w/.:@-])((?:[\w.@-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7})(?![\w/-])"
+)
+_CODE_SPAN = re.compile(r"`([^`\n]{1,200}?)(?::\d+(?:[-:]\d+)?|::[\w:]+|#L\d+)?`")
+_SPEAKS_OF_REMOVAL = re.compile(
     r"(?i)\b(?:(?:delet|remov|renam)(?:e|ed|ing)|no longer exists|used to)\b|删除|移除|重命名"
 )
-_COMMIT = lazy(r"[0-9a-f]{7,64}")
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 
 def cited_files(page: Page, *, in_text: bool) -> dict[str, str]:
