@@ -6,7 +6,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from ai_memory.backup import back_up, restore
+from ai_memory.backup.restoring import restore
+from ai_memory.backup.saving import back_up
 from ai_memory.client import Client
 from ai_memory.engine import Engine
 from ai_memory.storage.data_folder import DataFolder

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from ai_memory.common.quoting import code, fenced
-from ai_memory.wiki import front_matter, markdown
+from ai_memory.wiki import front_matter, headings
 from ai_memory.wiki.relinking import outside_code
 
 _IMAGE = r"!\[[^\]\n]{0,300}\](?:\([^)\n]{0,999}\)|\[[^\]\n]{0,99}\])"
@@ -34,7 +34,7 @@ def as_markdown(path: str, text: str) -> str:
 
 def split_title(body: str) -> tuple[str, str]:
     """The heading that a document opens with, if any, and the rest."""
-    first = next(markdown.headings(body), None)
+    first = next(headings.headings(body), None)
     if first and first.start == 0:
         return first.text.replace("`", ""), body[first.end :].strip()
     return "", body

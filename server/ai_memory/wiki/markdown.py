@@ -3,8 +3,6 @@
 import re
 from urllib.parse import unquote
 
-from ai_memory.wiki.headings import headings as headings
-
 WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|([^\[\]\n]{0,300}))?\]\]")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]{0,200}\")?\)")
 _TAG = re.compile(r"#(?<!\S#)(\w[\w/-]{0,99})")

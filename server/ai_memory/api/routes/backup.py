@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from ai_memory.api.dependencies import EngineDep, checked_path
-from ai_memory.backup import back_up
+from ai_memory.backup.saving import back_up
 from ai_memory.common.json_object import Json
 
 router = APIRouter()

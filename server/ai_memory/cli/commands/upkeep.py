@@ -231,7 +231,7 @@ def restore(
     """Unpack a backup into a data folder that holds no memory yet."""
     from filelock import FileLock, Timeout
 
-    from ai_memory.backup import restore as restore_backup
+    from ai_memory.backup.restoring import restore as restore_backup
 
     folder = prepared_folder()
     try:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from ai_memory.backup import archives_of
+from ai_memory.backup.saving import archives_of
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
