@@ -18,16 +18,21 @@ def read(path: str) -> str | None:
 def write(path: str, text: str, *, durable: bool = False) -> None:
     """Make an owner-only file appear whole. Only `durable` ones are sure to outlast a power cut."""
     folder, name = os.path.split(path)
-    os.makedirs(folder, 0o700, exist_ok=True)
     partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}")
+    write_through(partial, path, text.encode(), durable=durable)
+
+
+def write_through(partial: str, path: str, content: bytes, *, durable: bool) -> None:
+    """Write the new file `partial`, which is in the folder of `path`, and rename it to that."""
+    os.makedirs(os.path.dirname(path) or os.curdir, 0o700, exist_ok=True)
     try:
-        with open(partial, "wb", opener=owner_only) as file:
-            file.write(text.encode())
+        with open(partial, "xb", opener=owner_only) as file:
+            file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         replace_when_free(partial, path)
-    except OSError:
+    except BaseException:  # Also Ctrl-C.
         remove(partial)
         raise
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_memory_hooks.small_files import owner_only
+from ai_memory_hooks.small_files import owner_only, write_through
 
 TEMPORARY_PREFIX = ".ai-memory-tmp."
 # Tells the files that this process is writing from those that a killed one left.
@@ -15,16 +15,8 @@ _OWN_PREFIX = TEMPORARY_PREFIX + os.urandom(4).hex()
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` with an owner-only file: whole or not at all, and on disk on return."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     temporary = path.with_name(_OWN_PREFIX + os.urandom(4).hex())
-    try:
-        with open(temporary, "xb", opener=owner_only) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    write_through(str(temporary), str(path), content, durable=True)
     sync_folder(path.parent)
 
 
