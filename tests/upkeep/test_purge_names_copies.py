@@ -62,6 +62,14 @@ def test_another_session_and_another_pages_history_are_named(shop, sandbox, purg
     assert f"`ai-memory purge session {player.key}`" in str(done["out_of_reach"])
 
 
+@pytest.mark.parametrize("text", ["open", "# Open", "2026"])
+def test_a_word_that_identifies_nothing_makes_no_copy(shop, sandbox, engine, purge, text):
+    shop.write("door.md", text)
+    handoff = "---\nstate: open\ndate: 2026-03-01\n---\n\nMend the feed.\n"
+    put(engine.folder.wiki / "default/blog/handoffs/feed.md", handoff)
+    assert places(purge(whole_project=True)) == []
+
+
 def test_what_is_behind_a_linked_project_folder_is_named(shop, sandbox, engine, api):
     shop.say(f"Log in with {SECRET}")
     put(sandbox.root / "cloud/key.md", SECRET)
@@ -104,7 +112,7 @@ def test_the_team_server_of_a_routed_repository_is_named(team):
         ("The door's code is **blue heron**.", json.dumps("Note:\nthe door's code is blue heron")),
         ("数据库的口令是蓝色的苍鹭。", json.dumps("他说数据库的口令是蓝色的苍鹭啊")),
         (f"Use {SECRET} to log in.", f"密码是{SECRET}吧"),
-        ("heron", "> Heron!"),
+        ("heron7", "> Heron7!"),
     ],
 )
 def test_text_is_known_again_in_another_form(page, copy):

@@ -10,7 +10,7 @@ from ai_memory.wiki import front_matter
 from ai_memory.wiki.page import decode
 
 _FEWEST_BYTES = 12
-_FEWEST_BYTES_OF_A_SHORT_TEXT = 4
+_SHORT_PASSWORD = re.compile(r"(?=\S*[0-9])\S{6,}")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 _SECTION_HEADING = re.compile(r"#{2,6} ")
 _CODE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{8,200}")
@@ -94,7 +94,10 @@ def _phrases(texts: list[str]) -> set[str]:
     sentences = {_plain(each) for text in texts for each in _SENTENCE_END.split(text)}
     codes = {code.lower() for text in texts for code in codes_in(text)}
     telling = codes | {each for each in sentences if len(each.encode()) >= _FEWEST_BYTES}
-    return telling or {each for each in sentences if len(each) >= _FEWEST_BYTES_OF_A_SHORT_TEXT}
+    if telling:
+        return telling
+    # A text this short identifies nothing ("open" is on every handoff), unless it is a password.
+    return set(filter(_SHORT_PASSWORD.fullmatch, sentences))
 
 
 def _strings(value: object) -> Iterator[str]:
