@@ -276,3 +276,58 @@ def test_a_rename_is_one_commit_though_only_half_of_it_was_reported(sandbox, rep
     committer.flush()
     (life,) = Lineage(repository).lives
     assert life.names == {"default/shop/a.md", "default/shop/b.md"}
+
+
+def test_a_rename_is_one_commit_though_it_comes_while_its_page_is_committed(sandbox, monkeypatch):
+    root = sandbox.folder.wiki
+    committer = Committer(WikiDisk(root), repository := Repository(root), threading.RLock())
+    file = put(root / "default/shop/a.md", "Socks.")
+    committer.touch("default/shop/a.md", OUTSIDE)
+    committer.flush()
+
+    def rename_once():
+        if file.exists():
+            file.rename(file.with_name("b.md"))
+
+    # This is called after the committer has looked at the disk, and before it reads the page.
+    monkeypatch.setattr(repository, "check_idle", rename_once)
+    for reported in ("a.md", "b.md"):
+        committer.touch(f"default/shop/{reported}", OUTSIDE)
+        committer.flush()
+    (life,) = Lineage(repository).lives
+    assert life.names == {"default/shop/a.md", "default/shop/b.md"}
+
+
+BANK = "Call the bank."
+RENAMES = {
+    "deleted first": [{"Untitled.md": None}, {"bank.md": BANK}],
+    "written first": [{"bank.md": BANK}, {"Untitled.md": None}],
+    "edited at once": [{"Untitled.md": None, "bank.md": f"{BANK}\nAsk about the fee."}],
+    "restored first": [
+        {"Untitled.md": None},
+        {"Untitled.md": BANK},
+        {"Untitled.md": None, "bank.md": BANK},
+    ],
+}
+
+
+@pytest.mark.parametrize("rename", RENAMES)
+def test_a_note_that_was_renamed_in_steps_was_not_deleted(shop, api, save, rename):
+    save({"Untitled.md": SECRET})
+    save({"Untitled.md": None, "key.md": SECRET})
+    for step in ({"Untitled.md": BANK}, *RENAMES[rename]):
+        save(step)
+    refusal = api.post("/api/purge", params=shop.scope, json={"path": "Untitled.md"})
+    assert refusal.status_code == 409
+    assert "last path: default/shop/key.md, default/shop/bank.md." in refusal.text
+
+
+@pytest.mark.parametrize("rename", RENAMES)
+def test_a_deleted_note_is_meant_before_a_later_one_that_was_renamed(shop, save, purge, rename):
+    for step in ({"Untitled.md": SECRET}, {"Untitled.md": None}, {"Untitled.md": BANK}):
+        save(step)
+    for step in RENAMES[rename]:
+        save(step)
+    before = texts_in_history(shop)
+    assert purge(path="Untitled.md")["out_of_reach"] == []
+    assert texts_in_history(shop) == [each for each in before if SECRET not in each[1]]

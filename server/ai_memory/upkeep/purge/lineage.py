@@ -47,11 +47,30 @@ class Lineage:
         waiting = list(found)
         while waiting:
             life = waiting.pop()
-            earlier = life.predecessor or self._moved_in_two_steps(life) or self._recreated(life)
+            earlier = self._earlier_form(life)
             if earlier and earlier not in found and not self.is_current(earlier):
                 found[earlier] = None
                 waiting.append(earlier)
         return list(found)
+
+    def latest_form(self, life: Life) -> Life:
+        """The page that this one went on as, or itself. A rename can look like a deletion."""
+        while not self.is_current(life) and (later := self._next_form(life)):
+            life = later
+        return life
+
+    def _earlier_form(self, life: Life) -> Life | None:
+        return life.predecessor or self._moved_in_two_steps(life) or self._recreated(life)
+
+    def _next_form(self, life: Life) -> Life | None:
+        last = life.versions[-1]
+        for other in self.lives:
+            first = other.versions[0]
+            # `_earlier_form` may call git, so it is asked only where it could say yes.
+            may_follow = first.blob == last.blob or first.address == last.address
+            if other.predecessor is life or (may_follow and self._earlier_form(other) is life):
+                return other
+        return None
 
     def _follow(self, commits: list[ExportedCommit]) -> None:
         head = self._repository.head()

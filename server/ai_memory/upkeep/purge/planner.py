@@ -89,16 +89,19 @@ class Planner:
             raise NotFoundError(
                 f"{project} never had a page {path[:200]}.", remedy="Check the path."
             )
-        if len(renamed) > 1:
-            names = ", ".join(life.address for life in renamed[:10])
+        pages = list(dict.fromkeys(map(self._lineage.latest_form, renamed)))
+        if len(pages) > 1:
+            names = ", ".join(page.address for page in pages[:10])
             raise ConflictError(
-                f"{len(renamed)} pages were once called {path[:200]}, so nothing was purged.",
+                f"{len(pages)} pages were once called {path[:200]}, so nothing was purged.",
                 remedy=f"Name one by its last path: {names}.",
             )
-        return renamed[0]
+        return renamed[-1]
 
     def _last_at(self, address: str) -> list[Life]:
-        lives = [life for life in self._lineage.lives if life.address == address]
+        """The pages that ended at this address, or are there. Not those that went on elsewhere."""
+        here = (life for life in self._lineage.lives if life.address == address)
+        lives = [life for life in here if self._lineage.latest_form(life).address == address]
         return sorted(lives, key=lambda life: life.versions[-1].order)
 
     def _session_shown_by(self, lives: list[Life]) -> Session | None:

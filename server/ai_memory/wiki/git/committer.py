@@ -27,9 +27,15 @@ _DELAY_SECONDS = 0.5
 _UNHURRIED_SECONDS = 10.0
 _RETRY_SECONDS = 3.0
 _BATCHES_BETWEEN_PACKING = 200
+# Files that never stop moving must not hold up the commit for ever.
+_MOST_TRIES = 3
 
 Files = Mapping[str, bytes | None]
 _Generated = dict[str, tuple[str, bytes | None]]  # The author and the content, by address.
+
+
+class _GoneMeanwhileError(Exception):
+    """A file left its address between the look at the disk and the reading of it."""
 
 
 class Committer:
@@ -105,10 +111,7 @@ class Committer:
             if not queued and not touched:
                 return
             try:
-                if self._owes_a_scan or self._may_be_half_a_rename(touched - generated.keys()):
-                    touched.update(filter(names.is_markdown, self._repository.uncommitted()))
-                    self._owes_a_scan = False
-                self._commit(queued, generated, touched)
+                self._commit_whole_renames(queued, generated, touched)
             except (UserError, OSError) as error:
                 self.problem = _as_problem(error)
                 with self._writing:
@@ -144,13 +147,41 @@ class Committer:
                 self.problem, self._owes_a_scan = _as_problem(error), True
                 return []
 
-    def _may_be_half_a_rename(self, edited: set[str]) -> bool:
+    def _commit_whole_renames(
+        self, queued: list[Path], generated: _Generated, touched: set[str]
+    ) -> None:
         """A rename is reported as two changes. History shows it only if they share a commit."""
-        if not all(map(self._disk.file_status, edited)):
+        for _ in range(_MOST_TRIES):
+            present = self._add_other_halves(touched, generated)
+            # A file that went may have been renamed just now. Git has been given nothing yet.
+            with suppress(_GoneMeanwhileError):
+                return self._commit(queued, generated, touched, present)
+        return self._commit(queued, generated, touched, present=set())
+
+    def _add_other_halves(self, touched: set[str], generated: _Generated) -> set[str]:
+        """Add to `touched`, and return those of its outside edits that were on the disk."""
+        # A rename during a scan can show by half, so it is repeated until it finds nothing new.
+        for _ in range(_MOST_TRIES):
+            edited = touched - generated.keys()
+            present = set(filter(self._disk.file_status, edited))
+            if not self._owes_a_scan and not self._may_be_half_a_rename(edited, present):
+                break
+            changed = set(filter(names.is_markdown, self._repository.uncommitted()))
+            self._owes_a_scan = False
+            if changed <= touched:
+                break
+            touched |= changed
+        return present
+
+    def _may_be_half_a_rename(self, edited: set[str], present: set[str]) -> bool:
+        """Whether one of the files is gone, or new."""
+        if present != edited:
             return True
         return bool(edited) and not self._repository.has_all(edited)
 
-    def _commit(self, queued: list[Path], generated: _Generated, touched: set[str]) -> None:
+    def _commit(
+        self, queued: list[Path], generated: _Generated, touched: set[str], present: set[str]
+    ) -> None:
         def note_landing(commit: str) -> None:
             if queued:
                 write_atomically(queued[-1].with_suffix(".landing"), commit.encode())
@@ -158,7 +189,7 @@ class Committer:
         self._drop_landed()
         addresses = {address for commit in _load(queued) for address, _ in commit.files}
         addresses.update(touched)
-        commits = self._commits(queued, generated, touched)
+        commits = self._commits(queued, generated, touched, present)
         blobs = self._repository.commit(commits, addresses, note_landing)
         for file in [*queued, *self._queue.glob("*.landing")]:
             file.unlink(missing_ok=True)
@@ -176,7 +207,7 @@ class Committer:
                         file.unlink()
 
     def _commits(
-        self, queued: list[Path], generated: _Generated, touched: set[str]
+        self, queued: list[Path], generated: _Generated, touched: set[str], present: set[str]
     ) -> Iterator[Commit]:
         yield from _load(queued)
         by_author: dict[str, dict[str, bytes | None]] = {}
@@ -184,17 +215,21 @@ class Committer:
             by_author.setdefault(author, {})[address] = content
         for author, files in by_author.items():
             yield Commit(author, "", time.time(), files.items())
-        yield Commit(OUTSIDE, "", time.time(), self._from_disk(sorted(touched)))
+        yield Commit(OUTSIDE, "", time.time(), self._from_disk(sorted(touched), present))
 
-    def _from_disk(self, addresses: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+    def _from_disk(
+        self, addresses: Iterable[str], present: set[str]
+    ) -> Iterator[tuple[str, bytes | None]]:
         for address in addresses:
             try:
                 content = self._disk.content(address)
             except PermissionError:
                 continue
-            # Otherwise this may be a newer version, which waits under its own author.
-            if address not in self._enqueued_meanwhile and address not in self._generated:
-                yield address, content
+            if address in self._enqueued_meanwhile or address in self._generated:
+                continue  # This may be a newer version, which waits under its own author.
+            if content is None and address in present:
+                raise _GoneMeanwhileError
+            yield address, content
 
     def _is_untouched(self, address: str, content: bytes | None, *, since: int) -> bool:
         found = self._disk.file_status(address)
