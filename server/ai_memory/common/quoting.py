@@ -15,7 +15,10 @@ _MARKUP = r"`+|~~~|<(?=[A-Za-z/!?])|\[(?=\[)|\](?=[(:])|%(?=%)|(?<=^> )#"
 
 def escaped(text: str, *, headings: bool = False) -> str:
     """Disarm HTML, links, images, embeds, stray fences and Obsidian's comments."""
-    pattern = f"(?m){_INERT}|(?P<mark>{_MARKUP}{'|^#' * headings})"
+    markup = _MARKUP
+    if headings:
+        markup += "|^#"
+    pattern = f"(?m){_INERT}|(?P<mark>{markup})"
     return re.sub(
         pattern, lambda found: _disarmed(found["mark"]) if found["mark"] else found[0], text
     )

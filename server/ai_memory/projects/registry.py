@@ -75,9 +75,13 @@ class Projects:
         """`checkout` is what a hook saw; the folder may be gone by now.
 
         Only `remember` makes a new checkout known. A known one is followed by any call.
+        `confirm` is the user's word that the folder's marker is to be obeyed, and remembers too.
         """
         with self._tracking() as (known, tracker):
-            return self._place(known, tracker, folder, checkout, remember or confirm, confirm)[0]
+            place, _ = self._place(
+                known, tracker, folder, checkout, remember=remember or confirm, confirm=confirm
+            )
+        return place
 
     def whole_of(self, folder: str) -> str:
         """The folder itself; or for a submodule or a subfolder outside git, what it is part of."""
@@ -196,64 +200,95 @@ class Projects:
         tracker: Tracker,
         folder: str,
         found: Checkout | None = None,
+        *,
         remember: bool = False,
         confirm: bool = False,
     ) -> tuple[Place, KnownCheckout]:
+        """First which checkout the folder is in, then which project that checkout works in."""
         policy = Policy(folder, str(self._folder.root))
         found = found or policy.checkout
-        seen = _root_of(known, found)
-        marker = policy.naming_marker
-        if not marker and seen.path != found.main:
-            marker = Policy(seen.path, policy.data_dir, policy.choices).naming_marker
-        checkout = tracker.checkout_for(seen, closely=remember)
-        # It differs only for events that waited while their checkout was moved.
-        worktree = rebased(found.worktree, seen.path, checkout.path)
+        root = _root_of(known, found)
+        marker = _naming_marker(policy, found, root)
+        checkout = tracker.checkout_for(root, closely=remember)
+        # The two paths differ only for events that waited while their checkout was moved.
+        worktree = rebased(found.worktree, root.path, checkout.path)
         if worktree != checkout.path:
             tracker.note_part(checkout, worktree, remember=remember)
 
-        wanted = rule.named_by(known, marker) if marker else None
-        if not seen.exists and not wanted and not checkout.own:
-            wanted = next(reversed(checkout.by_marker), None)  # Its marker has gone with it.
+        # A marker decides, if it is the user's own or leads into no stranger's project.
+        marked = _marked_project(known, marker, checkout, root)
         is_users_word = confirm or _is_above(marker, worktree, checkout.path)
-        if wanted and (is_users_word or rule.may_join(known, checkout, wanted)):
+        if marked and (is_users_word or rule.may_join(known, checkout, marked)):
             if remember:
-                tracker.admit(checkout, wanted, None)
-            return Place(wanted, worktree, checkout.path, "marker"), checkout
+                tracker.admit(checkout, marked, None)
+            return Place(marked, worktree, checkout.path, "marker"), checkout
 
+        # Otherwise the checkout has its own project, which it shares only with its clones.
         workspace = rule.workspace_of(marker)
         project = rule.own_project(known, checkout, workspace, os.path.basename(checkout.path))
         if remember:
             tracker.admit(checkout, project, workspace)
-        how = "remote" if checkout.remotes.origin else "path"
-        unconfirmed = wanted if wanted != project else None
-        return Place(project, worktree, checkout.path, how, unconfirmed, checkout.key), checkout
+        resolved_by = "remote" if checkout.remotes.origin else "path"
+        # A marker that was not obeyed is reported, so that the user can confirm it.
+        unconfirmed = marked if marked != project else None
+        place = Place(project, worktree, checkout.path, resolved_by, unconfirmed, checkout.key)
+        return place, checkout
 
 
 def _root_of(known: Known, found: Checkout) -> Sighting:
     """The checkout that a worktree is, or is a part of."""
     here = Sighting(found.worktree)
+    # A known checkout stays one, even if it has been moved into another.
     if rule.recognise(known, here):
         return here
+    # A linked worktree or a submodule belongs to the checkout that git names.
     if found.main != found.worktree:
         return Sighting(found.main)
-    if not here.exists or os.path.isfile(os.path.join(here.path, ".git")):
-        # A part that is gone, or a linked worktree that has lost its way to a moved repository.
-        for checkout in known.local():
-            identity = checkout.parts.get(here.path)
-            if (
-                identity is not None
-                and here.folder_id in ("", identity)
-                and not checkout.is_replaced
-            ):
-                return Sighting(checkout.path)
+    if owner := _remembered_owner(known, here):
+        return Sighting(owner.path)
+    # Outside git, nothing but an earlier session says where a project's folder begins.
     if not here.is_git and (parent := enclosing_project_folder(known, here.path)):
         return Sighting(parent)
     return here
 
 
+def _remembered_owner(known: Known, part: Sighting) -> KnownCheckout | None:
+    """For a part that is gone, or a linked worktree that has lost its way to a moved repository."""
+    is_linked = os.path.isfile(os.path.join(part.path, ".git"))
+    if part.exists and not is_linked:
+        return None
+    for checkout in known.local():
+        if checkout.is_replaced or part.path not in checkout.parts:
+            continue
+        # A new folder at the same path has another id. One that is gone has none.
+        if not part.folder_id or part.folder_id == checkout.parts[part.path]:
+            return checkout
+    return None
+
+
+def _naming_marker(policy: Policy, found: Checkout, root: Sighting) -> Marker | None:
+    """The folder's own, else that of a root which the policy could not know of."""
+    if policy.naming_marker or root.path == found.main:
+        return policy.naming_marker
+    return Policy(root.path, policy.data_dir, policy.choices).naming_marker
+
+
+def _marked_project(
+    known: Known, marker: Marker | None, checkout: KnownCheckout, root: Sighting
+) -> Project | None:
+    if marker and (project := rule.named_by(known, marker)):
+        return project
+    # A checkout that is gone has taken its marker along. Its late events go where that last led.
+    if not root.exists and not checkout.own and checkout.by_marker:
+        return checkout.by_marker[-1]
+    return None
+
+
 def _is_above(marker: Marker | None, worktree: str, main: str) -> bool:
     """A marker above the checkout is the user's own. One inside it may have come with a clone."""
-    return marker is not None and not any(is_within(marker.folder, r) for r in (worktree, main))
+    if marker is None:
+        return False
+    return not is_within(marker.folder, worktree) and not is_within(marker.folder, main)
 
 
 def _hand_over_gone_checkouts(

@@ -44,8 +44,12 @@ class Routing:
 
     def all(self) -> list[TeamServer]:
         """The saved ones, and the one that the environment names."""
-        saved, url = [s for s in self.saved() if s.url], self._url_in_environment()
-        return saved + [TeamServer(url, url)] * bool(url and all(url != s.url for s in saved))
+        # One that was removed stays in the file with no address, to keep its folders routed.
+        servers = [server for server in self.saved() if server.url]
+        url = self._url_in_environment()
+        if url and all(server.url != url for server in servers):
+            servers.append(TeamServer(url, url))
+        return servers
 
     def get(self, name: str) -> TeamServer:
         for server in self.all():
@@ -59,14 +63,27 @@ class Routing:
     def route(self, asked: str, folder: str) -> str:
         """The server for a folder, or "" for this one. An unknown name stays as it is asked."""
         saved = self.saved()
-        chosen = _chosen_for(saved, folder, find_checkout(folder).main) if saved else ""
-        default = next((server.name for server in saved if server.is_default), "")
-        # The user's own choice for a folder beats a marker, which may have come with a clone.
-        name = chosen or asked or self._url_in_environment() or default
-        name = plain_url(name) if "://" in name else name.lower()
-        if name == LOCAL or self._is_this_one(name):
+        name = _normalised(self._wanted_for(folder, asked, saved))
+        if not name or name == LOCAL or self._is_this_one(name):
             return ""
-        return next((server.name for server in saved if name and server.url == name), name)
+        # A saved server may be asked for by its address, but its key is kept under its name.
+        for server in saved:
+            if server.url == name:
+                return server.name
+        return name
+
+    def _wanted_for(self, folder: str, asked: str, saved: list[TeamServer]) -> str:
+        """A name or an address, from the first source that gives one."""
+        # The user's own choice for a folder beats a marker, which may have come with a clone.
+        if saved:
+            main = find_checkout(folder).main  # A linked worktree goes where its repository does.
+            if chosen := _chosen_for(saved, folder, main):
+                return chosen
+        if asked:
+            return asked
+        if url := self._url_in_environment():
+            return url
+        return next((server.name for server in saved if server.is_default), "")
 
     def follow(self, old: str, new: str, *, asked: str) -> None:
         """Keep a moved checkout's route. `asked` is what a marker above its old path names."""
@@ -77,7 +94,7 @@ class Routing:
             for path in server.folders
             if is_within(path, old)
         }
-        name = _chosen_for(saved, old) or (plain_url(asked) if "://" in asked else asked.lower())
+        name = _chosen_for(saved, old) or _normalised(asked)
         if name and name != _chosen_for(saved, new):
             routes[new] = name
         taken = {path for server in saved for path in server.folders}
@@ -157,6 +174,12 @@ class Routing:
 
     def _token_file(self, server: TeamServer) -> Path:
         return self._folder.root / "secrets" / f"server-{credentials.digest(server.name)[:16]}"
+
+
+def _normalised(name_or_url: str) -> str:
+    if "://" in name_or_url:
+        return plain_url(name_or_url)
+    return name_or_url.lower()
 
 
 def _chosen_for(saved: list[TeamServer], *places: str) -> str:

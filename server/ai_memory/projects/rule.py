@@ -28,18 +28,14 @@ def own_project(known: Known, checkout: KnownCheckout, workspace: str, name: str
 def recognise(known: Known, seen: Sighting) -> KnownCheckout | None:
     """The known checkout that this folder is, wherever it was before."""
     occupant = known.at(seen.path)
-    if occupant and (not seen.exists or _has_id_of(occupant, seen)):
-        return occupant
     if not seen.exists:
         # Events can outlive their checkout's stay at a path.
-        return next((each for each in known.local() if seen.path in each.former_paths), None)
-    for checkout in known.local():
-        if _has_id_of(checkout, seen) and not _is_elsewhere(checkout, seen):
-            return checkout
-    marks = seen.marks
-    for checkout in known.local():
-        if not marks.isdisjoint(checkout.marks) and not _is_elsewhere(checkout, seen):
-            return checkout
+        return occupant or _once_at(known, seen.path)
+    if occupant and _has_id_of(occupant, seen):
+        return occupant
+    # This comes before the path, which says least: two checkouts may have changed places.
+    if moved := _moved_here(known, seen):
+        return moved
     if occupant and (_is_cloned_again(occupant, seen) or _has_only_a_path(occupant, seen)):
         return occupant
     return _gone_before_format_2(known, seen)
@@ -62,8 +58,10 @@ def is_in_place(checkout: KnownCheckout) -> bool:
 def project_of_clones(known: Known, checkout: KnownCheckout, workspace: str) -> Project | None:
     """The project of other clones of its repository, or of the one that it is a fork of."""
     others = [each for each in known.checkouts if each is not checkout and each.own_in(workspace)]
+    origin = checkout.remotes.origin
+    # The same origin is the surest tie, so it beats any fork that was seen earlier.
     for other in others:
-        if checkout.remotes.origin and other.remotes.origin == checkout.remotes.origin:
+        if origin and other.remotes.origin == origin:
             return other.own_in(workspace)
     for other in others:
         project = other.own_in(workspace)
@@ -75,20 +73,25 @@ def project_of_clones(known: Known, checkout: KnownCheckout, workspace: str) -> 
 
 def new_project(known: Known, checkout: KnownCheckout, workspace: str, name: str) -> Project:
     """Strangers of one name get numbers."""
+    # Names that begin with `_`, such as `_global`, are reserved.
     base = safe_name(name_of(checkout.remotes.origin or name).lstrip("_"))
-    wanted = (Project(workspace, each) for each in _numbered(base))
-    return next(known.spelled(each) for each in wanted if _is_free_for(known, each, checkout))
+    candidates = (Project(workspace, each) for each in _numbered(base))
+    free = next(each for each in candidates if _is_free_for(known, each, checkout))
+    return known.spelled(free)
 
 
 def has_gone_its_own_way(known: Known, checkout: KnownCheckout) -> bool:
     """Whether a second clone was pointed at a repository of another name, as a template's is."""
     origin = checkout.remotes.origin
-    if not checkout.joined_by or last_name(origin) == last_name(checkout.joined_by):
-        return False
+    if not checkout.joined_by:
+        return False  # It was there first, or the user put it there.
+    if last_name(origin) == last_name(checkout.joined_by):
+        return False  # The repository has only changed its host or its owner.
     members = (member for project in checkout.own.values() for member in known.members(project))
     fellows = [member for member in members if member is not checkout]
     if origin and any(each.remotes.origin == origin for each in fellows):
-        return False
+        return False  # Another clone has the new origin too, so the repository was renamed.
+    # With no other clone left, this one is where the project's work goes on.
     return any(map(is_in_place, fellows))
 
 
@@ -106,7 +109,9 @@ def left_behind_by(known: Known, checkout: KnownCheckout, former: str) -> list[K
     fellows = [each for each in known.local() if projects & set(each.own.values())]
     on_former = [each for each in fellows if each.remotes.origin == former]
     # One that was there first, or that the user merged in, has as good a claim to the project.
-    return on_former if all(each.joined_by == former for each in on_former) else []
+    if any(each.joined_by != former for each in on_former):
+        return []
+    return on_former
 
 
 def renamed_clones(known: Known, seen: Sighting) -> Iterator[str]:
@@ -127,27 +132,50 @@ def workspace_of(marker: Marker | None) -> str:
 
 
 def named_by(known: Known, marker: Marker) -> Project | None:
+    """The project that a marker asks for. Its `identity` beats its `project`."""
     workspace = workspace_of(marker)
-    identity = respelled(marker.values.get("identity", "").strip().lower())
-    if not identity:
-        name = marker.values.get("project", "").strip()
-        return known.spelled(Project(workspace, safe_name(name))) if name else None
-    for checkout in known.checkouts:
-        is_meant = identity in checkout.remotes.repositories
-        if (is_meant or checkout.old_key == f"remote:{identity}") and checkout.own_in(workspace):
-            return checkout.own_in(workspace)
-    return known.spelled(Project(workspace, safe_name(name_of(identity))))
+    if identity := respelled(marker.values.get("identity", "").strip().lower()):
+        return _project_of_repository(known, identity, workspace)
+    if name := marker.values.get("project", "").strip():
+        return known.spelled(Project(workspace, safe_name(name)))
+    return None
 
 
 def may_join(known: Known, checkout: KnownCheckout, project: Project) -> bool:
     """For a marker inside a checkout, which may have come with a clone or a template."""
     members = known.members(project)
     if not members:
+        # No other checkout's memory is at stake, unless the name is a reserved one.
         return not project.name.startswith("_")
     if checkout in members:
         return True
     is_clone = any(_share_a_repository(checkout.remotes, each.remotes) for each in members)
     return is_clone and not _has_rival_fork(known, project, checkout)
+
+
+def _project_of_repository(known: Known, remote: str, workspace: str) -> Project:
+    """That of a known clone, else the one that a first clone would be named for."""
+    for checkout in known.checkouts:
+        is_clone = remote in checkout.remotes.repositories or checkout.old_key == f"remote:{remote}"
+        if is_clone and (project := checkout.own_in(workspace)):
+            return project
+    return known.spelled(Project(workspace, safe_name(name_of(remote))))
+
+
+def _once_at(known: Known, path: str) -> KnownCheckout | None:
+    return next((each for each in known.local() if path in each.former_paths), None)
+
+
+def _moved_here(known: Known, seen: Sighting) -> KnownCheckout | None:
+    """By its id after a move on one disk, else by its marks, which survive any move."""
+    for checkout in known.local():
+        if _has_id_of(checkout, seen) and not _is_elsewhere(checkout, seen):
+            return checkout
+    marks = seen.marks
+    for checkout in known.local():
+        if not marks.isdisjoint(checkout.marks) and not _is_elsewhere(checkout, seen):
+            return checkout
+    return None
 
 
 def _has_id_of(checkout: KnownCheckout, seen: Sighting) -> bool:
@@ -177,9 +205,9 @@ def _is_elsewhere(checkout: KnownCheckout, seen: Sighting) -> bool:
 
 
 def _is_cloned_again(occupant: KnownCheckout, seen: Sighting) -> bool:
-    return seen.remotes is not None and _share_a_repository(
-        occupant.remotes, seen.remotes, forks=False
-    )
+    if seen.remotes is None:
+        return False
+    return _share_a_repository(occupant.remotes, seen.remotes, forks=False)
 
 
 def _has_only_a_path(checkout: KnownCheckout, seen: Sighting) -> bool:
@@ -192,13 +220,15 @@ def _has_only_a_path(checkout: KnownCheckout, seen: Sighting) -> bool:
 def _gone_before_format_2(known: Known, seen: Sighting) -> KnownCheckout | None:
     """Of a checkout that had left its path by then, we know one remote, perhaps its upstream."""
     for checkout in known.local():
-        if not checkout.old_key or checkout.folder_id or checkout.marks or checkout.is_replaced:
+        was_seen_since = checkout.folder_id or checkout.marks
+        if not checkout.old_key or was_seen_since or checkout.is_replaced:
             continue
         remote = checkout.remotes.origin
         if not remote or not seen.remotes:
             continue
         if checkout.path == seen.path and remote == seen.remotes.upstream:
             return checkout
+        # A folder that was made after our note is another clone, and not this one after a move.
         is_older = seen.born_at is not None and seen.born_at <= checkout.noted_at
         if is_older and remote in seen.remotes.repositories and not os.path.isdir(checkout.path):
             return checkout
@@ -214,12 +244,14 @@ def _share_a_repository(one: GitRemotes, other: GitRemotes, *, forks: bool = Tru
 
 def _has_rival_fork(known: Known, project: Project, checkout: KnownCheckout) -> bool:
     """Teammates have a fork each. One person with two has most likely made them for two clients."""
+    if not checkout.remotes.is_fork:
+        return False
     forks = {
         member.remotes.origin
         for member in known.members(project)
         if member.remotes.is_fork and member.machine == checkout.machine
     }
-    return checkout.remotes.is_fork and bool(forks) and checkout.remotes.origin not in forks
+    return bool(forks) and checkout.remotes.origin not in forks
 
 
 def _is_free_for(known: Known, project: Project, checkout: KnownCheckout) -> bool:
