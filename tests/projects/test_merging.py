@@ -114,7 +114,7 @@ def test_a_merge_that_is_killed_again_and_again_ends_whole(sandbox, two_projects
 
 def test_the_next_start_finishes_a_merge(sandbox, two_projects):
     plan_file(sandbox.folder).write(MergePlan(OLD, NEW, is_rename=False))
-    assert subprocess.run([sys.executable, "-c", KILLED_MERGE, "6"]).returncode != 0
+    assert subprocess.run([sys.executable, "-c", KILLED_MERGE, "6"]).returncode == -9
     assert sandbox.json("project", cwd=sandbox.root / "old")["project"] == "new"
     sandbox.cli("stop")
     check_merged(sandbox)
