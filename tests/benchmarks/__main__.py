@@ -8,7 +8,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("hooks", "page_writes", "search_scale", "desktop", "bootstrap", "upkeep", "team")
+NAMES = (
+    "hooks",
+    "page_writes",
+    "search_scale",
+    "desktop",
+    "bootstrap",
+    "upkeep",
+    "team",
+    "growth",
+    "extremes",
+)
 
 
 def main():
@@ -25,7 +35,7 @@ def main():
     parser.add_argument("--bundle", metavar="FOLDER", help="a built app, whose hook is timed too")
     options = parser.parse_args()
     text = ["--text", options.retrieval[0]] if options.retrieval else []
-    runs = [[name, *text * (name == "search_scale")] for name in options.names or NAMES]
+    runs = [[name, *text] if name == "search_scale" else [name] for name in options.names or NAMES]
     runs += [["hooks", "--bundle", options.bundle]] if options.bundle else []
     runs += [["retrieval", file, "--hybrid"] for file in options.retrieval]
     runs += [["upkeep", "retrieval", file] for file in options.retrieval[:1]]
@@ -33,7 +43,8 @@ def main():
     for name, *arguments in runs:
         print(f"\n== {name}", *arguments, flush=True)
         command = [sys.executable, "-m", f"{__package__}.{name}", *arguments]
-        failed += [name] * bool(subprocess.run(command).returncode)
+        if subprocess.run(command).returncode:
+            failed.append(name)
     sys.exit(f"\nFailed: {', '.join(failed)}" if failed else 0)
 
 
