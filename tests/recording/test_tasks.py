@@ -3,7 +3,7 @@
 import pytest
 
 from ai_memory.sessions.events import Change
-from tests.support.agents import PYTEST_FAILURE, section
+from tests.support.agents import PYTEST_FAILURE, HookPlayer, section
 
 TASK_A = "Fix the rounding of invoice totals"
 TASK_B = "Add a CSV export to the reports page"
@@ -239,6 +239,19 @@ def test_a_resumed_session_hears_once_what_others_did(engine, started, commit, h
     told = handed_on(claude)
     assert "still fail" not in told
     assert "never change the signature" in section(told, "What the user asked")
+
+
+def test_a_session_that_was_left_open_hears_it_too_at_its_next_prompt(sandbox, repo):
+    claude = HookPlayer(sandbox, repo).work(TASK_A)
+    codex = HookPlayer(sandbox, repo, "codex")
+    codex.start()
+    codex.turn("Fix it, but never change the signature of add()", "calc.py")
+    codex.end()
+    sandbox.cli("hook-drain")
+
+    told = claude.prompt("Where were we?")
+    assert "took over its work" in told and "never change the signature" in told
+    assert claude.prompt(TASK_B) == ""
 
 
 def test_a_resumed_session_keeps_a_constraint_in_any_language(started, commit, handed_on):

@@ -1,5 +1,6 @@
 """Every session and handoff. A change goes to the journal first, and from there to the index."""
 
+import sqlite3
 import threading
 import time
 from collections import OrderedDict
@@ -54,11 +55,14 @@ class SessionStore:
 
     def open(self) -> None:
         """Nothing is read if the last server left the index in step with the journal."""
-        if self._database.take_closing_stamp() != self.journal.stamp():
-            self._find_unread()
-        for session in self.index.to_watch():
-            self._watch(self._the_one(session))
-        self.read_newest(_READING_SECONDS)
+        try:
+            if self._database.closing_stamp != self.journal.stamp():
+                self._find_unread()
+            for session in self.index.to_watch():
+                self._watch(self._the_one(session))
+            self.read_newest(_READING_SECONDS)
+        except sqlite3.DatabaseError:
+            self.rebuild_index()
 
     def close(self) -> None:
         is_in_step = self.journal.is_on_disk and not self.unread
@@ -84,6 +88,8 @@ class SessionStore:
         deadline = time.monotonic() + seconds
         while self.unread and time.monotonic() < deadline:
             self._read(self.unread.newest())
+        if self.journal.is_on_disk:
+            self._database.commit()  # Until then, all that was read stays in memory.
 
     def read_around(self, place: Place | Session) -> None:
         """Of the journals that the index lacks, those that may hold a handoff for this place."""
@@ -138,9 +144,9 @@ class SessionStore:
         if session := self.find(key) or self._find_by_journal(key):
             return session
         replay = Replay(key, header)
+        self._journal(replay, header)
         self._sessions[key] = replay.session
         self._keep(replay)
-        self._journal(replay, header)
         self._tell(replay.session, header)
         return replay.session
 

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ai_memory.handoffs.handoff import Handoff, State
+from ai_memory.recording.index.schema import CLAIMED, FILE, SETTINGS, TABLES, WAITING
 from ai_memory.recording.replay import Replay
 from ai_memory.sessions.events import Site
 from ai_memory.sessions.session import Session
@@ -22,56 +23,6 @@ log = logging.getLogger(__name__)
 
 SESSION = TypeAdapter(Session)
 HANDOFF = TypeAdapter(Handoff)
-
-# Raise the number when the tables change, or what a journal is read as.
-_FILE = "sessions-1.db"
-_SCHEMA = """
-    PRAGMA journal_mode = WAL;
-    PRAGMA secure_delete = ON;
-    PRAGMA temp_store = MEMORY;
-
-    CREATE TABLE IF NOT EXISTS sessions (
-        key TEXT PRIMARY KEY, session_id, agent, project, worktree, user, server, workstream,
-        page_project, page, needs_watching, started_at, last_at, last_work_at, observations,
-        journal_size, json);
-    CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (last_at);
-    CREATE INDEX IF NOT EXISTS sessions_by_project ON sessions (project, last_at, observations);
-    CREATE INDEX IF NOT EXISTS sessions_by_worktree ON sessions (worktree, last_at);
-    CREATE INDEX IF NOT EXISTS sessions_by_work ON sessions (last_work_at);
-    CREATE INDEX IF NOT EXISTS sessions_by_agent ON sessions (agent, last_at);
-    CREATE INDEX IF NOT EXISTS sessions_by_workstream ON sessions (workstream);
-    CREATE INDEX IF NOT EXISTS sessions_by_id ON sessions (session_id);
-    CREATE INDEX IF NOT EXISTS sessions_by_page ON sessions (page_project, page);
-    CREATE INDEX IF NOT EXISTS sessions_by_server ON sessions (server, journal_size, key);
-    CREATE INDEX IF NOT EXISTS sessions_to_watch ON sessions (key) WHERE needs_watching;
-
-    CREATE TABLE IF NOT EXISTS files (session, path, PRIMARY KEY (session, path)) WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS files_by_path ON files (path);
-    CREATE TABLE IF NOT EXISTS commits (session, hash, PRIMARY KEY (session, hash)) WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS commits_by_hash ON commits (hash);
-
-    CREATE TABLE IF NOT EXISTS handoffs (
-        id TEXT PRIMARY KEY, session, stage, holder, started_in, opened_at, json);
-    CREATE INDEX IF NOT EXISTS handoffs_by_session ON handoffs (session);
-    CREATE INDEX IF NOT EXISTS handoffs_by_stage ON handoffs (stage, opened_at);
-    CREATE INDEX IF NOT EXISTS handoffs_by_time ON handoffs (opened_at);
-    CREATE INDEX IF NOT EXISTS handoffs_by_holder ON handoffs (holder);
-    CREATE INDEX IF NOT EXISTS handoffs_by_start ON handoffs (started_in, stage, opened_at);
-
-    -- A row for each checkout that holds some of a handoff's work.
-    CREATE TABLE IF NOT EXISTS sites (
-        handoff, project, worktree, machine, user, stage, sort, is_failing, branch, opened_at);
-    CREATE INDEX IF NOT EXISTS sites_by_handoff ON sites (handoff);
-    CREATE INDEX IF NOT EXISTS sites_by_sort ON sites (project, stage, sort, opened_at, branch);
-    CREATE INDEX IF NOT EXISTS sites_by_time ON sites (project, stage, opened_at, handoff);
-    CREATE INDEX IF NOT EXISTS failing_sites ON sites (project, stage, worktree, branch, opened_at)
-        WHERE is_failing;
-
-    -- Has a row only while no server runs, and only if the last one stopped in good order.
-    CREATE TABLE IF NOT EXISTS closed (journal_stamp);
-"""
-
-WAITING, CLAIMED = "waiting", "claimed"
 
 
 @dataclass
@@ -88,25 +39,19 @@ class Database:
     """Not safe across threads. A query sees all that was noted, committed or not."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / _FILE
+        self._file = folder / FILE
         self._unwritten: dict[str, _Unsaved] = {}
         self._uncommitted: dict[str, Replay] = {}
         self._has_unwritten_handoffs = False
-        self._remove_files(but=_FILE)
-        self._connection = self._connect()
-
-    def take_closing_stamp(self) -> int | None:
-        """What `close` was given. It is gone from the disk before anything else can change."""
-        row = self._connection.execute("SELECT journal_stamp FROM closed").fetchone()
-        self._connection.execute("DELETE FROM closed")
-        self._connection.commit()
-        # From here on, a power cut may take the last commits. The journal then gives them back.
-        self._connection.execute("PRAGMA synchronous = NORMAL")
-        return int(row[0]) if row else None
+        self._remove_files(but=FILE)
+        # What `close` was last given. It is gone from the disk before anything else can change.
+        self._connection, self.closing_stamp = self._connect()
 
     def note_session(self, replay: Replay) -> None:
         """Before an event is applied to it. It is written when a query or a commit needs it."""
         key = replay.session.key
+        if key in self._unwritten and self._unwritten[key].replay is not replay:
+            self._write()  # Its journal has been read anew since.
         if key not in self._unwritten:
             self._unwritten[key] = _Unsaved(replay, len(replay.work.files), len(replay.commits))
 
@@ -150,7 +95,8 @@ class Database:
 
     def roll_back(self) -> None:
         self._connection.rollback()
-        for replay in self._uncommitted.values():
+        newer = {key: unsaved.replay for key, unsaved in self._unwritten.items()}
+        for replay in (self._uncommitted | newer).values():
             self.note_whole(replay)
 
     def compact(self) -> None:
@@ -165,8 +111,7 @@ class Database:
         self._unwritten.clear()
         self._uncommitted.clear()
         self._remove_files()
-        self._connection = self._connect()
-        self.take_closing_stamp()
+        self._connection, self.closing_stamp = self._connect()
 
     def close(self, journal_stamp: int | None) -> None:
         """With no stamp, the next start holds the index against every journal."""
@@ -175,16 +120,17 @@ class Database:
                 self._connection.execute("INSERT INTO closed VALUES (?)", (journal_stamp,))
                 self._connection.commit()
 
-    def _connect(self) -> sqlite3.Connection:
-        try:
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._file.touch(mode=0o600)
-            return _opened(str(self._file))
-        except (OSError, sqlite3.DatabaseError) as error:
-            # The file is damaged or the disk is full. The next start makes a new one.
-            log.warning("The index of sessions is kept in memory for this run: %s", error)
-            self._remove_files()
-            return _opened(":memory:")
+    def _connect(self) -> tuple[sqlite3.Connection, int | None]:
+        """A damaged file is made anew. On a full disk, memory has to do for this run."""
+        for _ in range(2):
+            try:
+                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._file.touch(mode=0o600)
+                return _opened(str(self._file))
+            except (OSError, sqlite3.DatabaseError) as error:
+                log.warning("The index of sessions cannot be opened: %s", error)
+                self._remove_files()
+        return _opened(":memory:")
 
     def _remove_files(self, but: str | None = None) -> None:
         """Another version's index holds titles too, where `purge` would not find them."""
@@ -260,18 +206,22 @@ class Database:
             self._connection.executemany(f"REPLACE INTO {table} VALUES ({marks})", rows)
 
 
-def _opened(file: str) -> sqlite3.Connection:
+def _opened(file: str) -> tuple[sqlite3.Connection, int | None]:
     connection = sqlite3.connect(file, check_same_thread=False)
     try:
-        connection.executescript(_SCHEMA)
+        connection.executescript(f"{SETTINGS} BEGIN; {TABLES} COMMIT;")
+        closed = connection.execute("SELECT journal_stamp FROM closed").fetchone()
+        connection.execute("DELETE FROM closed")
+        connection.commit()
+        # From here on, a power cut may take the last commits. The journal then gives them back.
+        connection.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.DatabaseError:
         connection.close()
         raise
-    return connection
+    return connection, closed[0] if closed else None
 
 
 def _stage(handoff: Handoff) -> str:
-    """Waiting, claimed, or the change that closed it."""
     if handoff.is_claimable:
         return WAITING
     return handoff.closed_by or CLAIMED
