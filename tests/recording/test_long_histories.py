@@ -8,13 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory.engine import Engine
-from ai_memory.recording import page_names
+from ai_memory.projects.registry import Projects
+from ai_memory.recording import page_names, page_writer
+from ai_memory.recording.spool_watcher import SpoolWatcher
 from ai_memory.sessions import events, story
 from ai_memory.sessions.journal import Journal
 from ai_memory.sessions.tasks import TaskFinder
 from ai_memory.sessions.work import Work
 from ai_memory.wiki import links
 from tests.support.agents import Player
+from tests.support.history import write_history
 
 ASKED = [f"Round the totals of order {number} to whole cents" for number in range(12)]
 
@@ -116,6 +119,16 @@ def test_a_project_with_many_sessions_gets_a_folder_a_month(engine, api, repo, a
     assert {hit["path"] for hit in api.get("/api/search", params=wanted).json()["hits"]} == set(
         paths
     )
+
+
+def test_a_backlog_of_pages_is_written_in_one_go_while_no_events_come(sandbox, repo, monkeypatch):
+    sandbox.folder.prepare()
+    write_history(sandbox.folder, [Projects(sandbox.folder).resolve(str(repo), remember=True)], 5)
+    monkeypatch.setattr(page_writer, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(SpoolWatcher, "start", lambda watcher: None)
+    with Engine(sandbox.folder) as engine:
+        engine.recording._pages.catch_up(gives_way=True)
+        assert engine.wiki.count() == 10
 
 
 STEPS = st.sampled_from(

@@ -69,7 +69,7 @@ class PageWriter:
         end_of_turn = time.monotonic() + _TURN_SECONDS
         try:
             for key in self._stale.longest_waiting_first():
-                if gives_way and self._store.last_event_at > end_of_turn:
+                if gives_way and self._store.last_observed_at > end_of_turn:
                     break
                 with self._writing:
                     self._bring_up(key, user)

@@ -85,7 +85,7 @@ class Recording(SessionLookup):
     @property
     def last_activity(self) -> float:
         """On the monotonic clock. Reading history counts, so that no server exits halfway."""
-        return time.monotonic() if self._store.unread else self._store.last_event_at
+        return time.monotonic() if self._store.unread else self._store.last_observed_at
 
     def catch_up(self, project: Project | None = None, user: str | None = None) -> None:
         """Drain the spool and write the pages, so that a reader sees it all.

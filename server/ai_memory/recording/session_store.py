@@ -48,7 +48,7 @@ class SessionStore:
         self.live: dict[str, Session] = {}
         self.due_a_handoff: dict[str, Session] = {}
         self.listeners: list[Callable[[Session, Event], None]] = []
-        self.last_event_at = time.monotonic()
+        self.last_observed_at = time.monotonic()
         self.unread = UnreadJournals(self.journal, (), 0)
         self._sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._replays: OrderedDict[str, Replay] = OrderedDict()
@@ -251,7 +251,8 @@ class SessionStore:
             self._database.note_handoffs(replay)
 
     def _tell(self, session: Session, event: Event) -> None:
-        self.last_event_at = time.monotonic()
+        if isinstance(event, events.Observation):
+            self.last_observed_at = time.monotonic()
         self._watch(session)
         if isinstance(event, _MAY_LAPSE):
             self.work_to_do.set()

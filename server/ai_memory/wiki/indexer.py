@@ -50,7 +50,7 @@ class Indexer:
     def __init__(self, wiki: Wiki, store: Derived, report: Callable[[], None]) -> None:
         self._wiki, self._store, self._report = wiki, store, report
         self._state = threading.Condition()
-        self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
         self._pending: set[PageKey] = set()
         self._asked, self._answered, self._waiting = 1, 0, 0
         self._must_compare, self._must_wipe, self._closed = True, False, False
