@@ -1,4 +1,4 @@
-"""What programs can be written against: commands, routes and MCP tools, a line for each part.
+"""What programs can rely on: commands, routes, answers and MCP tools, a line for each part.
 
 `python -m tests.compatibility.surface` adds what is new to surface.txt. It never removes a line.
 """
@@ -6,6 +6,7 @@
 import importlib
 import pkgutil
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import typer
 from fastapi import FastAPI
@@ -14,6 +15,8 @@ from ai_memory.api import routes
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.api.mcp.schema import plain_schema
 from ai_memory.cli import root
+from ai_memory.contract.messages import Message
+from tests.support.contract import answer_type, api_routes, fields_of
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 
@@ -44,8 +47,18 @@ def route_lines():
             yield from (f"{route} ?{each['name']}" for each in given if each["in"] == "query")
 
 
+def answer_lines():
+    for route in api_routes():
+        for method in route.methods:
+            for path, _ in fields_of(answer_type(route)):
+                yield f"answer {method} {route.path} {path}"
+    for message in get_args(Message):
+        (topic,) = get_args(get_type_hints(message)["topic"])
+        yield from (f"message {topic} {path}" for path, _ in fields_of(message))
+
+
 def surface():
-    lines = set(route_lines())
+    lines = {*route_lines(), *answer_lines()}
     program = typer.main.get_command(root.app)
     context = typer.Context(program)
     for name in program.list_commands(context):

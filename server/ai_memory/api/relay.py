@@ -83,4 +83,4 @@ class Relay:
         found = answer.json()
         if "handoffs" in found:
             return JSONResponse({"handoffs": list(map(line.localised, found["handoffs"]))})
-        return JSONResponse(line.localised(found))
+        return JSONResponse(line.localised_detail(found))

@@ -1,6 +1,6 @@
 """Workstreams as the API, the CLI and the app show them."""
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.workstreams import WorkstreamView
 from ai_memory.engine import Engine
 from ai_memory.recording.views import timestamp
 from ai_memory.sessions.session import Session
@@ -10,10 +10,12 @@ from ai_memory.workstreams.store import Workstream, Workstreams
 from ai_memory_hooks.agents import agent_name
 
 
-def list_workstreams(engine: Engine, worktree: str | None, search: str, limit: int) -> list[Json]:
+def list_workstreams(
+    engine: Engine, worktree: str | None, search: str, limit: int
+) -> list[WorkstreamView]:
     """`search` keeps those that have each of its words in a name, a path or a prompt."""
     engine.recording.catch_up()
-    views: list[Json] = []
+    views: list[WorkstreamView] = []
     for workstream in Workstreams(engine.folder).all():
         if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
             own = sessions_of(engine.recording, workstream)
@@ -28,7 +30,7 @@ def _mentions(engine: Engine, workstream: Workstream, own: list[Session], search
     return all(word in text for word in search.casefold().split())
 
 
-def _view(engine: Engine, workstream: Workstream, own: list[Session]) -> Json:
+def _view(engine: Engine, workstream: Workstream, own: list[Session]) -> WorkstreamView:
     project = own[0].project if own else engine.projects.resolve(workstream.worktree).project
     return {
         "id": workstream.id,

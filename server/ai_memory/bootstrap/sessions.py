@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ai_memory.bootstrap.already_read import AlreadyRead
-from ai_memory.common.json_object import Json
+from ai_memory.contract.bring_in import TranscriptOutcome
 from ai_memory.recording.recording import Recording
 from ai_memory.recording.whole_session import store_session
 from ai_memory.sessions.events import Observation
@@ -24,7 +24,7 @@ def import_sessions(
     *,
     dry_run: bool,
     force: bool,
-) -> Iterator[Json]:
+) -> Iterator[TranscriptOutcome]:
     """Outcomes: new, updated, unchanged, recorded (by hooks), purged, empty and unreadable."""
     read = AlreadyRead(folder)
     for transcript in transcripts:

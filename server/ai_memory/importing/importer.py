@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ai_memory.common import names
-from ai_memory.common.json_object import Json
+from ai_memory.contract.bring_in import ImportedPage, ImportReport
 from ai_memory.engine import Engine
 from ai_memory.importing.capture_mode import carry_allowlist
 from ai_memory.importing.layout import Layout
@@ -16,16 +16,20 @@ AUTHOR = "import"
 
 def import_pages(
     engine: Engine, source: Source, *, under: str, overwrite: bool, dry_run: bool
-) -> Json:
+) -> ImportReport:
     if under:
         under = names.page_path(f"{under.strip('/')}/x").removesuffix("/x.md")
     allowlist = carry_allowlist(engine.folder, source, dry_run=dry_run)
-    layout, pages = Layout(source, under), []
+    layout = Layout(source, under)
+    pages: list[ImportedPage] = []
     for shelf in source.shelves:
         for file in shelf.files:
             try:
-                page = _import(engine, layout, shelf, file, overwrite=overwrite, dry_run=dry_run)
-                pages.append({"source": file.relative_to(source.root).as_posix(), **page})
+                pages.append(
+                    _import(
+                        engine, source, layout, shelf, file, overwrite=overwrite, dry_run=dry_run
+                    )
+                )
             except UnicodeDecodeError:
                 source.leave_out(file, "it is not saved as UTF-8")
             except UserError as error:
@@ -43,8 +47,15 @@ def import_pages(
 
 
 def _import(
-    engine: Engine, layout: Layout, shelf: Shelf, file: Path, *, overwrite: bool, dry_run: bool
-) -> Json:
+    engine: Engine,
+    source: Source,
+    layout: Layout,
+    shelf: Shelf,
+    file: Path,
+    *,
+    overwrite: bool,
+    dry_run: bool,
+) -> ImportedPage:
     project, path = layout.places[file]
     names.check_portable(path)
     original = file.read_bytes().decode()
@@ -59,6 +70,7 @@ def _import(
     if not is_same and not dry_run:
         engine.wiki.put(project, path, text.encode(), author=AUTHOR, message=f"Import {path}")
     return {
+        "source": file.relative_to(source.root).as_posix(),
         **project.scope,
         "path": path,
         "outcome": "unchanged" if is_same else "updated" if old else "new",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ai_memory.contract.bring_in import LeftOut
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.projects.registry import Projects
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Page
@@ -43,7 +44,7 @@ class Source:
     root: Path
     is_rust: bool = False
     shelves: list[Shelf] = field(default_factory=list)
-    left_out: list[dict[str, str]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def leave_out(self, path: Path, reason: str) -> None:
         self.left_out.append({"path": path.relative_to(self.root).as_posix(), "reason": reason})

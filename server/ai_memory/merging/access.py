@@ -1,8 +1,9 @@
 """Who may read a merged project. Nobody gains access to a page that was closed to them."""
 
+from ai_memory.contract.admin import Level
 from ai_memory.merging.plan import MergePlan
 from ai_memory.team_server.rights import Rights
-from ai_memory.team_server.users import Level, ProjectAccess, Users
+from ai_memory.team_server.users import ProjectAccess, Users
 
 _LOWEST_FIRST: tuple[Level | None, ...] = (None, "read", "write")
 

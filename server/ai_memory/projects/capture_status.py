@@ -4,6 +4,7 @@ import os
 
 from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
+from ai_memory.contract.capture import CaptureState, FolderState, SpoolState
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.folder_choices import change_folder
 from ai_memory_hooks.capture.choices import CaptureChoices
@@ -15,7 +16,7 @@ from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import BROKEN_MARKERS
 
 
-def capture_state(folder: DataFolder) -> Json:
+def capture_state(folder: DataFolder) -> CaptureState:
     choices = CaptureChoices(str(folder.root))
     return {
         "mode": choices.mode,
@@ -24,7 +25,7 @@ def capture_state(folder: DataFolder) -> Json:
     }
 
 
-def folder_state(folder: DataFolder, path: str) -> Json:
+def folder_state(folder: DataFolder, path: str) -> FolderState:
     """`captured` leaves a pause out of account, as a repository's check mark does."""
     policy = Policy(path, str(folder.root))
     gate = policy.folder_gate()
@@ -43,7 +44,7 @@ def choose_for_folder(
     *,
     capture: bool | None = None,
     ignore_paths: list[str] | None = None,
-) -> Json:
+) -> FolderState:
     given: Json = {}
     if capture is not None:
         given["capture"] = capture
@@ -53,7 +54,9 @@ def choose_for_folder(
     return folder_state(folder, target)
 
 
-def change_patterns(folder: DataFolder, path: str, patterns: list[str], *, remove: bool) -> Json:
+def change_patterns(
+    folder: DataFolder, path: str, patterns: list[str], *, remove: bool
+) -> FolderState:
     def edit(chosen: Json) -> None:
         others = [old for old in chosen.get("ignore_paths", []) if old not in patterns]
         chosen["ignore_paths"] = others if remove else _checked(others + patterns)
@@ -67,7 +70,7 @@ def _checked(patterns: list[str]) -> list[str]:
     return patterns
 
 
-def spool_state(folder: DataFolder) -> dict[str, int]:
+def spool_state(folder: DataFolder) -> SpoolState:
     return {
         "waiting": sum(not file.name.startswith(".") for file in folder.spool.glob("*")),
         "limit": MAX_WAITING,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ai_memory.contract.common import Scope
+
 DEFAULT_WORKSPACE = "default"
 # A workspace named `~NAME` is that team member's alone.
 PRIVATE_MARK = "~"
@@ -16,7 +18,7 @@ class Project:
         return f"{self.workspace}/{self.name}"
 
     @property
-    def scope(self) -> dict[str, str]:
+    def scope(self) -> Scope:
         """How requests and answers name it."""
         return {"workspace": self.workspace, "project": self.name}
 

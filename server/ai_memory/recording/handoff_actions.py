@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffDetail
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.introduction import handoff_text
 from ai_memory.handoffs.rules import is_beside
@@ -90,7 +90,7 @@ class HandoffActions:
         with self._lock.held():
             return self._store.handoffs.authors_in(place.project, place.worktree, since)
 
-    def detail(self, handoff_id: str) -> Json:
+    def detail(self, handoff_id: str) -> HandoffDetail:
         """`text` is for a person to read, and `prompt` is the same as an agent gets it."""
         handoff = self.get(handoff_id)
         with self._lock.held():

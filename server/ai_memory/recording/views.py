@@ -3,7 +3,8 @@
 import os
 from datetime import UTC, datetime
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffDetail, HandoffView, Location
+from ai_memory.contract.sessions import EventView, SessionOrigin, SessionView
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.error_lines import locations_in
@@ -18,7 +19,7 @@ def timestamp(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
-def handoff_view(handoff: Handoff) -> Json:
+def handoff_view(handoff: Handoff) -> HandoffView:
     owner = handoff.owner
     holder = owner if handoff.state in (State.CLAIMED, State.CLOSED) else None
     return {
@@ -27,17 +28,18 @@ def handoff_view(handoff: Handoff) -> Json:
         "from_agent": handoff.from_agent,
         "from_agent_name": agent_name(handoff.from_agent),
         "title": handoff.title,
-        "claimed_by": holder and holder.name,
-        "claimed_by_user": (holder and holder.user) or None,
+        "claimed_by": holder.name if holder else None,
+        "claimed_by_user": holder.user if holder and holder.user else None,
         "user": handoff.user or None,
         "shared_with": handoff.audience or None,
         "machine": handoff.machine or None,
-        "claimed_by_session": holder and holder.session,
+        "claimed_by_session": holder.session if holder else None,
         "abandoned_by": owner.name if owner and handoff.state is State.ABANDONED else None,
         "closed_by": handoff.closed_by,
         "unfinished": bool(handoff.unfinished),
         "reasons": list(handoff.unfinished),
-        **handoff.project.scope,
+        "workspace": handoff.project.workspace,
+        "project": handoff.project.name,
         "worktree": handoff.worktree,
         "branch": handoff.branch,
         "session": handoff.session,
@@ -47,14 +49,15 @@ def handoff_view(handoff: Handoff) -> Json:
     }
 
 
-def handoff_detail(handoff: Handoff, session: Session, work: Work, text: str) -> Json:
-    locations = [
+def handoff_detail(handoff: Handoff, session: Session, work: Work, text: str) -> HandoffDetail:
+    locations: list[Location] = [
         {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
         for failure in reversed(work.failures.open)
         for file, line in locations_in(failure.command.errors)
     ]
     changed = dict.fromkeys([*work.task_in_hand.files[::-1], *work.changes.pending])
-    return handoff_view(handoff) | {
+    return {
+        **handoff_view(handoff),
         "text": text,
         "prompt": delimit(text),
         "files": [os.path.join(session.worktree, file) for file in changed],
@@ -63,8 +66,9 @@ def handoff_detail(handoff: Handoff, session: Session, work: Work, text: str) ->
     }
 
 
-def session_view(session: Session) -> Json:
-    return _origin(session) | {
+def session_view(session: Session) -> SessionView:
+    return {
+        **_origin(session),
         "session_id": session.session_id,
         "title": session.title,
         "page": session.page or None,
@@ -75,9 +79,10 @@ def session_view(session: Session) -> Json:
     }
 
 
-def event_view(session: Session, event: Event) -> Json:
+def event_view(session: Session, event: Event) -> EventView:
     stored = event.model_dump(mode="json", exclude_defaults=True, exclude={"id", "at", "process"})
-    return _origin(session) | {
+    return {
+        **_origin(session),
         "id": event.id,
         "at": timestamp(event.at),
         "kind": event.kind,
@@ -117,7 +122,7 @@ def summary_of(event: Event) -> str:
     return ""
 
 
-def _origin(session: Session) -> Json:
+def _origin(session: Session) -> SessionOrigin:
     return {
         "session": session.key,
         "agent": session.agent,

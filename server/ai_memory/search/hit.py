@@ -1,8 +1,8 @@
 """What a search answers."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.search import ExplanationView, HitView
 from ai_memory.projects.project import Project
 from ai_memory.wiki.disk import PageKey
 
@@ -32,6 +32,18 @@ class Explanation:
     signals: list[Signal]
     weights: list[Weight]
 
+    def to_json(self) -> ExplanationView:
+        return {
+            "signals": [
+                {"name": signal.name, "score": signal.score, "reason": signal.reason}
+                for signal in self.signals
+            ],
+            "weights": [
+                {"factor": weight.factor, "reason": weight.reason, "flags": list(weight.flags)}
+                for weight in self.weights
+            ],
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
@@ -55,5 +67,21 @@ class Hit:
     def key(self) -> PageKey:
         return Project(self.workspace, self.project), self.path
 
-    def to_json(self) -> Json:
-        return asdict(self) if self.explanation else dict(vars(self))
+    def to_json(self) -> HitView:
+        return {
+            "workspace": self.workspace,
+            "project": self.project,
+            "path": self.path,
+            "title": self.title,
+            "snippet": self.snippet,
+            "highlights": self.highlights,
+            "kind": self.kind,
+            "tier": self.tier,
+            "agent": self.agent,
+            "tags": self.tags,
+            "pinned": self.pinned,
+            "date": self.date,
+            "score": self.score,
+            "flags": self.flags,
+            "explanation": self.explanation.to_json() if self.explanation else None,
+        }

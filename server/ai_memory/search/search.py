@@ -1,11 +1,10 @@
 """Search as the rest of the product sees it. Safe to call from any thread."""
 
 import logging
-from dataclasses import asdict
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
+from ai_memory.contract.search import IndexStatus
 from ai_memory.search.execute import find
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
@@ -82,11 +81,11 @@ class Search:
         with self._indexer.settled(seconds) as settled:
             return settled
 
-    def status(self) -> Json:
+    def status(self) -> IndexStatus:
         progress = self._indexer.progress
         return {
             "state": "indexing" if progress else "failed" if self._indexer.failure else "ready",
-            "progress": progress and asdict(progress),
+            "progress": {"done": progress.done, "total": progress.total} if progress else None,
             "semantic": self.semantic.status(),
         }
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import httpx
 
-from ai_memory.client import error_in
-from ai_memory.common.broadcast import Message
+from ai_memory.client.transport import error_in, target_of
+from ai_memory.contract.messages import Message
+from ai_memory.contract.team import Me
 from ai_memory.projects.routing import TeamServer
 from ai_memory.team_client.protocol import HEARTBEAT_SECONDS
 from ai_memory_hooks.errors import UnavailableError
@@ -36,7 +37,7 @@ class ServerHttp:
         content: bytes = b"",
         *,
         headers: Mapping[str, str] | None = None,
-        timeout: float = 60,
+        timeout: float | None = 60,
     ) -> httpx.Response:
         with self._reaching():
             sent = {"content-type": "application/json", **(headers or {})}
@@ -44,12 +45,32 @@ class ServerHttp:
                 method, target, content=content, headers=sent, timeout=timeout
             )
 
-    def call(self, method: str, target: str, content: bytes = b"", *, timeout: float = 60) -> Any:
+    def call(
+        self, method: str, target: str, content: bytes = b"", *, timeout: float | None = 60
+    ) -> Any:
         response = self.send(method, target, content, timeout=timeout)
         if not response.is_success:
             raise error_in(response.status_code, response.content)
         with self._reaching():
             return response.json()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        params: Mapping[str, object] | None = None,
+        timeout: float | None = 60,
+    ) -> Any:
+        """With this, the client's typed calls work on a team server too."""
+        content = b"" if body is None else json.dumps(body).encode()
+        return self.call(method, target_of(path, params), content, timeout=timeout)
+
+    def user(self, timeout: float = 60) -> str:
+        """Whose key this is."""
+        me: Me = self.call("GET", "/api/team/me", timeout=timeout)
+        return me["user"]
 
     def events(self) -> Iterator[Message]:
         timeout = httpx.Timeout(10, read=HEARTBEAT_SECONDS * 2)

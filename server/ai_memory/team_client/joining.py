@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.team import Joined
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.projects.server_url import checked_url
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -12,7 +12,7 @@ from ai_memory_hooks.locations import LOOPBACK_NAMES
 _TRY_SECONDS = 5
 
 
-def join(servers: Routing, server: TeamServer, key: str) -> Json:
+def join(servers: Routing, server: TeamServer, key: str) -> Joined:
     from ai_memory.team_client.http import ServerHttp
 
     if not key or not key.isascii() or not key.isprintable():
@@ -25,7 +25,7 @@ def join(servers: Routing, server: TeamServer, key: str) -> Json:
         warnings.append("Without https, your key and your work cross the network in the clear.")
     link = ServerHttp(server, key)
     try:
-        user = link.call("GET", "/api/team/me", timeout=_TRY_SECONDS)["user"]
+        user = link.user(_TRY_SECONDS)
     except UnavailableError as error:
         warnings.append(f"{error.problem} The key has not been tried.")
     finally:

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 
+from ai_memory.contract.team import EventsReceipt
 from ai_memory.projects.registry import Projects
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.events import Observation
@@ -66,7 +67,9 @@ class Sender:
         # A pid and a transcript's path mean nothing there, and are nobody else's business.
         content = batch.model_dump_json(exclude={"events": {"__all__": {"process", "transcript"}}})
         timeout = wait_budget("AI_MEMORY_HOOK_DRAIN_TIMEOUT_MINUTES")
-        answer = link.call("POST", "/api/team/events", content.encode(), timeout=timeout)
+        answer: EventsReceipt = link.call(
+            "POST", "/api/team/events", content.encode(), timeout=timeout
+        )
         if notice := answer["notice"]:
             self._spool.leave_notice(session.key, notice)
         observations = cursor.observations + sum(isinstance(event, Observation) for event in sent)

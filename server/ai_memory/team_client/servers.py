@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffView
+from ai_memory.contract.sessions import GreetingView
+from ai_memory.contract.team import TeamServerState
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.recording import Recording
@@ -87,11 +89,26 @@ class TeamServers:
                     self._lines[name].start()
             return self._lines[name]
 
-    def states(self) -> list[Json]:
-        known = {server.name: vars(server) for server in self._servers.all()}
-        return [known.get(line.name, {"url": None}) | line.state() for line in self.lines()]
+    def states(self) -> list[TeamServerState]:
+        known = {server.name: server for server in self._servers.all()}
+        states: list[TeamServerState] = []
+        for line in self.lines():
+            state: TeamServerState = {
+                **line.state(),
+                "url": None,
+                "ca_file": "",
+                "is_default": False,
+                "folders": [],
+            }
+            if server := known.get(line.name):
+                state["url"] = server.url
+                state["ca_file"] = server.ca_file
+                state["is_default"] = server.is_default
+                state["folders"] = server.folders
+            states.append(state)
+        return states
 
-    def handoffs(self) -> list[Json]:
+    def handoffs(self) -> list[HandoffView]:
         """As last heard, so that a list never waits for the network."""
         return [view for line in list(self._lines.values()) for view in line.handoffs.values()]
 
@@ -125,7 +142,7 @@ class TeamServers:
         checkout = self._sender.checkout(session)
         start = SessionStart(checkout=checkout, key=session.key, git=git, **wishes.model_dump())
         content = start.model_dump_json().encode()
-        answer = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
+        answer: GreetingView = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
         return answer["text"], answer["claimed"]
 
     @cached_property

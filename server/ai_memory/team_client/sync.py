@@ -2,10 +2,15 @@
 
 import threading
 import time
+from copy import copy
+from typing import TypeVar, cast
 
+from ai_memory.client.handoffs import HandoffCalls
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.common.json_object import Json
 from ai_memory.common.threads import DelayedJob
+from ai_memory.contract.handoffs import HandoffDetail, HandoffView
+from ai_memory.contract.messages import HandoffMessage, Message
+from ai_memory.contract.team import SyncState
 from ai_memory.projects.project import Project
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.recording import Recording
@@ -20,6 +25,8 @@ _FIRST_RETRY_SECONDS = 1.0
 _LONGEST_RETRY_SECONDS = 60.0
 _HANDOFFS_KEPT = 200
 
+AnyHandoff = TypeVar("AnyHandoff", bound=HandoffView)
+
 
 class ServerSync:
     def __init__(
@@ -32,7 +39,7 @@ class ServerSync:
         sender: Sender,
     ) -> None:
         self.name = name
-        self.handoffs: dict[str, Json] = {}
+        self.handoffs: dict[str, HandoffView] = {}
         self._routing, self._recording, self._broadcast = routing, recording, broadcast
         self._outbox, self._sender = outbox, sender
         self._link: ServerHttp | None = None
@@ -79,15 +86,15 @@ class ServerSync:
         if refusal:
             raise refusal
 
-    def state(self) -> Json:
+    def state(self) -> SyncState:
         trouble = next(iter(self._trouble.values()), None)
         return {
             "name": self.name,
             "user": self._user,
             "connected": self._is_connected,
             "backlog": sum(map(self._outbox.backlog, self._waiting())),
-            "problem": trouble and trouble.problem,
-            "remedy": trouble and trouble.remedy,
+            "problem": trouble.problem if trouble else None,
+            "remedy": trouble.remedy if trouble else None,
         }
 
     def _waiting(self) -> list[Session]:
@@ -126,36 +133,45 @@ class ServerSync:
             self._closed.wait(pause)
             pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
 
-    def _hear(self, message: Json) -> None:
+    def _hear(self, message: Message) -> None:
         if message["topic"] == "hello":
-            self._user = self.link().call("GET", "/api/team/me")["user"]
-            listing = self.link().call("GET", f"/api/handoffs?all=true&limit={_HANDOFFS_KEPT}")
+            self._user = self.link().user()
+            listing = HandoffCalls(self.link()).find({}, every_state=True, limit=_HANDOFFS_KEPT)
             self.handoffs = {view["id"]: self.localised(view) for view in listing["handoffs"]}
             self._is_connected = True
             self._trouble.pop("listening", None)
             self._job.run_within(0)
             self._announce()
         elif message["topic"] == "handoff":
-            topic, change = message.pop("topic"), message.pop("change")
-            view = self.localised(message)
-            self.handoffs = self.handoffs | {view["id"]: view}
-            self._broadcast.publish(topic, change=change, **view)
+            heard = self.localised(message)
+            self.handoffs = self.handoffs | {heard["id"]: _without_envelope(heard)}
+            self._broadcast.publish(**heard)
 
-    def localised(self, view: Json) -> Json:
+    def localised(self, view: AnyHandoff) -> AnyHandoff:
         """A remote handoff with this machine's checkout of its project, if there is one."""
-        theirs = view["worktree"]
-        here = self._own_checkout(Project(view["workspace"], view["project"]), theirs)
-        moved: Json = {"worktree": here, "server": self.name, "page": None}
-        moved["is_from_teammate"] = (view["user"] or ROOT) != self._user
+        project = Project(view["workspace"], view["project"])
+        local = copy(view)
+        local["worktree"] = self._own_checkout(project, view["worktree"])
+        local["server"] = self.name
+        local["page"] = None
+        local["is_from_teammate"] = (view["user"] or ROOT) != self._user
         if view["claimed_by"] == self._user and not view["claimed_by_session"]:
-            moved["claimed_by"] = "user"
-        if "files" not in view:
-            return view | moved
-        files = [file.replace(theirs, here, 1) for file in view["files"] if here]
-        places = [
-            at | {"file": at["file"].replace(theirs, here, 1)} for at in view["locations"] if here
-        ]
-        return view | moved | {"files": files, "locations": places, "session_page": None}
+            local["claimed_by"] = "user"
+        return local
+
+    def localised_detail(self, detail: HandoffDetail) -> HandoffDetail:
+        """The same, with its files in that checkout."""
+        local = self.localised(detail)
+        theirs, here = detail["worktree"], local["worktree"]
+        local["session_page"] = None
+        local["files"], local["locations"] = [], []
+        if here:
+            local["files"] = [file.replace(theirs, here, 1) for file in detail["files"]]
+            local["locations"] = [
+                {"file": at["file"].replace(theirs, here, 1), "line": at["line"]}
+                for at in detail["locations"]
+            ]
+        return local
 
     def _own_checkout(self, project: Project, theirs: str) -> str:
         """The one that the server knows as `theirs`, else the one last used."""
@@ -166,3 +182,8 @@ class ServerSync:
     def _announce(self) -> None:
         if self._broadcast.has_listeners and not self._closed.is_set():
             self._broadcast.publish("server", **self.state())
+
+
+def _without_envelope(message: HandoffMessage) -> HandoffView:
+    fields = {key: value for key, value in message.items() if key not in ("topic", "change")}
+    return cast(HandoffView, fields)

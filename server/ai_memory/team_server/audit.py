@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from datetime import UTC, date, datetime
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.admin import AuditEntry
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.files import append_lines, lines_in
@@ -22,11 +22,11 @@ class Audit:
     def record(
         self, user: str, action: str, project: Project | None = None, target: str = ""
     ) -> None:
-        entry = {
+        entry: AuditEntry = {
             "at": datetime.now(UTC).isoformat(timespec="seconds"),
             "user": user or ROOT,
             "action": action,
-            "project": project and str(project),
+            "project": str(project) if project else None,
             "target": clean(target[:300]),
         }
         with self._lock:
@@ -40,9 +40,9 @@ class Audit:
         action: str | None = None,
         project: Project | None = None,
         since: date | None = None,
-    ) -> list[Json]:
+    ) -> list[AuditEntry]:
         """The newest entries that match, oldest first. `action` matches by its start."""
-        found: deque[Json] = deque(maxlen=limit)
+        found: deque[AuditEntry] = deque(maxlen=limit)
         for line in lines_in(self._file):
             with contextlib.suppress(ValueError):
                 entry = json.loads(line)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffDetail
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
 from ai_memory.recording.handoff_actions import USER, HandoffActions, one_with_id
@@ -33,7 +33,7 @@ class ScreenedHandoffs(Screen[HandoffActions]):
         found = self._inner.with_id_starting(handoff_id)
         return one_with_id(filter(self._rights.sees_handoff, found), handoff_id)
 
-    def detail(self, handoff_id: str) -> Json:
+    def detail(self, handoff_id: str) -> HandoffDetail:
         return self._inner.detail(self.get(handoff_id).id)
 
     def change(self, handoff_id: str, change: Change) -> Handoff:

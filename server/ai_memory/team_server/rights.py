@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from ai_memory.common.broadcast import Message
 from ai_memory.common.names import folded
+from ai_memory.contract.admin import Level
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import GLOBAL, PRIVATE_MARK, Project
 from ai_memory.sessions.events import EVERYONE
 from ai_memory.sessions.session import Session
-from ai_memory.team_server.users import Level, Users
+from ai_memory.team_server.users import Users
 from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
 from ai_memory_hooks.errors import ForbiddenError
 

@@ -5,18 +5,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
 from ai_memory.common.names import folded
+from ai_memory.contract.admin import Level
 from ai_memory.projects.project import Project
 from ai_memory.storage import credentials
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.json_file import JsonFile
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
-
-Level = Literal["read", "write"]
 
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,30}[a-z0-9])?")
 # These stand for the server's own user in the audit log and in claims.

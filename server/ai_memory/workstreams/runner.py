@@ -143,10 +143,9 @@ def _settle(workstreams: Workstreams, workstream_id: str) -> None:
     with _going_on("The last session stays open until the next run."):
         for run in workstreams.get(workstream_id).runs:
             found = find_transcripts(run.cwd, [run.agent], run.started_at - _FILE_TIME_SECONDS)
-            _server(workstreams.folder, _SERVER_SECONDS).post(
-                f"/api/workstreams/{workstream_id}/settle",
-                {"started_at": run.started_at, "transcripts": [*map(asdict, found.transcripts)]},
-            )
+            transcripts = [asdict(transcript) for transcript in found.transcripts]
+            client = _server(workstreams.folder, _SERVER_SECONDS)
+            client.workstreams.settle(workstream_id, run.started_at, transcripts)
 
 
 def _server(folder: DataFolder, patience: float) -> Client:
@@ -154,7 +153,7 @@ def _server(folder: DataFolder, patience: float) -> Client:
     client, deadline = Client(folder.root, autostart=False), time.monotonic() + patience
     while True:
         try:
-            client.request("GET", "/healthz", timeout=patience or 1)
+            client.server.health(timeout=patience or 1)
         except UnavailableError:
             start_server(str(folder.root))
             if not may_autostart() or time.monotonic() >= deadline:

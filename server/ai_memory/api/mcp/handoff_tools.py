@@ -41,7 +41,7 @@ class InCheckout(InProject):
 
 
 def brief_handoff(handoff: Handoff) -> Json:
-    view = handoff_view(handoff)
+    view = dict(handoff_view(handoff))
     shown = ("id", "state", "from_agent", "title", "reasons", "worktree", "branch", "opened_at")
     on_a_team = {key: view[key] for key in ("user", "shared_with") if view[key]}
     return {key: view[key] for key in shown} | on_a_team

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from ai_memory.api.counts import counts
 from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.handoff_tools import brief_handoff
 from ai_memory.api.mcp.reading_tools import outline
 from ai_memory.api.mcp.tool import Effect, InProject, tool
+from ai_memory.api.views import counts
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import GLOBAL
 from ai_memory.recording.views import session_view, summary_of, timestamp
@@ -30,7 +30,7 @@ def memory_status(caller: ToolCaller, args: InProject) -> Json:
     is_named = args.project or caller.project_name
     resolved_by = "name" if is_named else caller.place().resolved_by
     return {
-        "scope": project.scope | {"resolved_by": resolved_by},
+        "scope": {**project.scope, "resolved_by": resolved_by},
         "counts": counts(caller.engine, project),
         "problems": [asdict(problem) for problem in caller.engine.problems()[:5]],
     }
@@ -115,7 +115,8 @@ def _chosen_session(caller: ToolCaller, args: Observations) -> Session:
 
 def _brief(session: Session) -> Json:
     view = session_view(session)
-    return {key: view[key] for key in ("session_id", "agent", "title", "page", "live", "last_at")}
+    shown = ("session_id", "agent", "title", "page", "live", "last_at")
+    return {key: value for key, value in view.items() if key in shown}
 
 
 TOOLS = (memory_status, memory_briefing, memory_read_session_observations)

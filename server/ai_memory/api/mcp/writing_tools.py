@@ -192,7 +192,7 @@ def memory_feedback(caller: ToolCaller, args: Feedback) -> Json:
 @tool(Effect.READS)
 def memory_resolve_write_target(caller: ToolCaller, args: InScope) -> Json:
     """Name the project that a write with these arguments would go to."""
-    return args.target(caller).scope
+    return dict(args.target(caller).scope)
 
 
 def _written(page: Page) -> Json:

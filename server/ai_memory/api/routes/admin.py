@@ -3,41 +3,50 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import Body, Query
 
 from ai_memory.api.dependencies import AccessDep, OptionalProjectDep, ProjectDep
-from ai_memory.common.json_object import Json
-from ai_memory.team_server.users import Level, ProjectAccess
+from ai_memory.api.route import new_router
+from ai_memory.api.views import iso_time
+from ai_memory.contract.admin import (
+    AccessView,
+    AuditLog,
+    KeyView,
+    Level,
+    NewKey,
+    RevokedKeys,
+    UserList,
+    UserView,
+)
+from ai_memory.team_server.users import Key, ProjectAccess
 
-router = APIRouter(prefix="/api/admin")
+router = new_router("/api/admin")
 
 Name = Annotated[str, Body(embed=True, max_length=100)]
 
 
 @router.get("/users")
-def list_users(access: AccessDep) -> Json:
-    return {
-        "users": [
-            {
-                "name": name,
-                "keys": [
-                    {"id": k.id, "created": k.created, "revoked": k.revoked} for k in user.keys
-                ],
-            }
-            for name, user in access.roster.users.items()
-        ]
-    }
+def list_users(access: AccessDep) -> UserList:
+    users: list[UserView] = []
+    for name, user in access.roster.users.items():
+        users.append({"name": name, "keys": [_key_view(key) for key in user.keys]})
+    return {"users": users}
+
+
+def _key_view(key: Key) -> KeyView:
+    revoked = iso_time(key.revoked) if key.revoked else None
+    return {"id": key.id, "created": iso_time(key.created), "revoked": revoked}
 
 
 @router.post("/users")
-def add_user(access: AccessDep, name: Name) -> Json:
+def add_user(access: AccessDep, name: Name) -> NewKey:
     key = access.roster.add_user(name.lower())
     access.audit.record("", "user.add", target=name.lower())
     return {"name": name.lower(), "key": key}
 
 
 @router.post("/keys")
-def add_key(access: AccessDep, name: Name) -> Json:
+def add_key(access: AccessDep, name: Name) -> NewKey:
     key = access.roster.add_key(name.lower())
     access.audit.record("", "key.add", target=name.lower())
     return {"name": name.lower(), "key": key}
@@ -46,22 +55,22 @@ def add_key(access: AccessDep, name: Name) -> Json:
 @router.post("/keys/revoke")
 def revoke_keys(
     access: AccessDep, name: Name, key_id: Annotated[str | None, Body()] = None
-) -> Json:
+) -> RevokedKeys:
     revoked = access.roster.revoke(name.lower(), key_id)
     access.audit.record("", "key.revoke", target=" ".join([name.lower(), *revoked]))
     return {"name": name.lower(), "revoked": revoked}
 
 
 @router.get("/access")
-def show_access(access: AccessDep, project: ProjectDep) -> Json:
+def show_access(access: AccessDep, project: ProjectDep) -> AccessView:
     found = access.roster.access_to(project) or ProjectAccess()
-    return project.scope | found.model_dump()
+    return {**project.scope, "restricted": found.restricted, "grants": found.grants}
 
 
 @router.post("/access")
 def restrict(
     access: AccessDep, project: ProjectDep, restricted: Annotated[bool, Body(embed=True)]
-) -> Json:
+) -> AccessView:
     access.roster.restrict(project, restricted=restricted)
     access.audit.record("", "project.restrict" if restricted else "project.open", project)
     return show_access(access, project)
@@ -73,7 +82,7 @@ def grant(
     project: ProjectDep,
     name: Name,
     level: Annotated[Level | None, Body()] = None,
-) -> Json:
+) -> AccessView:
     """With no level, the user's grant is taken away."""
     access.roster.grant(project, name.lower(), level)
     access.audit.record("", "project.grant", project, f"{name.lower()} {level or 'none'}")
@@ -88,6 +97,6 @@ def audit(
     action: str | None = None,
     since: date | None = None,
     limit: Annotated[int, Query(ge=1, le=100_000)] = 100,
-) -> Json:
+) -> AuditLog:
     found = access.audit.query(limit=limit, user=user, action=action, project=project, since=since)
     return {"entries": found}

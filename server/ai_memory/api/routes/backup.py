@@ -1,20 +1,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import Body
 
 from ai_memory.api.dependencies import EngineDep, checked_path
+from ai_memory.api.route import new_router
 from ai_memory.backup.saving import back_up
-from ai_memory.common.json_object import Json
+from ai_memory.contract.status import BackupView
 
-router = APIRouter()
+router = new_router()
 
 
 @router.post("/api/backup")
-def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> Json:
+def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> BackupView:
     """Write an archive to a path on the server's own disk."""
 
     @contextmanager
@@ -23,4 +23,11 @@ def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> Json:
         with engine.recording.held(), engine.wiki.held():
             yield
 
-    return {"file": to, **asdict(back_up(engine.folder, Path(checked_path(to)), frozen))}
+    saved = back_up(engine.folder, Path(checked_path(to)), frozen)
+    return {
+        "file": to,
+        "files": saved.files,
+        "pages": saved.pages,
+        "sessions": saved.sessions,
+        "left_out": saved.left_out,
+    }

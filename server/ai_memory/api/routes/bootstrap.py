@@ -3,23 +3,29 @@
 from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import checked_path
 from ai_memory.api.own_files import OwnersEngineDep, check_agent, checked_transcripts
+from ai_memory.api.route import new_router
 from ai_memory.bootstrap import pages
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.sessions import import_sessions
-from ai_memory.common.json_object import Json
+from ai_memory.contract.bring_in import (
+    BootstrapPages,
+    BootstrapSessions,
+    BootstrapState,
+    ImportReport,
+    PageOutcome,
+)
 from ai_memory.importing.importer import import_pages
 from ai_memory.importing.source import read_source
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.errors import ForbiddenError, NotFoundError, UserError
 
-router = APIRouter(prefix="/api")
+router = new_router("/api")
 
 
 class PagesRequest(BaseModel):
@@ -48,13 +54,13 @@ class ImportRequest(BaseModel):
 
 
 @router.get("/bootstrap")
-def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> Json:
+def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> BootstrapState:
     project = engine.projects.resolve(checked_path(cwd)).project
     return {"done": AlreadyRead(engine.folder).knows(str(project))}
 
 
 @router.post("/bootstrap/pages")
-def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
+def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> BootstrapPages:
     if not Path(checked_path(request.cwd)).is_dir():
         raise NotFoundError(f"{request.cwd} is not a folder.", remedy="Name a repository.")
     for file, agent in request.notes.items():
@@ -74,7 +80,7 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
         )
     project = engine.projects.resolve(request.cwd, remember=not request.dry_run).project
     checkout = CheckoutReader(policy)
-    outcomes = [
+    outcomes: list[PageOutcome] = [
         {
             "path": page.path,
             "outcome": pages.write(
@@ -98,7 +104,7 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Json:
 
 
 @router.post("/bootstrap/sessions")
-def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Json:
+def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> BootstrapSessions:
     transcripts = checked_transcripts(request.transcripts)
     outcomes = list(
         import_sessions(
@@ -115,7 +121,7 @@ def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Jso
 
 
 @router.post("/import")
-def import_folder(engine: OwnersEngineDep, request: ImportRequest) -> Json:
+def import_folder(engine: OwnersEngineDep, request: ImportRequest) -> ImportReport:
     folder, ours = Path(checked_path(request.folder)).resolve(), engine.folder.root.resolve()
     if folder.is_relative_to(ours) or ours.is_relative_to(folder):
         raise UserError(

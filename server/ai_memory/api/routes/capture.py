@@ -3,17 +3,18 @@
 import os
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, checked_path
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.api.views import capture_report
+from ai_memory.contract.capture import CaptureReport, RepositoryList, RepositoryView
 from ai_memory.projects.already_recorded import already_recorded
-from ai_memory.projects.capture_status import capture_state, choose_for_folder, folder_state
+from ai_memory.projects.capture_status import choose_for_folder, folder_state
 from ai_memory.recording.views import timestamp
 from ai_memory_hooks.capture.choices import CaptureChoices, set_mode
 
-router = APIRouter(prefix="/api")
+router = new_router("/api")
 
 
 class CaptureChange(BaseModel):
@@ -28,43 +29,45 @@ class CaptureChange(BaseModel):
 
 
 @router.get("/capture")
-def show_capture(engine: EngineDep, path: str | None = None) -> Json:
+def show_capture(engine: EngineDep, path: str | None = None) -> CaptureReport:
     """With `path`, also whether that folder is captured, and why."""
-    here = folder_state(engine.folder, checked_path(path)) if path else {}
-    return capture_state(engine.folder) | here
+    here = folder_state(engine.folder, checked_path(path)) if path else None
+    return capture_report(engine.folder, here)
 
 
 @router.post("/capture")
-def change_capture(engine: EngineDep, change: CaptureChange) -> Json:
+def change_capture(engine: EngineDep, change: CaptureChange) -> CaptureReport:
     data_dir = str(engine.folder.root)
     if change.mode:
         set_mode(data_dir, change.mode)
-    if change.paused is not None:
-        choices = CaptureChoices(data_dir)
-        choices.pause(change.minutes) if change.paused else choices.resume()
-    here = {}
-    if change.path:
-        given = change.model_dump(include={"capture", "ignore_paths"})
-        here = choose_for_folder(engine.folder, checked_path(change.path), **given)
-        if change.capture is False:
-            past = already_recorded(engine.folder, engine.projects, here["path"])
-            here["already_recorded"] = past
-    return capture_state(engine.folder) | here
+    if change.paused:
+        CaptureChoices(data_dir).pause(change.minutes)
+    elif change.paused is not None:
+        CaptureChoices(data_dir).resume()
+    if not change.path:
+        return capture_report(engine.folder, None)
+    here = choose_for_folder(
+        engine.folder,
+        checked_path(change.path),
+        capture=change.capture,
+        ignore_paths=change.ignore_paths,
+    )
+    report = capture_report(engine.folder, here)
+    if change.capture is False:
+        report["already_recorded"] = already_recorded(engine.folder, engine.projects, here["path"])
+    return report
 
 
 @router.get("/repositories")
-def list_repositories(engine: EngineDep) -> Json:
+def list_repositories(engine: EngineDep) -> RepositoryList:
     """Folders that had a session or have a choice, the most recently used first."""
     last_used = engine.recording.last_active_by_project()
     projects = engine.projects.checkouts()
     chosen = CaptureChoices(str(engine.folder.root)).folders
-    found = []
+    found: list[RepositoryView] = []
     for path in dict.fromkeys([*filter(os.path.isdir, projects), *chosen]):
         project = projects.get(path) or engine.projects.resolve(path).project
         last_at = timestamp(last_used[project]) if project in last_used else None
-        names = {
-            "name": os.path.basename(path),
-            **project.scope,
-        }
-        found.append(folder_state(engine.folder, path) | names | {"last_at": last_at})
+        state = folder_state(engine.folder, path)
+        found.append({**state, **project.scope, "name": os.path.basename(path), "last_at": last_at})
     return {"repositories": sorted(found, key=lambda row: row["last_at"] or "", reverse=True)}

@@ -4,16 +4,17 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from ai_memory.api.access import Access
 from ai_memory.api.dependencies import AccessDep
+from ai_memory.api.route import new_router
 from ai_memory.common.broadcast import Message
 from ai_memory.team_client.protocol import HEARTBEAT_SECONDS
 from ai_memory.team_server.rights import Rights
 
-router = APIRouter()
+router = new_router()
 
 # A listener this far behind is cut off. It reconnects, and reads the state afresh.
 MAX_BACKLOG = 10_000

@@ -1,15 +1,16 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Request
+from fastapi import Body, Query, Request
 
 from ai_memory.api.dependencies import AccessDep, EngineDep, OptionalProjectDep, RemotesDep
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.contract.handoffs import HandoffAction, HandoffDetail, HandoffList
 from ai_memory.handoffs.handoff import State
 from ai_memory.recording.views import handoff_view
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import UserError
 
-router = APIRouter(prefix="/api/handoffs")
+router = new_router("/api/handoffs")
 
 
 @router.get("")
@@ -20,7 +21,7 @@ def list_handoffs(
     project: OptionalProjectDep,
     every_state: Annotated[bool, Query(alias="all")] = False,
     limit: Annotated[int | None, Query(ge=1, le=1_000_000)] = None,
-) -> Json:
+) -> HandoffList:
     """Newest first: the claimable ones, or with `all`, those in any state."""
     found = engine.recording.handoffs.find(project, every_state=every_state, limit=limit)
     views = [handoff_view(handoff) for handoff in found]
@@ -31,7 +32,7 @@ def list_handoffs(
 
 
 @router.get("/{handoff_id}")
-def show_handoff(engine: EngineDep, handoff_id: str) -> Json:
+def show_handoff(engine: EngineDep, handoff_id: str) -> HandoffDetail:
     return engine.recording.handoffs.detail(handoff_id)
 
 
@@ -41,7 +42,7 @@ def share_handoff(
     engine: EngineDep,
     handoff_id: str,
     to: Annotated[str, Body(embed=True)] = EVERYONE,
-) -> Json:
+) -> HandoffDetail:
     """With a teammate, by default with everyone, or with an empty `to`, with nobody."""
     if not access.roster.users:
         raise UserError("This server has no teammates.", remedy="See `ai-memory user --help`.")
@@ -51,9 +52,7 @@ def share_handoff(
 
 
 @router.post("/{handoff_id}/{action}")
-def change_handoff(
-    engine: EngineDep, handoff_id: str, action: Literal["claim", "release", "dismiss", "take-up"]
-) -> Json:
+def change_handoff(engine: EngineDep, handoff_id: str, action: HandoffAction) -> HandoffDetail:
     """A claim is the user's, and passes to the next session that starts in its worktree."""
     changed = engine.recording.handoffs.change(handoff_id, Change(action))
     return engine.recording.handoffs.detail(changed.id)

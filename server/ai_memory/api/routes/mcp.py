@@ -2,12 +2,14 @@
 
 import importlib
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-router = APIRouter()
+from ai_memory.api.route import new_router
+
+router = new_router()
 
 
 class _Endpoint:

@@ -1,20 +1,19 @@
 """Which project a folder belongs to, and changing that."""
 
 import threading
-from dataclasses import asdict
-from typing import Literal
 
-from fastapi import APIRouter, BackgroundTasks, FastAPI, Request
+from fastapi import BackgroundTasks, FastAPI, Request
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import AccessDep, EngineDep, checked_path, routed_server
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.contract.projects import AtStart, MergeResult, MergeStarted, NoMerge, ProjectView
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.merging.plan import outcome_file, plan_file
 from ai_memory.merging.request import plan_merge, plan_rename
 from ai_memory_hooks.locations import STARTING_FLAG
 
-router = APIRouter(prefix="/api/project")
+router = new_router("/api/project")
 
 _one_request_at_a_time = threading.Lock()
 
@@ -28,14 +27,18 @@ class Merge(BaseModel):
 
 
 @router.get("")
-def show_project(request: Request, engine: EngineDep, cwd: str) -> Json:
+def show_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
     place = engine.projects.resolve(checked_path(cwd))
     offers = HandoffSettings.load(engine.folder).only_offers(place.project)
     checkouts = engine.projects.checkouts()
     return {
-        **asdict(place),
         **place.project.scope,
-        "unconfirmed": place.unconfirmed and str(place.unconfirmed),
+        "worktree": place.worktree,
+        "main": place.main,
+        "resolved_by": place.resolved_by,
+        "origin": place.origin,
+        "machine": place.machine,
+        "unconfirmed": str(place.unconfirmed) if place.unconfirmed else None,
         "folder": str(engine.folder.wiki / str(place.project)),
         "server": routed_server(request, cwd) or None,
         "at_start": "offer" if offers else "claim",
@@ -50,8 +53,8 @@ def change_project(
     engine: EngineDep,
     cwd: str,
     confirm: bool = False,
-    at_start: Literal["claim", "offer"] | None = None,
-) -> Json:
+    at_start: AtStart | None = None,
+) -> ProjectView:
     """`confirm` lets this checkout share the project that its marker names."""
     name = str(engine.projects.resolve(checked_path(cwd), remember=True, confirm=confirm).project)
     if at_start:
@@ -65,7 +68,7 @@ def change_project(
 
 
 @router.post("/split")
-def split_project(request: Request, engine: EngineDep, cwd: str) -> Json:
+def split_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
     """Give this checkout a project of its own. Its sessions and handoffs go with it."""
     engine.projects.split(checked_path(cwd))
     return show_project(request, engine, cwd)
@@ -79,7 +82,7 @@ def merge_projects(
     tasks: BackgroundTasks,
     merge: Merge,
     cwd: str,
-) -> Json:
+) -> MergeStarted:
     """The server pauses to do it. Ask for the outcome until that has this answer's `id`.
 
     The `id` is null if there is nothing left to do.
@@ -102,9 +105,20 @@ def merge_projects(
 
 
 @router.get("/merge")
-def last_merge(engine: EngineDep) -> Json:
+def last_merge(engine: EngineDep) -> MergeResult | NoMerge:
     outcome = outcome_file(engine.folder).read()
-    return asdict(outcome) if outcome else {"id": None}
+    if not outcome:
+        return {"id": None}
+    return {
+        "id": outcome.id,
+        "source": outcome.source,
+        "target": outcome.target,
+        "pages": outcome.pages,
+        "kept_both": outcome.kept_both,
+        "is_restricted": outcome.is_restricted,
+        "problem": outcome.problem,
+        "remedy": outcome.remedy,
+    }
 
 
 async def _pause(app: FastAPI) -> None:

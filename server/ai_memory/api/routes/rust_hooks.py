@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Any
 from urllib.parse import parse_qsl, unquote
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 from fastapi.responses import PlainTextResponse
 
 from ai_memory.api.dependencies import EngineDep
@@ -16,7 +16,8 @@ from ai_memory.api.posted_events import (
     posting_agent,
     to_record,
 )
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.contract.sessions import BatchReceipt, BatchResult
 from ai_memory.engine import Engine
 from ai_memory.projects.git_remote import identity_of
 from ai_memory.projects.project import GLOBAL
@@ -28,7 +29,7 @@ from ai_memory_hooks.capture.reply import render_reply
 from ai_memory_hooks.capture.spool import DELIVERED, Spool, new_id
 from ai_memory_hooks.errors import TooLargeError, UserError
 
-router = APIRouter()
+router = new_router()
 
 MAX_BATCH = 256
 _LEAST_BRIEF, _MOST_BRIEF = 1_500, 20_000
@@ -58,18 +59,19 @@ def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
 
 
 @router.post("/hook/batch")
-def hook_batch(engine: EngineDep, items: JsonBody) -> Json:
+def hook_batch(engine: EngineDep, items: JsonBody) -> BatchReceipt:
     if not isinstance(items, list):
         raise UserError("The batch is not a list.", remedy="Post a list of {url, body}.")
     if len(items) > MAX_BATCH:
         raise TooLargeError(f"A batch holds {MAX_BATCH} events at most.", remedy="Split it.")
     entries = [_batch_entry(engine, item) for item in items]
     is_new = iter(engine.recording.store(entry for entry in entries if isinstance(entry, Record)))
-    outcomes = [
-        entry if isinstance(entry, str) else "stored" if next(is_new) else "replayed"
-        for entry in entries
-    ]
-    results = [{"index": index, "outcome": outcome} for index, outcome in enumerate(outcomes)]
+    results: list[BatchResult] = []
+    for index, entry in enumerate(entries):
+        if isinstance(entry, str):
+            results.append({"index": index, "outcome": entry})
+        else:
+            results.append({"index": index, "outcome": "stored" if next(is_new) else "replayed"})
     return {"accepted": len(items), "results": results}
 
 

@@ -2,17 +2,18 @@ from datetime import datetime
 from typing import Annotated
 
 import fastapi
-from fastapi.responses import JSONResponse
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, checked_path
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.api.views import problem_views
+from ai_memory.contract.search import IndexReport, IndexStatus, SearchResults, SemanticReport
 from ai_memory.projects.project import GLOBAL
 from ai_memory.search.days import day_of
 from ai_memory.search.query import Query
 from ai_memory.search.source_paths import as_cited
 from ai_memory_hooks.errors import UserError
 
-router = fastapi.APIRouter(prefix="/api")
+router = new_router("/api")
 
 
 @router.get("/search")
@@ -34,7 +35,7 @@ def search(
     include_expired: bool = False,
     pin_first: bool = False,
     explain: bool = False,
-) -> JSONResponse:
+) -> SearchResults:
     """Searches the project and the pages for all projects, or with `global` every project."""
     if not project and not everywhere:
         raise UserError(
@@ -62,33 +63,36 @@ def search(
     )
     engine.recording.catch_up(scope)
     hits = [hit.to_json() for hit in engine.search.search(query)]
-    named = scope and scope.scope
-    return JSONResponse({"scope": named, "hits": hits})
+    return {"scope": scope.scope if scope else None, "hits": hits}
 
 
 @router.post("/reindex")
-def reindex(engine: EngineDep) -> Json:
+def reindex(engine: EngineDep) -> IndexStatus:
     engine.recording.catch_up()
     engine.search.reindex()
     return engine.search.status()
 
 
 @router.get("/reindex")
-def index_state(engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0) -> Json:
+def index_state(
+    engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0
+) -> IndexReport:
     """Answers once the index is ready, or after `wait` seconds."""
     engine.search.wait(wait)
-    problems = [vars(problem) for problem in engine.search.problems()]
-    return engine.search.status() | {"pages": engine.wiki.count(), "problems": problems}
+    problems = problem_views(engine.search.problems())
+    return {**engine.search.status(), "pages": engine.wiki.count(), "problems": problems}
 
 
 @router.get("/semantic")
-def semantic_state(engine: EngineDep) -> Json:
+def semantic_state(engine: EngineDep) -> SemanticReport:
     semantic = engine.search.semantic
-    return semantic.status() | {"problems": [vars(problem) for problem in semantic.problems()]}
+    return {**semantic.status(), "problems": problem_views(semantic.problems())}
 
 
 @router.post("/semantic")
-def turn_semantic(engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]) -> Json:
+def turn_semantic(
+    engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]
+) -> SemanticReport:
     """Turning it on downloads the model in the background."""
     engine.search.semantic.turn(on=enabled)
     return semantic_state(engine)

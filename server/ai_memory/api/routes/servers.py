@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import Body
 from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, RemotesDep
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.contract.team import Joined, TeamServerList
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.team_client.joining import join
 
-router = APIRouter(prefix="/api/servers")
+router = new_router("/api/servers")
 
 
 class NewServer(BaseModel):
@@ -23,12 +24,12 @@ class NewServer(BaseModel):
 
 
 @router.get("")
-def list_servers(remotes: RemotesDep) -> Json:
+def list_servers(remotes: RemotesDep) -> TeamServerList:
     return {"servers": remotes.states()}
 
 
 @router.post("")
-def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Json:
+def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Joined:
     joined = join(Routing(engine.folder), TeamServer(**new.model_dump(exclude={"key"})), new.key)
     remotes.reload()
     return joined
@@ -37,7 +38,7 @@ def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Json:
 @router.post("/remove")
 def remove_server(
     engine: EngineDep, remotes: RemotesDep, name: Annotated[str, Body(embed=True)]
-) -> Json:
+) -> TeamServerList:
     """Events that were routed there stay in the journal, and go to no other server."""
     Routing(engine.folder).remove(name)
     remotes.reload()
@@ -45,6 +46,6 @@ def remove_server(
 
 
 @router.post("/reload")
-def reload_servers(remotes: RemotesDep) -> Json:
+def reload_servers(remotes: RemotesDep) -> TeamServerList:
     remotes.reload()
     return list_servers(remotes)

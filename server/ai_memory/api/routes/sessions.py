@@ -1,11 +1,13 @@
-from dataclasses import asdict
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import Body, Query
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, RemotesDep
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.api.views import problem_views
+from ai_memory.contract.capture import Drained
+from ai_memory.contract.sessions import Activity, GreetingView, SessionList
 from ai_memory.handoffs.rules import DAY
 from ai_memory.projects.capture_status import spool_state
 from ai_memory.recording.views import event_view, session_view, timestamp
@@ -13,7 +15,7 @@ from ai_memory.sessions.filter import SessionFilter
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.capture.spool import FULL_FLAG
 
-router = APIRouter(prefix="/api")
+router = new_router("/api")
 
 
 @router.get("/sessions")
@@ -25,7 +27,7 @@ def list_sessions(
     since: datetime | None = None,
     until: datetime | None = None,
     limit: Annotated[int, Query(ge=1, le=1_000_000)] = 50,
-) -> Json:
+) -> SessionList:
     """The last active first. `file` starts from the root of a checkout."""
     wanted = SessionFilter(
         project=project,
@@ -47,9 +49,10 @@ def greet(
     engine: EngineDep,
     session: Annotated[str, Body()],
     seconds: Annotated[float, Body(gt=0, le=3600)] = 3,
-) -> Json:
+) -> GreetingView:
     """For the start hook. It may claim a handoff, which the hook then confirms in the spool."""
-    return asdict(engine.greeter.greet(session, seconds=seconds))
+    greeting = engine.greeter.greet(session, seconds=seconds)
+    return {"text": greeting.text, "claimed": greeting.claimed}
 
 
 @router.post("/sessions/finalize")
@@ -59,7 +62,7 @@ def finalize(
     agent: str | None = None,
     session_id: str | None = None,
     every: Annotated[bool, Query(alias="all")] = False,
-) -> Json:
+) -> SessionList:
     """End the named session, else the project's newest live one, or with `all`, each of them."""
     if session_id:
         chosen = [engine.recording.session(session_id)]
@@ -75,14 +78,14 @@ def finalize(
 
 
 @router.post("/drain")
-def drain(engine: EngineDep, remotes: RemotesDep) -> Json:
+def drain(engine: EngineDep, remotes: RemotesDep) -> Drained:
     """On return, all that was spooled is in the journal and its pages are committed or sent."""
     engine.recording.catch_up()
     engine.wiki.flush()
     remotes.drain()
     (engine.folder.run / FULL_FLAG).unlink(missing_ok=True)
-    problems = [asdict(problem) for problem in engine.recording.problems()]
-    return spool_state(engine.folder) | {"problems": problems}
+    problems = problem_views(engine.recording.problems())
+    return {**spool_state(engine.folder), "problems": problems}
 
 
 @router.get("/activity")
@@ -90,7 +93,7 @@ def activity(
     engine: EngineDep,
     limit: Annotated[int, Query(ge=0, le=1000)] = 200,
     days: Annotated[int, Query(ge=1, le=366)] = 14,
-) -> Json:
+) -> Activity:
     """The newest events, oldest first; events by day and agent; when each agent was last seen."""
     by_day = engine.recording.observations_by_day(engine.clock() - days * DAY)
     last_active = engine.recording.last_active_by_agent()

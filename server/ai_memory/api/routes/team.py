@@ -2,25 +2,26 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import asdict
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 
 from ai_memory.api.dependencies import engine_for, place_of
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.contract.sessions import GreetingView
+from ai_memory.contract.team import EventsReceipt, Me
 from ai_memory.greeting.request import GreetingRequest
 from ai_memory.sessions.events import Header
 from ai_memory.storage import credentials
 from ai_memory.team_client.protocol import ROOT, Batch, SessionName, SessionStart
 from ai_memory_hooks.capture.spool import Spool
 
-router = APIRouter(prefix="/api/team")
+router = new_router("/api/team")
 
 _BATCHES_AT_ONCE = 2
 
 
 @router.get("/me")
-async def me(request: Request) -> dict[str, str]:
+async def me(request: Request) -> Me:
     return {"user": request.state.user or ROOT}
 
 
@@ -35,7 +36,7 @@ async def _take_turn(request: Request) -> AsyncIterator[None]:
 
 
 @router.post("/events", dependencies=[Depends(_take_turn, scope="function")])
-def receive_events(request: Request, batch: Batch) -> Json:
+def receive_events(request: Request, batch: Batch) -> EventsReceipt:
     """On return the events are on disk. Those that were there already are passed over."""
     place = place_of(request, batch.checkout, remember=True)
     engine, key = engine_for(request, place), _key(request, batch)
@@ -63,7 +64,7 @@ def receive_events(request: Request, batch: Batch) -> Json:
 
 
 @router.post("/greet")
-def greet(request: Request, start: SessionStart) -> Json:
+def greet(request: Request, start: SessionStart) -> GreetingView:
     engine = engine_for(request, place_of(request, start.checkout))
     asked = GreetingRequest(
         session=_key(request, start),
@@ -73,7 +74,8 @@ def greet(request: Request, start: SessionStart) -> Json:
         wants_pinned_pages=start.wants_pinned_pages,
         pinned_bytes=start.pinned_bytes,
     )
-    return asdict(engine.greeter.answer(asked))
+    greeting = engine.greeter.answer(asked)
+    return {"text": greeting.text, "claimed": greeting.claimed}
 
 
 def _key(request: Request, session: SessionName) -> str:

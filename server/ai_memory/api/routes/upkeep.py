@@ -1,12 +1,21 @@
 """Review, the profile, purging and dreaming over HTTP."""
 
-from dataclasses import asdict
-
-from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.common.json_object import Json
+from ai_memory.api.route import new_router
+from ai_memory.api.upkeep_views import change_view, dream_report, finding_view, preference_view
+from ai_memory.api.views import problem_views
+from ai_memory.contract.dreaming import DreamReport, DreamStatus
+from ai_memory.contract.upkeep import (
+    CandidateView,
+    FindingList,
+    PreferenceDetail,
+    PreferenceView,
+    ProfileView,
+    PurgeReport,
+    UndoableChange,
+)
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
@@ -16,7 +25,7 @@ from ai_memory.upkeep.purge.planner import Planner
 from ai_memory.upkeep.review.answers import Action
 from ai_memory_hooks.errors import NotFoundError, UserError
 
-router = APIRouter(prefix="/api", tags=["upkeep"])
+router = new_router("/api")
 
 _AUTHOR = "user"
 
@@ -59,49 +68,51 @@ class Distill(Dream):
 
 
 @router.get("/lint")
-def lint(engine: EngineDep, project: OptionalProjectDep) -> Json:
+def lint(engine: EngineDep, project: OptionalProjectDep) -> FindingList:
     """Of every project, if none is named."""
-    return {"findings": [asdict(finding) for finding in engine.upkeep.lint(project)]}
+    return {"findings": [finding_view(finding) for finding in engine.upkeep.lint(project)]}
 
 
 @router.post("/review")
-def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> Json:
-    return asdict(engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR))
+def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> UndoableChange:
+    return change_view(
+        engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR)
+    )
 
 
 @router.post("/review/undo")
-def undo(engine: EngineDep, body: Undo) -> Json:
+def undo(engine: EngineDep, body: Undo) -> UndoableChange:
     """Takes back a review's or a dream's commit: by default, the latest."""
-    return asdict(commits.undo(engine.wiki, body.revision, author=_AUTHOR))
+    return change_view(commits.undo(engine.wiki, body.revision, author=_AUTHOR))
 
 
 @router.get("/profile")
-def profile(engine: EngineDep) -> Json:
+def profile(engine: EngineDep) -> ProfileView:
     engine.recording.catch_up()
-    candidates = [
+    candidates: list[CandidateView] = [
         {"text": each.preference.text, "project": str(each.project), "file": each.file or None}
         for each in engine.upkeep.profile.candidates()
     ]
-    entries = [asdict(entry) for entry in engine.upkeep.profile.entries()]
+    entries = [preference_view(entry) for entry in engine.upkeep.profile.entries()]
     return {"preferences": entries, "candidates": candidates}
 
 
 @router.get("/profile/entry")
-def profile_entry(engine: EngineDep, name: str) -> Json:
+def profile_entry(engine: EngineDep, name: str) -> PreferenceDetail:
     engine.recording.catch_up()
     page = engine.upkeep.profile.page(name)
     file = str(engine.wiki.file(page.project, page.path))
-    return asdict(Entry.of(page)) | {"body": page.body, "file": file}
+    return {**preference_view(Entry.of(page)), "body": page.body, "file": file}
 
 
 @router.post("/profile/forget")
-def forget(engine: EngineDep, body: Named) -> Json:
+def forget(engine: EngineDep, body: Named) -> PreferenceView:
     engine.recording.catch_up()
-    return asdict(Entry.of(engine.upkeep.profile.forget(body.name, author=_AUTHOR)))
+    return preference_view(Entry.of(engine.upkeep.profile.forget(body.name, author=_AUTHOR)))
 
 
 @router.post("/purge")
-def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
+def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> PurgeReport:
     """Answers with the plan. It is carried out only when its `confirmation` is sent back."""
     if sum(map(bool, (body.session, body.path, body.whole_project))) != 1:
         raise UserError(
@@ -139,38 +150,44 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> Json:
         "typed_notes": len(plan.kept),
         "kept_in": list(dict.fromkeys(plan.kept_in)),
         "remotes": engine.wiki.repository.remotes(),
-        "out_of_reach": [asdict(copy) for copy in plan.out_of_reach],
+        "out_of_reach": [
+            {"place": copy.place, "remedy": copy.remedy} for copy in plan.out_of_reach
+        ],
         "confirmation": plan.confirmation,
         "purged": body.confirmation is not None,
     }
 
 
 @router.get("/dream")
-def dream_status(engine: EngineDep) -> Json:
+def dream_status(engine: EngineDep) -> DreamStatus:
     dreaming = engine.upkeep.dreaming
     settings = dreaming.settings()
-    return settings.model_dump(include={"enabled", "provider", "model", "daily_tokens"}) | {
+    return {
+        "enabled": settings.enabled,
+        "provider": settings.provider,
+        "model": settings.model,
+        "daily_tokens": settings.daily_tokens,
         "base_url": settings.url,
         "running": dreaming.is_running,
         "tokens_today": dreaming.tokens_today(),
-        "problems": [asdict(problem) for problem in dreaming.problems()],
+        "problems": problem_views(dreaming.problems()),
     }
 
 
 @router.post("/dream/switch")
-def switch_dreaming(engine: EngineDep, body: Switch) -> Json:
+def switch_dreaming(engine: EngineDep, body: Switch) -> DreamStatus:
     engine.upkeep.dreaming.turn(on=body.enabled)
     return dream_status(engine)
 
 
 @router.post("/dream")
-def dream(engine: EngineDep, project: OptionalProjectDep, body: Dream) -> Json:
+def dream(engine: EngineDep, project: OptionalProjectDep, body: Dream) -> DreamReport:
     dreaming = engine.upkeep.dreaming
-    return asdict(dreaming.plan(project) if body.dry_run else dreaming.dream(project))
+    return dream_report(dreaming.plan(project) if body.dry_run else dreaming.dream(project))
 
 
 @router.post("/dream/distill")
-def distill(engine: EngineDep, project: ProjectDep, body: Distill) -> Json:
+def distill(engine: EngineDep, project: ProjectDep, body: Distill) -> DreamReport:
     """Of the named session, else of the project's latest finished one."""
     page = finished_session_page(engine.recording, engine.wiki, project, body.session)
-    return asdict(engine.upkeep.dreaming.distill(page, dry_run=body.dry_run))
+    return dream_report(engine.upkeep.dreaming.distill(page, dry_run=body.dry_run))

@@ -3,17 +3,19 @@
 from importlib.resources import files
 from typing import Annotated
 
-from fastapi import APIRouter, Body, FastAPI, Request, Response
+from fastapi import Body, FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 
+from ai_memory.api.route import new_router
 from ai_memory.api.web import screens
 from ai_memory.api.web.responses import web_router
 from ai_memory.api.web.sign_in import VISIT_SECONDS, SignIn, is_web_path
+from ai_memory.contract.pages import WebLink
 from ai_memory_hooks.errors import UserError
 
 SIGN_IN = "/web/sign-in"
 
-router = APIRouter()
+router = new_router()
 _web = web_router()
 
 
@@ -27,7 +29,7 @@ def install(app: FastAPI) -> None:
 
 
 @router.post("/api/web/link")
-def new_link(request: Request, to: Annotated[str, Body(embed=True)] = "/web") -> dict[str, str]:
+def new_link(request: Request, to: Annotated[str, Body(embed=True)] = "/web") -> WebLink:
     """A link that signs one browser in, and then leads `to` a place in the web view."""
     if not is_web_path(to) or len(to) > 2000:
         raise UserError("A link can lead only into the web view.", remedy="Start `to` with /web.")

@@ -1,15 +1,17 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import Body, Query
 
 from ai_memory.api.dependencies import checked_path
 from ai_memory.api.own_files import OwnersEngineDep, checked_transcripts
+from ai_memory.api.route import new_router
 from ai_memory.api.workstream_views import list_workstreams
-from ai_memory.common.json_object import Json
+from ai_memory.contract.common import Empty
+from ai_memory.contract.workstreams import WorkstreamList
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory.workstreams.settling import settle
 
-router = APIRouter(prefix="/api/workstreams")
+router = new_router("/api/workstreams")
 
 
 @router.get("")
@@ -18,7 +20,7 @@ def workstreams(
     cwd: str | None = None,
     search: Annotated[str, Query(max_length=1000)] = "",
     limit: Annotated[int, Query(ge=1)] = 50,
-) -> Json:
+) -> WorkstreamList:
     """Those of `cwd`'s checkout, or of all. The one last run comes first."""
     worktree = engine.projects.resolve(checked_path(cwd)).worktree if cwd else None
     return {"workstreams": list_workstreams(engine, worktree, search, limit)}
@@ -30,7 +32,7 @@ def settle_run(
     workstream_id: str,
     started_at: Annotated[float, Body()],
     transcripts: Annotated[list[Transcript], Body()],
-) -> Json:
+) -> Empty:
     """For the runner, once its agent has exited."""
     checked, was_purged = checked_transcripts(transcripts), engine.upkeep.purging.was_purged
     settle(engine.folder, engine.recording, workstream_id, started_at, checked, was_purged)

@@ -6,12 +6,11 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
+from ai_memory.contract.search import SemanticState, SemanticStatus
 from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
 from ai_memory.search.semantic.nearness import Nearness
@@ -115,9 +114,10 @@ class Semantic:
             follower.catch_up()
             return Nearness()
 
-    def status(self) -> Json:
+    def status(self) -> SemanticStatus:
         with self._lock:
             progress = self._running[1].progress if self._running else None
+            state: SemanticState
             if self.problems():
                 state = "failed"
             elif not self._enabled:
@@ -130,7 +130,7 @@ class Semantic:
                 "enabled": self._enabled,
                 "installed": _is_installed(),
                 "state": state,
-                "progress": progress and asdict(progress),
+                "progress": {"done": progress.done, "total": progress.total} if progress else None,
             }
 
     def problems(self) -> list[Problem]:

@@ -1,0 +1,80 @@
+"""Calls about pages."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ai_memory.client.transport import Calls
+
+if TYPE_CHECKING:
+    from ai_memory.contract.common import Where
+    from ai_memory.contract.pages import (
+        DeletedPage,
+        FrontMatter,
+        PageDetail,
+        PageDiff,
+        PageEdit,
+        PageHistory,
+        PageList,
+        PageView,
+        WebLink,
+        WrittenPage,
+    )
+
+
+class PageCalls(Calls):
+    def read(self, where: Where, path: str, revision: str | None = None) -> PageDetail:
+        params = {**where, "path": path, "revision": revision}
+        return self._request("GET", "/api/pages/read", params=params)
+
+    def write(
+        self,
+        where: Where,
+        path: str,
+        body: str,
+        *,
+        meta: FrontMatter | None = None,
+        expected_version: str | None = None,
+        create_only: bool = False,
+    ) -> WrittenPage:
+        change = {
+            "path": path,
+            "body": body,
+            "meta": meta or {},
+            "expected_version": expected_version,
+            "create_only": create_only,
+        }
+        return self._request("POST", "/api/pages/write", change, params=where)
+
+    def patch(
+        self, where: Where, path: str, edits: list[PageEdit], *, expected_version: str | None = None
+    ) -> WrittenPage:
+        change = {"path": path, "edits": edits, "expected_version": expected_version}
+        return self._request("POST", "/api/pages/patch", change, params=where)
+
+    def delete(
+        self, where: Where, path: str, *, expected_version: str | None = None
+    ) -> DeletedPage:
+        change = {"path": path, "expected_version": expected_version}
+        return self._request("POST", "/api/pages/delete", change, params=where)
+
+    def restore(self, where: Where, path: str, revision: str | None = None) -> PageView:
+        change = {"path": path, "revision": revision}
+        return self._request("POST", "/api/pages/restore", change, params=where)
+
+    def history(self, where: Where, path: str, limit: int | None = None) -> PageHistory:
+        params = {**where, "path": path, "limit": limit}
+        return self._request("GET", "/api/pages/history", params=params)
+
+    def diff(
+        self, where: Where, path: str, *, older: str | None = None, newer: str | None = None
+    ) -> PageDiff:
+        params = {**where, "path": path, "older": older, "newer": newer}
+        return self._request("GET", "/api/pages/diff", params=params)
+
+    def recent(self, where: Where, limit: int | None = None) -> PageList:
+        """Of every project, if `where` is empty."""
+        return self._request("GET", "/api/pages/recent", params={**where, "limit": limit})
+
+    def web_link(self, where: Where) -> WebLink:
+        return self._request("POST", "/api/web/link", {}, params=where)

@@ -1,0 +1,66 @@
+"""The messages of the event stream. Comparing `topic` narrows `Message` to one of them."""
+
+from typing import Literal, TypedDict
+
+from ai_memory.contract.common import Scope
+from ai_memory.contract.handoffs import HandoffView
+from ai_memory.contract.search import IndexStatus
+from ai_memory.contract.sessions import EventView, SessionView
+from ai_memory.contract.team import SyncState
+
+
+class HelloMessage(TypedDict):
+    topic: Literal["hello"]
+
+
+class EventMessage(EventView):
+    topic: Literal["event"]
+
+
+class SessionMessage(SessionView):
+    topic: Literal["session"]
+
+
+class HandoffMessage(HandoffView):
+    topic: Literal["handoff"]
+    change: str
+
+
+class PageMessage(Scope):
+    topic: Literal["page"]
+    path: str
+
+
+class IndexMessage(IndexStatus):
+    topic: Literal["index"]
+
+
+class CaptureMessage(TypedDict):
+    topic: Literal["capture"]
+
+
+class ServerMessage(SyncState):
+    topic: Literal["server"]
+
+
+class WorkstreamMessage(TypedDict):
+    topic: Literal["workstream"]
+    id: str
+
+
+class PurgeMessage(TypedDict):
+    topic: Literal["purge"]
+
+
+Message = (
+    HelloMessage
+    | EventMessage
+    | SessionMessage
+    | HandoffMessage
+    | PageMessage
+    | IndexMessage
+    | CaptureMessage
+    | ServerMessage
+    | WorkstreamMessage
+    | PurgeMessage
+)

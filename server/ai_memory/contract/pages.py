@@ -1,0 +1,76 @@
+"""Pages and their history."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from ai_memory.contract.common import Scope
+
+# Its keys are the author's to choose.
+FrontMatter = dict[str, Any]
+
+
+class PageView(Scope):
+    path: str
+    file: str  # On the disk of the server that keeps the page.
+    title: str
+    kind: str
+    tier: str
+    tags: list[str]
+    pinned: bool
+    version: str
+    modified: str | None  # None for a page read from history.
+    warning: str | None
+
+
+class PageDetail(PageView):
+    meta: FrontMatter
+    body: str
+    text: str  # The whole file.
+    links: list[str]
+    flags: list[str]
+
+
+class RedactedLineView(TypedDict):
+    line: int
+    text: str
+
+
+class WrittenPage(PageView):
+    # A team server of an older version leaves it out.
+    redacted: NotRequired[list[RedactedLineView]]
+
+
+class DeletedPage(PageView):
+    deleted: bool
+
+
+class PageList(TypedDict):
+    pages: list[PageView]
+
+
+class RevisionView(TypedDict):
+    revision: str
+    version: str | None  # None if this revision deleted the page.
+    author: str
+    time: str
+    message: str
+
+
+class PageHistory(TypedDict):
+    revisions: list[RevisionView]
+
+
+class PageDiff(TypedDict):
+    diff: str
+
+
+class PageEdit(TypedDict):
+    """One step of a patch, as a request gives it."""
+
+    op: Literal["append", "add_section", "replace_section", "replace_text"]
+    text: str
+    heading: NotRequired[str]
+    old: NotRequired[str]
+
+
+class WebLink(TypedDict):
+    url: str
