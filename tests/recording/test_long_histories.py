@@ -128,7 +128,7 @@ def test_a_backlog_of_pages_is_written_in_one_go_while_no_events_come(sandbox, r
     monkeypatch.setattr(SpoolWatcher, "start", lambda watcher: None)
     with Engine(sandbox.folder) as engine:
         engine.recording._pages.catch_up(gives_way=True)
-        assert engine.wiki.count() == 10
+        assert all(session.page for session in engine.recording.sessions())
 
 
 STEPS = st.sampled_from(
