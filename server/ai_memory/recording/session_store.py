@@ -26,6 +26,7 @@ from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
 
 _REPLAYS_KEPT = 128
+_JOURNALS_A_COMMIT = 100
 # What a start hook can spare for unread journals: once for the newest, once for those near it.
 _READING_SECONDS = 0.25
 _MAY_LAPSE = (events.Started, events.HandoffChanged)
@@ -84,12 +85,15 @@ class SessionStore:
         self._database.roll_back()
 
     def read_newest(self, seconds: float) -> None:
-        """Of the journals that the index lacks."""
+        """Of the journals that the index lacks. With no seconds, just one."""
         deadline = time.monotonic() + seconds
-        while self.unread and time.monotonic() < deadline:
+        while self.unread:
             self._read(self.unread.newest())
-        if self.journal.is_on_disk:
-            self._database.commit()  # Until then, all that was read stays in memory.
+            # Until a commit, all that was read stays in memory.
+            if len(self.unread) % _JOURNALS_A_COMMIT == 0 and self.journal.is_on_disk:
+                self._database.commit()
+            if time.monotonic() >= deadline:
+                return
 
     def read_around(self, place: Place | Session) -> None:
         """Of the journals that the index lacks, those that may hold a handoff for this place."""

@@ -19,7 +19,7 @@ from ai_memory_hooks.errors import UnavailableError, UserError
 
 # Each git has a limit of its own. This is for a backlog that needs one git after another.
 _LONGEST_WAIT_SECONDS = 60.0
-_READING_TURN_SECONDS = 0.02
+_GIVING_WAY_SECONDS = 0.0002
 _DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR")
 
 # Says of a running git whether the caller must wait for it.
@@ -109,8 +109,9 @@ class StoreLock:
         deadline = time.monotonic() + seconds
         while self._store.unread and time.monotonic() < deadline:
             with self.held():
-                self._store.read_newest(_READING_TURN_SECONDS)
-            time.sleep(0.001)  # Otherwise this thread would take the lock again before any other.
+                self._store.read_newest(0)
+            # Otherwise this thread would take the lock again before any other.
+            time.sleep(_GIVING_WAY_SECONDS)
         return not self._store.unread
 
     def _run_round(self) -> None:
