@@ -1,11 +1,14 @@
 """What was released keeps working. `format-1/` is a data folder that version 0.1.0 wrote."""
 
+import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+import ai_memory_hooks
 from ai_memory.engine import Engine
 from ai_memory.projects.project import Project
 from ai_memory.search.query import Query
@@ -13,7 +16,8 @@ from ai_memory.storage import credentials
 from ai_memory.wiki import history
 from ai_memory_hooks.capture.choices import CaptureChoices
 from tests.compatibility.surface import released, surface
-from tests.support.served import client_for
+from tests.support.agents import context_in
+from tests.support.served import client_for, rpc
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 SHOP = Project("default", "acme-shop")
@@ -25,6 +29,34 @@ def test_all_that_was_released_is_still_offered():
 
 def test_the_snapshot_has_all_that_is_offered():
     assert sorted(surface() - released()) == [], "run `python -m tests.compatibility.surface`"
+
+
+def test_the_commands_that_0_1_0_put_in_agents_settings_still_work(sandbox, repo):
+    def run(program, *arguments, given):
+        start = f"from ai_memory_hooks.{program} import main;sys.exit(main(sys.argv[2:]))"
+        command = [
+            sys.executable,
+            "-I",
+            "-S",
+            "-c",
+            f"import sys;sys.path.append(sys.argv[1]);{start}",
+        ]
+        command += [Path(ai_memory_hooks.__file__).parents[1], *arguments]
+        command += ["--data-dir", sandbox.folder.root]
+        env = {name: value for name, value in sandbox.env.items() if "DATA_DIR" not in name}
+        line = json.dumps(given) + "\n"
+        return subprocess.check_output(command, input=line, text=True, cwd=repo, env=env)
+
+    def hook(agent, event, **fields):
+        payload = {"session_id": agent, "cwd": str(repo), **fields}
+        return run("hook", "--agent", agent, "--event", event, given=payload)
+
+    hook("claude-code", "user-prompt-submit", prompt="Mend the adder")
+    hook("claude-code", "post-tool-use", tool_name="Edit", tool_input={"file_path": "calc.py"})
+    hook("claude-code", "session-end")
+    assert "Mend the adder" in context_in(hook("codex", "session-start", source="startup"))
+    call = rpc("tools/call", name="memory_query", arguments={"query": "adder"})
+    assert "mend-the-adder" in run("bridge", "--agent", "claude-code", given=call)
 
 
 @pytest.fixture
