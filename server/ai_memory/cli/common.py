@@ -3,13 +3,15 @@
 import json
 import os
 import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ai_memory.client import Client
-from ai_memory.common.json_object import Json
 from ai_memory.storage.data_folder import DataFolder
+
+if TYPE_CHECKING:  # Every command would pay for it.
+    from ai_memory.contract.common import Where
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkspaceOption = Annotated[
@@ -45,9 +47,16 @@ def client() -> Client:
     return Client(data_folder().root)
 
 
-def scope(workspace: str | None = None, project: str | None = None) -> Json:
+def scope(workspace: str | None = None, project: str | None = None) -> "Where":
     """The query parameters that name a project."""
     return {"cwd": os.getcwd(), "workspace": workspace, "project": project}
+
+
+def scope_unless(everywhere: bool, workspace: str | None, project: str | None) -> "Where":
+    """With `--global`, no project is named, which means all of them."""
+    if everywhere:
+        return {}
+    return scope(workspace, project)
 
 
 def print_json(value: object) -> None:

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from typing import NoReturn
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.workstreams import WorkstreamView
 from ai_memory.workstreams import launch
 from ai_memory.workstreams.child import exit_like
 from ai_memory.workstreams.runner import Request, run_in, tell
@@ -27,7 +27,7 @@ def go_on(
     exit_like(run_in(workstreams, workstream, Request(agent, cwd, fresh=fresh)))
 
 
-def row(view: Json) -> str:
+def row(view: WorkstreamView) -> str:
     when = datetime.fromisoformat(view["last_at"]).astimezone()
     line = f"{when:%b %d %H:%M}  {view['project']} / {view['name']}  {view['agent_name']}"
     if view["running"]:

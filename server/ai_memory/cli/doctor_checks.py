@@ -49,7 +49,7 @@ def _fix(folder: DataFolder) -> Iterator[CheckResult]:
         yield CheckResult("Fixed", f"Brought {places.shown(change.path)} up to date.")
     # If there is no server to do it, the checks that follow say why.
     with contextlib.suppress(UserError):
-        client().post("/api/drain")
+        client().sessions.drain()
 
 
 def _git(folder: DataFolder) -> Iterator[CheckResult]:
@@ -68,7 +68,7 @@ def _token(folder: DataFolder) -> Iterator[CheckResult]:
 
 
 def _server(folder: DataFolder) -> Iterator[CheckResult]:
-    state = client().get("/api/status", cwd=os.getcwd())
+    state = client().server.status({"cwd": os.getcwd()})
     yield CheckResult("Server", f"It answers at {state['server']['url']}.")
     of_capture = {found.problem for found in capture_problems(folder, os.getcwd())}
     for found in state["problems"]:

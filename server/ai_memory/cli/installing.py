@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import data_folder, print_json, say
-from ai_memory.common.json_object import Json
 from ai_memory.projects.server_url import by_number, checked_url
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
@@ -101,7 +100,7 @@ def finish_one_part(
     exit_if_failed(plan, findings)
 
 
-def plan_view(plan: InstallPlan) -> Json:
+def plan_view(plan: InstallPlan) -> dict[str, object]:
     return {
         "changes": [str(change.path) for change in plan.changes],
         "diff": plan.diff(),

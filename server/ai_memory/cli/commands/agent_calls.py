@@ -19,6 +19,7 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.common.json_object import Json
+from ai_memory.contract.common import Where
 from ai_memory_hooks.errors import UserError
 
 app = typer.Typer()
@@ -111,9 +112,9 @@ def _is_deeper_than(levels: int, value: object) -> bool:
     return levels == 0 or any(_is_deeper_than(levels - 1, item) for item in items)
 
 
-def _ask(method: str, params: Json, where: Json) -> Any:
+def _ask(method: str, params: Json, where: Where) -> Any:
     request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    answer = client().post("/mcp", request, **where)
+    answer = client().request("POST", "/mcp", request, params=where)
     if "error" in answer:
         raise UserError(answer["error"]["message"], remedy="`ai-memory call` lists the tools.")
     return answer["result"]

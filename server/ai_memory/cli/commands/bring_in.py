@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -17,7 +18,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
-from ai_memory.common.json_object import Json
+from ai_memory.contract.bring_in import BootstrapReport, ImportReport
 from ai_memory_hooks.errors import UserError
 
 app = typer.Typer()
@@ -94,23 +95,29 @@ def _moment(text: str) -> float:
         ) from None
 
 
-def _describe_bootstrap(result: Json) -> str:
+def _describe_bootstrap(result: BootstrapReport) -> str:
     project = f"{result['workspace']}/{result['project']}"
     lines = [f"{project}:"]
     if result["dry_run"]:
         lines = [f"Dry run for {project}. Nothing was written."]
         changed = (page for page in result["pages"] if page["outcome"] != "unchanged")
         lines += [f"  {page['outcome']:<8}{page['path']}" for page in changed]
-    for kind in ("pages", "sessions"):
-        tally = Counter(each["outcome"] for each in result[kind])
-        counts = ", ".join(f"{n} {_OUTCOMES.get(outcome, outcome)}" for outcome, n in tally.items())
-        lines.append(f"{kind.title()}: {counts or 'none found'}.")
+    lines.append(f"Pages: {_tally(page['outcome'] for page in result['pages'])}.")
+    lines.append(f"Sessions: {_tally(session['outcome'] for session in result['sessions'])}.")
     lines += [f"* {warning}" for warning in result["warnings"][:_MAX_WARNINGS]]
     if more := len(result["warnings"][_MAX_WARNINGS:]):
         lines.append(f"* And {more} more such remarks.")
     if result["pages"] and not result["dry_run"]:
         lines.append(f"Start with `ai-memory read-page --path {result['pages'][0]['path']}`.")
     return "\n".join(lines)
+
+
+def _tally(outcomes: Iterable[str]) -> str:
+    counts = [
+        f"{number} {_OUTCOMES.get(outcome, outcome)}"
+        for outcome, number in Counter(outcomes).items()
+    ]
+    return ", ".join(counts) or "none found"
 
 
 @app.command("import")
@@ -126,17 +133,17 @@ def import_(
     as_json: JsonFlag = False,
 ) -> None:
     """Bring in the Rust ai-memory's data folder, or any folder of Markdown. DIR is only read."""
-    request = scope(workspace, project) | {
-        "folder": os.path.abspath(os.path.expanduser(folder)),
-        "under": under,
-        "overwrite": overwrite,
-        "dry_run": dry_run,
-    }
-    result = client().request("POST", "/api/import", request, timeout=None)
+    result = client().bring_in.import_folder(
+        scope(workspace, project),
+        os.path.abspath(os.path.expanduser(folder)),
+        under=under,
+        overwrite=overwrite,
+        dry_run=dry_run,
+    )
     report(as_json, result, _describe_import(result))
 
 
-def _describe_import(result: Json) -> str:
+def _describe_import(result: ImportReport) -> str:
     lines = []
     if result["dry_run"]:
         lines.append("Dry run. Nothing was written.")
@@ -148,9 +155,10 @@ def _describe_import(result: Json) -> str:
         lines.append(f"{project}: {counts}.")
     if not tallies:
         lines.append("No page was imported.")
-    for change, label in (("relinked", "Links were fixed"), ("redacted", "Secrets were redacted")):
-        if paths := [page["path"] for page in result["pages"] if page[change]]:
-            lines.append(f"{label} in {_some(paths)}.")
+    if relinked := [page["path"] for page in result["pages"] if page["relinked"]]:
+        lines.append(f"Links were fixed in {_some(relinked)}.")
+    if redacted := [page["path"] for page in result["pages"] if page["redacted"]]:
+        lines.append(f"Secrets were redacted in {_some(redacted)}.")
     if result["allowlist"]:
         lines.append("Allowlist mode comes along: `ai-memory capture on` records a repository.")
     by_reason = defaultdict(list)

@@ -15,6 +15,7 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
+from ai_memory.contract.pages import PageEdit
 from ai_memory.wiki import lists
 from ai_memory.wiki.page import MAX_PAGE_BYTES, Tier, check_size
 from ai_memory_hooks.errors import UserError
@@ -51,13 +52,14 @@ def write_page(
             remedy="Set the rest in a write of its own.",
         )
     text = _read_input() if body == "-" else body
-    change: dict[str, object] = {"path": path, "expected_version": expect}
+    pages, where = client().pages, scope(workspace, project)
     if append:
-        action, change["edits"] = "patch", [{"op": "append", "text": text}]
+        edit = PageEdit(op="append", text=text)
+        page = pages.patch(where, path, [edit], expected_version=expect)
     else:
-        action = "write"
-        change |= {"body": text, "meta": meta, "create_only": create_only}
-    page = client().post(f"/api/pages/{action}", change, **scope(workspace, project))
+        page = pages.write(
+            where, path, text, meta=meta, expected_version=expect, create_only=create_only
+        )
     saved = f"Saved {page['path']} in {page['workspace']}/{page['project']} ({page['version']})."
     # A team's server may be of a version that does not say.
     for redacted in page.get("redacted", ()):
@@ -86,8 +88,7 @@ def delete_page(
     as_json: JsonFlag = False,
 ) -> None:
     """Delete a page. It stays in the history."""
-    change = {"path": path, "expected_version": expect}
-    page = client().post("/api/pages/delete", change, **scope(workspace, project))
+    page = client().pages.delete(scope(workspace, project), path, expected_version=expect)
     report(as_json, page, f"Deleted {page['path']}. `ai-memory restore-page` brings it back.")
 
 
@@ -103,6 +104,5 @@ def restore_page(
     as_json: JsonFlag = False,
 ) -> None:
     """Bring back an earlier version of a page. By default, undo its last change or deletion."""
-    change = {"path": path, "revision": revision}
-    page = client().post("/api/pages/restore", change, **scope(workspace, project))
+    page = client().pages.restore(scope(workspace, project), path, revision)
     report(as_json, page, f"Restored {page['path']} to version {page['version']}.")

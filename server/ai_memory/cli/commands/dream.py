@@ -2,7 +2,7 @@
 
 import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,8 +16,9 @@ from ai_memory.cli.common import (
     report,
     say,
     scope,
+    scope_unless,
 )
-from ai_memory.common.json_object import Json
+from ai_memory.contract.dreaming import DreamReport, DreamStatus
 from ai_memory_hooks.errors import UserError
 
 app = typer.Typer()
@@ -55,7 +56,7 @@ def dream_setup(
     from ai_memory.upkeep.dreaming.settings import DreamSettings
 
     folder = data_folder()
-    values: Json = {"provider": provider.value, "model": model, "base_url": base_url}
+    values: dict[str, Any] = {"provider": provider.value, "model": model, "base_url": base_url}
     try:
         url = DreamSettings(**values).url
     except ValidationError as error:
@@ -80,19 +81,19 @@ def dream_setup(
 @dream_app.command("on")
 def dream_on(as_json: JsonFlag = False) -> None:
     """Dream whenever the server has been idle for a while."""
-    _print_status(client().post("/api/dream/switch", {"enabled": True}), as_json)
+    _print_status(client().dream.turn(on=True), as_json)
 
 
 @dream_app.command("off")
 def dream_off(as_json: JsonFlag = False) -> None:
     """Dream only when asked."""
-    _print_status(client().post("/api/dream/switch", {"enabled": False}), as_json)
+    _print_status(client().dream.turn(on=False), as_json)
 
 
 @dream_app.command("status")
 def dream_status(as_json: JsonFlag = False) -> None:
     """Show the model, and the tokens spent today."""
-    _print_status(client().get("/api/dream"), as_json)
+    _print_status(client().dream.status(), as_json)
 
 
 @dream_app.command("run")
@@ -104,8 +105,9 @@ def dream_run(
     as_json: JsonFlag = False,
 ) -> None:
     """Merge cold pages now, into new pages that cite them."""
-    where = {} if everywhere else scope(workspace, project)
-    _run("/api/dream", {"dry_run": dry_run}, where, as_json)
+    where = scope_unless(everywhere, workspace, project)
+    done = client().dream.run(where, dry_run=dry_run)
+    _print_run(done, dry_run, as_json)
 
 
 @dream_app.command("distill")
@@ -117,13 +119,12 @@ def dream_distill(
     as_json: JsonFlag = False,
 ) -> None:
     """Write down the decisions and gotchas of a finished session."""
-    body = {"dry_run": dry_run, "session": session}
-    _run("/api/dream/distill", body, scope(workspace, project), as_json)
+    done = client().dream.distill(scope(workspace, project), session, dry_run=dry_run)
+    _print_run(done, dry_run, as_json)
 
 
-def _run(route: str, body: Json, where: Json, as_json: bool) -> None:
-    done = client().request("POST", route, body, params=where, timeout=None)
-    if body["dry_run"]:
+def _print_run(done: DreamReport, dry_run: bool, as_json: bool) -> None:
+    if dry_run:
         lines = [f"{g['topic']}: {', '.join(g['paths'])}" for g in done["groups"]]
         lines.append(f"At most {done['most_tokens']:,} tokens. Nothing was sent.")
     elif change := done["change"]:
@@ -136,7 +137,7 @@ def _run(route: str, body: Json, where: Json, as_json: bool) -> None:
         raise UserError(stopped["problem"], remedy=stopped["remedy"])
 
 
-def _print_status(state: Json, as_json: bool) -> None:
+def _print_status(state: DreamStatus, as_json: bool) -> None:
     lines = ["No model is set up, so nothing is ever sent. See `ai-memory dream setup --help`."]
     if state["model"]:
         when = "in idle time" if state["enabled"] else "only when asked"

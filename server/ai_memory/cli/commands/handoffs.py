@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -14,8 +13,9 @@ from ai_memory.cli.common import (
     client,
     report,
     scope,
+    scope_unless,
 )
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffView
 
 app = typer.Typer()
 
@@ -39,8 +39,8 @@ def handoffs(
 ) -> None:
     """List the work that waits for the next agent."""
     if context.invoked_subcommand is None:
-        where = {} if everywhere else scope(workspace, project)
-        answer = client().get("/api/handoffs", all=every_state, **where)
+        where = scope_unless(everywhere, workspace, project)
+        answer = client().handoffs.find(where, every_state=every_state)
         nothing = "No handoff is waiting."
         if not everywhere:
             nothing += " Try --global for other projects."
@@ -50,14 +50,14 @@ def handoffs(
 @handoffs_app.command("show")
 def handoffs_show(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Print a handoff without claiming it."""
-    handoff = client().get(_path(handoff_id))
+    handoff = client().handoffs.show(handoff_id)
     report(as_json, handoff, f"{_row(handoff)}\n\n{handoff['text']}")
 
 
 @handoffs_app.command("claim")
 def handoffs_claim(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Keep a handoff for the next agent that you start in its checkout."""
-    handoff = client().post(f"{_path(handoff_id)}/claim")
+    handoff = client().handoffs.change(handoff_id, "claim")
     promise = f"Claimed. The next agent that you start in {handoff['worktree']} gets it."
     report(as_json, handoff, f"{handoff['text']}\n\n{promise}")
 
@@ -65,14 +65,14 @@ def handoffs_claim(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
 @handoffs_app.command("release")
 def handoffs_release(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Make a claimed handoff open again."""
-    handoff = client().post(f"{_path(handoff_id)}/release")
+    handoff = client().handoffs.change(handoff_id, "release")
     report(as_json, handoff, _row(handoff))
 
 
 @handoffs_app.command("dismiss")
 def handoffs_dismiss(handoff_id: HandoffId, as_json: JsonFlag = False) -> None:
     """Close a handoff that nobody is going to continue. Its session's page stays."""
-    handoff = client().post(f"{_path(handoff_id)}/dismiss")
+    handoff = client().handoffs.change(handoff_id, "dismiss")
     report(as_json, handoff, _row(handoff))
 
 
@@ -84,15 +84,11 @@ def handoffs_share(
     as_json: JsonFlag = False,
 ) -> None:
     """On a team server, let teammates continue this work."""
-    handoff = client().post(f"{_path(handoff_id)}/share", {"to": "" if undo else to})
+    handoff = client().handoffs.share(handoff_id, "" if undo else to)
     report(as_json, handoff, _row(handoff))
 
 
-def _path(handoff_id: str) -> str:
-    return f"/api/handoffs/{quote(handoff_id, safe='') or '-'}"
-
-
-def _row(handoff: Json) -> str:
+def _row(handoff: HandoffView) -> str:
     when = datetime.fromisoformat(handoff["opened_at"]).astimezone()
     notes = []
     if not handoff["unfinished"]:
@@ -121,7 +117,7 @@ def finalize_session(
     as_json: JsonFlag = False,
 ) -> None:
     """End the newest live session here, so that its handoff opens now."""
-    choice = {"agent": agent, "session_id": session_id, "all": every}
-    answer = client().post("/api/sessions/finalize", **choice, **scope(workspace, project))
+    where = scope(workspace, project)
+    answer = client().sessions.finalize(where, agent=agent, session_id=session_id, every=every)
     lines = [f"Ended {ended['agent_name']}: {ended['title']}" for ended in answer["sessions"]]
     report(as_json, answer, "\n".join(lines) or "No session is live here.")

@@ -1,5 +1,6 @@
 """Says what is stored and what needs attention."""
 
+import os
 from datetime import datetime
 from typing import Annotated
 
@@ -15,8 +16,10 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
-from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.contract.capture import CaptureReport
+from ai_memory.contract.status import CountsView, ProjectStatus, Status
+from ai_memory.contract.team import TeamServerState
 from ai_memory.projects.capture_status import capture_problems, spool_state
 from ai_memory.storage.credentials import token_place
 from ai_memory_hooks.errors import UnavailableError
@@ -29,19 +32,18 @@ def status(
     workspace: WorkspaceOption = None, project: ProjectOption = None, as_json: JsonFlag = False
 ) -> None:
     """Show what is stored, whether this folder is captured, and anything that needs attention."""
-    where = scope(workspace, project)
     try:
-        state = client().get("/api/status", **where)
+        state = client().server.status(scope(workspace, project))
     except UnavailableError as error:
         # What hooks are doing matters most when there is no server to ask.
         folder = data_folder()
         notes = [f"Events waiting in the spool: {spool_state(folder)['waiting']:,}."]
-        notes += [f"{p.problem} {p.remedy}" for p in capture_problems(folder, where["cwd"])]
+        notes += [f"{p.problem} {p.remedy}" for p in capture_problems(folder, os.getcwd())]
         raise UnavailableError(error.problem, remedy=" ".join([error.remedy, *notes])) from error
     report(as_json, state, "\n".join(_status_lines(state)))
 
 
-def _status_lines(state: Json) -> list[str]:
+def _status_lines(state: Status) -> list[str]:
     server, project = state["server"], state["project"]
     rows = {
         "Server": f"{server['url']} (pid {server['pid']}). {server['note'] or ''}",
@@ -64,27 +66,27 @@ def _status_lines(state: Json) -> list[str]:
     return lines + [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
 
 
-def _remote(server: Json) -> str:
+def _remote(server: TeamServerState) -> str:
     connection = "connected" if server["connected"] else "not connected"
     return f"{server['name']}, {connection}, {server['backlog']:,} events wait"
 
 
-def _kept(project: Json) -> str:
+def _kept(project: ProjectStatus) -> str:
     server = project.get("server")
     return f"kept on the server {server}" if server else _counts(project["counts"])
 
 
-def _counts(counts: dict[str, int]) -> str:
-    nouns = {
-        "pages": "page",
-        "sessions": "session",
-        "observations": "event",
-        "handoffs": "waiting handoff",
-    }
-    return ", ".join(count(counts[key], noun) for key, noun in nouns.items())
+def _counts(counts: CountsView) -> str:
+    parts = [
+        count(counts["pages"], "page"),
+        count(counts["sessions"], "session"),
+        count(counts["observations"], "event"),
+        count(counts["handoffs"], "waiting handoff"),
+    ]
+    return ", ".join(parts)
 
 
-def _capture(capture: Json) -> str:
+def _capture(capture: CaptureReport) -> str:
     if capture["paused"]:
         until = capture["paused_until"]
         if until:

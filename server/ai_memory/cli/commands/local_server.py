@@ -221,7 +221,7 @@ def token_rotate() -> None:
 @app.command()
 def hook_drain(as_json: JsonFlag = False) -> None:
     """Store all that hooks have spooled, and commit its pages."""
-    answer = client().post("/api/drain")
+    answer = client().sessions.drain()
     for stuck in answer["problems"]:
         raise Problem(**stuck).as_error()
     text = "The spool is drained."

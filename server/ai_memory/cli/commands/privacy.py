@@ -16,7 +16,9 @@ from ai_memory.cli.common import (
     report,
     scope,
 )
-from ai_memory.common.json_object import Json
+from ai_memory.contract.capture import FolderState
+from ai_memory.contract.common import Where
+from ai_memory.contract.upkeep import PurgeReport, PurgeSubject
 from ai_memory.projects.capture_status import (
     capture_state,
     change_patterns,
@@ -87,7 +89,7 @@ def capture_off(folder: Folder = ".", as_json: JsonFlag = False) -> None:
         past = already_recorded(data, Projects(data), here["path"])
     except UserError as error:
         past = f"What was recorded before is kept. {error}"
-    _show_capture(as_json, here | {"already_recorded": past})
+    _show_capture(as_json, here, already_recorded=past)
 
 
 @capture_app.command("ignore")
@@ -120,18 +122,20 @@ def capture_resume(as_json: JsonFlag = False) -> None:
     report(as_json, capture_state(data_folder()), "Capture has resumed.")
 
 
-def _show_capture(as_json: bool, here: Json) -> None:
-    state = capture_state(data_folder()) | here
+def _show_capture(as_json: bool, here: FolderState, *, already_recorded: str | None = None) -> None:
+    state = capture_state(data_folder())
+    answer = {**state, **here}
     lines = [
         f"Capture is {'on' if here['captured'] else 'off'} in {here['path']}. {here['reason']}"
     ]
     if ignored := [*here["ignore_paths"], *here["marker_ignore_paths"]]:
         lines.append(f"Ignored: {', '.join(ignored)}")
-    if "already_recorded" in here:
-        lines.append(here["already_recorded"])
+    if already_recorded is not None:
+        answer["already_recorded"] = already_recorded
+        lines.append(already_recorded)
     if state["paused"]:
         lines.append("All capture is paused.")
-    report(as_json, state, "\n".join(lines))
+    report(as_json, answer, "\n".join(lines))
 
 
 purge_app = typer.Typer(
@@ -175,15 +179,13 @@ def purge_project(
 ) -> None:
     """All of a project's sessions and pages. Its checkout is not touched."""
     named_workspace, _, project = name.rpartition("/")
-    where = {"workspace": named_workspace or workspace, "project": project}
+    where = Where(workspace=named_workspace or workspace, project=project)
     _purge({"whole_project": True}, where, yes, dry_run, as_json)
 
 
-def _purge(
-    subject: dict[str, object], where: Json, yes: bool, dry_run: bool, as_json: bool
-) -> None:
+def _purge(subject: PurgeSubject, where: Where, yes: bool, dry_run: bool, as_json: bool) -> None:
     server = client()
-    plan = server.request("POST", "/api/purge", subject, params=where, timeout=None)
+    plan = server.upkeep.purge(where, subject)
     listing = _listing(plan)
     if dry_run:
         return report(as_json, plan, f"This would destroy {listing}")
@@ -196,12 +198,11 @@ def _purge(
         report(False, plan, f"This destroys, with no way back, {listing}\n")
         if typer.prompt('Type "purge" to go on', default="", show_default=False) != "purge":
             raise UserError("Nothing was purged.", remedy="That was not confirmed.")
-    confirmed = subject | {"confirmation": plan["confirmation"]}
-    plan = server.request("POST", "/api/purge", confirmed, params=where, timeout=None)
+    plan = server.upkeep.purge(where, subject, plan["confirmation"])
     return report(as_json, plan, f"Purged {_listing(plan)}\n\n{_NOT_SEARCHED}")
 
 
-def _listing(plan: Json) -> str:
+def _listing(plan: PurgeReport) -> str:
     lines = [f"from {plan['workspace']}/{plan['project']}:"]
     lines += _listed([f"session {each['key']}: {each['title']}" for each in plan["sessions"]])
     lines += _listed([f"page {address}" for address in plan["pages"]])

@@ -11,7 +11,7 @@ import typer
 
 from ai_memory.cli.common import JsonFlag, client, data_folder, report
 from ai_memory.client import Client
-from ai_memory.common.json_object import Json
+from ai_memory.contract.projects import MergeResult, ProjectView
 from ai_memory.projects.project import merge_command
 from ai_memory_hooks.errors import UnavailableError, UserError
 
@@ -31,19 +31,19 @@ app.add_typer(project_app, name="project")
 def project(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Show which project this folder belongs to, and why."""
     if context.invoked_subcommand is None:
-        _show(as_json, client().get("/api/project", cwd=os.getcwd()))
+        _show(as_json, client().projects.show(os.getcwd()))
 
 
 @project_app.command("confirm")
 def project_confirm(as_json: JsonFlag = False) -> None:
     """Let this checkout share the project that its .ai-memory.toml names."""
-    _show(as_json, client().post("/api/project", cwd=os.getcwd(), confirm=True))
+    _show(as_json, client().projects.change(os.getcwd(), confirm=True))
 
 
 @project_app.command("at-start")
 def project_at_start(choice: AtStart, as_json: JsonFlag = False) -> None:
     """Whether a new session here claims the waiting handoff, or is only told of it."""
-    _show(as_json, client().post("/api/project", cwd=os.getcwd(), at_start=choice.value))
+    _show(as_json, client().projects.change(os.getcwd(), at_start=choice.value))
 
 
 @project_app.command("rename")
@@ -57,7 +57,7 @@ def project_rename(
     if len(names) > 2:
         raise UserError("Too many names were given.", remedy="Quote a name that has spaces.")
     source = names[0] if len(names) == 2 else ""
-    _move(as_json, {"source": source, "target": names[-1], "rename": True})
+    _move(as_json, source, names[-1], rename=True)
 
 
 @project_app.command("merge")
@@ -67,20 +67,20 @@ def project_merge(
     as_json: JsonFlag = False,
 ) -> None:
     """Move one project's pages, sessions and checkouts into another. No page is replaced."""
-    _move(as_json, {"source": source, "target": target})
+    _move(as_json, source, target, rename=False)
 
 
 @project_app.command("split")
 def project_split(as_json: JsonFlag = False) -> None:
     """Take this checkout, with its sessions, out of a project that it shares with others."""
-    _show(as_json, client().post("/api/project/split", cwd=os.getcwd()))
+    _show(as_json, client().projects.split(os.getcwd()))
 
 
-def _move(as_json: bool, request: Json) -> None:
-    started = client().post("/api/project/merge", request, cwd=os.getcwd())
+def _move(as_json: bool, source: str, target: str, *, rename: bool) -> None:
+    started = client().projects.merge(os.getcwd(), source=source, target=target, rename=rename)
     if not started["id"]:
         return report(as_json, started, "That has been done already.")
-    outcome = _outcome_of(started["id"])
+    outcome = _wait_for_outcome(started["id"])
     if outcome["problem"]:
         raise UnavailableError(outcome["problem"], remedy=outcome["remedy"])
     lines = [f"{outcome['source']} is now {outcome['target']}. Pages moved: {outcome['pages']}."]
@@ -90,24 +90,25 @@ def _move(as_json: bool, request: Json) -> None:
     return report(as_json, outcome, "\n".join(lines))
 
 
-def _outcome_of(merge_id: str) -> Json:
+def _wait_for_outcome(merge_id: str) -> MergeResult:
     """The server answers nobody while it merges, however long that takes."""
     folder = data_folder()
     while True:
         with contextlib.suppress(UnavailableError):
-            outcome = _last_outcome(Client(folder.root, autostart=False))
-            if outcome["id"] == merge_id:
+            if outcome := _outcome_of(merge_id, Client(folder.root, autostart=False)):
                 return outcome
         if not _is_held(folder.lock):
-            outcome = _last_outcome(client())  # A new server finishes it.
-            if outcome["id"] == merge_id:
+            if outcome := _outcome_of(merge_id, client()):  # A new server finishes it.
                 return outcome
             raise UnavailableError("The server stopped.", remedy="Run the same command again.")
         time.sleep(0.1)
 
 
-def _last_outcome(server: Client) -> Json:
-    return dict(server.get("/api/project/merge"))
+def _outcome_of(merge_id: str, server: Client) -> MergeResult | None:
+    last = server.projects.last_merge()
+    if last["id"] is None:
+        return None
+    return last if last["id"] == merge_id else None
 
 
 def _is_held(lock: Path) -> bool:
@@ -120,8 +121,8 @@ def _is_held(lock: Path) -> bool:
         return True
 
 
-def _show(as_json: bool, found: Json) -> None:
-    verb = "claims" if found["at_start"] == AtStart.CLAIM else "is offered"
+def _show(as_json: bool, found: ProjectView) -> None:
+    verb = "claims" if found["at_start"] == "claim" else "is offered"
     where = f"on the server {found['server']}" if found["server"] else f"in {found['folder']}"
     lines = [
         f"{found['workspace']}/{found['project']}, by this checkout's {found['resolved_by']}.",

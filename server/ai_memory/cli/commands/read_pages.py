@@ -17,6 +17,7 @@ from ai_memory.cli.common import (
     data_folder,
     report,
     scope,
+    scope_unless,
 )
 from ai_memory.common.names import HOME
 from ai_memory.openers import editors
@@ -44,11 +45,11 @@ def read_page(
     if not path:
         if not words:
             raise UserError("No page was named.", remedy="Give --path, or words to search for.")
-        hits = server.get("/api/search", q=" ".join(words), limit=1, **where)["hits"]
+        hits = server.search.find(where, " ".join(words), limit=1)["hits"]
         if not hits:
             raise NotFoundError("No page matches.", remedy="Try other words.")
         path, where = hits[0]["path"], scope(hits[0]["workspace"], hits[0]["project"])
-    page = server.get("/api/pages/read", path=path, revision=revision, **where)
+    page = server.pages.read(where, path, revision)
     report(as_json, page, page["text"].removesuffix("\n"))
 
 
@@ -70,9 +71,9 @@ def history(
     """List a page's revisions, or show what changed between two."""
     where = scope(workspace, project)
     if diff or older or newer:
-        answer = client().get("/api/pages/diff", path=path, older=older, newer=newer, **where)
-        return report(as_json, answer, answer["diff"].removesuffix("\n") or "No difference.")
-    answer = client().get("/api/pages/history", path=path, limit=limit, **where)
+        change = client().pages.diff(where, path, older=older, newer=newer)
+        return report(as_json, change, change["diff"].removesuffix("\n") or "No difference.")
+    answer = client().pages.history(where, path, limit)
     rows = (
         f"{each['revision']}  {_local_time(each['time'])}  {each['author']}: {each['message']}"
         for each in answer["revisions"]
@@ -89,12 +90,13 @@ def recent(
     as_json: JsonFlag = False,
 ) -> None:
     """List the pages that changed last."""
-    where = {} if everywhere else scope(workspace, project)
-    answer = client().get("/api/pages/recent", limit=limit, **where)
+    where = scope_unless(everywhere, workspace, project)
+    answer = client().pages.recent(where, limit)
     rows = []
     for page in answer["pages"]:
         place = f"{page['project']}:{page['path']}" if everywhere else page["path"]
-        rows.append(f"{_local_time(page['modified'])}  {place}  {page['title']}")
+        when = _local_time(page["modified"]) if page["modified"] else ""
+        rows.append(f"{when}  {place}  {page['title']}")
     report(as_json, answer, "\n".join(rows) or "No pages yet.")
 
 
@@ -118,10 +120,10 @@ def open_page(
     if opener:
         settings = replace(settings, open_pages_with=opener.lower())
     if page:
-        path = Path(client().get("/api/pages/read", path=page, **where)["file"])
+        path = Path(client().pages.read(where, page)["file"])
     else:
-        named = client().get("/api/status", **where)["project"]
-        own = folder.wiki / named["workspace"] / named["name"]
+        named = client().server.status(where)["project"]
+        own = folder.wiki / named["workspace"] / named["name"] if named else folder.wiki
         path = next(each for each in (own / HOME, own, folder.wiki) if each.exists())
     name = editors.open_page(path, folder.wiki, settings)
     report(as_json, {"file": str(path), "opened_with": name}, f"Opened {path} ({name}).")
@@ -137,7 +139,7 @@ def web(
     """Open a read-only view of the wiki in your browser, by a link that works once."""
     import webbrowser
 
-    link = client().post("/api/web/link", {}, **scope())
+    link = client().pages.web_link(scope())
     report(as_json, link, link["url"])
     if not only_print and not as_json:
         webbrowser.open(link["url"])

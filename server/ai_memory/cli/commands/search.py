@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -21,7 +21,10 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.cli.options import options_with_values
-from ai_memory.common.json_object import Json
+
+if TYPE_CHECKING:
+    from ai_memory.contract.common import Scope
+    from ai_memory.contract.search import ExplanationView, HitView
 
 app = typer.Typer()
 
@@ -71,9 +74,10 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Search sessions and pages. With no words, list the newest that pass the filters."""
-    answer = client().get(
-        "/api/search",
-        q=" ".join(word.strip() for word in query or ()),
+    answer = client().search.find(
+        scope(workspace, project),
+        " ".join(word.strip() for word in query or ()),
+        everywhere=everywhere,
         limit=limit,
         kind=kind,
         tier=tier,
@@ -86,9 +90,8 @@ def search(
         include_expired=expired,
         pin_first=pin_first,
         explain=explain,
-        **{"global": everywhere} | scope(workspace, project),
     )
-    searched = answer["scope"] and _project(answer["scope"])
+    searched = _project(answer["scope"]) if answer["scope"] else None
     if as_json:
         print_json(answer)
     elif answer["hits"]:
@@ -120,11 +123,11 @@ def _worktree(folder: Path) -> str:
     return Policy(str(folder), str(data_folder().root)).checkout.worktree
 
 
-def _project(named: Json) -> str:
+def _project(named: "Scope") -> str:
     return f"{named['workspace']}/{named['project']}"
 
 
-def _show(number: int, hit: Json, searched: str | None) -> None:
+def _show(number: int, hit: "HitView", searched: str | None) -> None:
     place = hit["path"] if _project(hit) == searched else f"{_project(hit)}: {hit['path']}"
     say(f"{number}. {hit['title']}")
     say(f"   {place}  ({hit['kind']}, {hit['date'][:10]})")
@@ -138,14 +141,14 @@ def _show(number: int, hit: Json, searched: str | None) -> None:
                 )
         typer.echo(f"   {snippet}")  # It holds no control codes but ours.
     if hit["explanation"]:
-        for line in _explained(hit):
+        for line in _explained(hit["explanation"], hit["score"]):
             say(f"   {line}")
     say()
 
 
-def _explained(hit: Json) -> Iterator[str]:
-    for signal in hit["explanation"]["signals"]:
+def _explained(explanation: "ExplanationView", score: float) -> Iterator[str]:
+    for signal in explanation["signals"]:
         yield f"+ {signal['score']:.2f}  {signal['name']}: {signal['reason']}"
-    for weight in hit["explanation"]["weights"]:
+    for weight in explanation["weights"]:
         yield f"x {weight['factor']:.2f}  {weight['reason']}"
-    yield f"= {hit['score']:.2f}"
+    yield f"= {score:.2f}"

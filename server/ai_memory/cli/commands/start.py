@@ -39,7 +39,7 @@ def demo(as_json: JsonFlag = False) -> None:
             del os.environ[name]
         os.environ |= {"AI_MEMORY_HOME": scratch, "AI_MEMORY_BIND": "127.0.0.1:0"}
         try:
-            Client(data_dir).get("/healthz")
+            Client(data_dir).server.health()
             tell("Claude Code, in a repository called shop:\n")
             for caption, event, payload in first_session():
                 _hook("claude-code", event, payload, data_dir, checkout)

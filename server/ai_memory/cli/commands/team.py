@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ai_memory.cli.admin import ServerOption, administer
+from ai_memory.cli.admin import ServerOption, admin_calls, admin_scope
 from ai_memory.cli.common import (
     JsonFlag,
     ProjectOption,
@@ -18,10 +18,12 @@ from ai_memory.cli.common import (
     data_folder,
     prepared_folder,
     report,
-    scope,
 )
 from ai_memory.client import Client
-from ai_memory.common.json_object import Json
+from ai_memory.contract.admin import AccessView, NewKey, UserView
+from ai_memory.contract.admin import Level as GrantedLevel
+from ai_memory.contract.common import Where
+from ai_memory.contract.team import TeamServerState
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.team_client.joining import join
 from ai_memory_hooks.errors import UnavailableError
@@ -33,6 +35,13 @@ class Level(StrEnum):
     WRITE = "write"
     READ = "read"
     NONE = "none"
+
+
+_GRANTS: dict[Level, GrantedLevel | None] = {
+    Level.WRITE: "write",
+    Level.READ: "read",
+    Level.NONE: None,
+}
 
 
 server_app = typer.Typer(
@@ -91,7 +100,7 @@ def server_add(
 @server_app.command("list")
 def server_list(as_json: JsonFlag = False) -> None:
     """List servers, with their connection and the events that wait for each."""
-    answer = client().get("/api/servers")
+    answer = client().team_servers.states()
     report(
         as_json,
         answer,
@@ -115,16 +124,16 @@ def server_remove(name: str) -> None:
 
 def _tell_local_server() -> None:
     with contextlib.suppress(UnavailableError):
-        Client(data_folder().root, autostart=False).post("/api/servers/reload")
+        Client(data_folder().root, autostart=False).team_servers.reload()
 
 
-def _server_row(state: Json) -> str:
+def _server_row(state: TeamServerState) -> str:
     if state["connected"]:
         connection = f"connected as {state['user']}"
     else:
         connection = state["problem"] or "connecting"
     notes = [connection, f"{state['backlog']:,} events wait"]
-    if state.get("is_default"):
+    if state["is_default"]:
         notes.append("default")
     return f"{state['name']}  {state['url'] or 'no address'}  {'; '.join(notes)}"
 
@@ -136,13 +145,13 @@ app.add_typer(user_app, name="user")
 @user_app.command("add")
 def user_add(name: str, server: ServerOption = None, as_json: JsonFlag = False) -> None:
     """Add a user, and print their key once."""
-    _show_key(as_json, administer(server, "users", {"name": name}))
+    _show_key(as_json, admin_calls(server).add_user(name))
 
 
 @user_app.command("key")
 def user_key(name: str, server: ServerOption = None, as_json: JsonFlag = False) -> None:
     """Give a user another key, such as for a second machine."""
-    _show_key(as_json, administer(server, "keys", {"name": name}))
+    _show_key(as_json, admin_calls(server).add_key(name))
 
 
 @user_app.command("revoke")
@@ -153,14 +162,14 @@ def user_revoke(
     as_json: JsonFlag = False,
 ) -> None:
     """Revoke a user's keys, at once. What they wrote stays."""
-    answer = administer(server, "keys/revoke", {"name": name, "key_id": key_id})
+    answer = admin_calls(server).revoke_keys(name, key_id)
     report(as_json, answer, f"Revoked: {', '.join(answer['revoked']) or 'no key was in use'}.")
 
 
 @user_app.command("list")
 def user_list(server: ServerOption = None, as_json: JsonFlag = False) -> None:
     """List users, with the ids of their keys."""
-    answer = administer(server, "users")
+    answer = admin_calls(server).users()
     rows = [
         f"{user['name']:<16} {', '.join(_keys_in_use(user)) or 'no key'}"
         for user in answer["users"]
@@ -170,11 +179,11 @@ def user_list(server: ServerOption = None, as_json: JsonFlag = False) -> None:
     )
 
 
-def _keys_in_use(user: Json) -> list[str]:
+def _keys_in_use(user: UserView) -> list[str]:
     return [key["id"] for key in user["keys"] if not key["revoked"]]
 
 
-def _show_key(as_json: bool, answer: Json) -> None:
+def _show_key(as_json: bool, answer: NewKey) -> None:
     text = (
         f"The key of {answer['name']}, which cannot be shown again:\n\n  {answer['key']}\n\n"
         "They enter it after `ai-memory server add NAME URL`."
@@ -194,7 +203,8 @@ def access_show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show whether a project is open or restricted, and its grants."""
-    _show_access(as_json, administer(server, "access", **scope(workspace, project)))
+    where = admin_scope(server, workspace, project)
+    _show_access(as_json, admin_calls(server).access(where))
 
 
 @access_app.command("restrict")
@@ -206,8 +216,8 @@ def access_restrict(
     as_json: JsonFlag = False,
 ) -> None:
     """Close a project to all but those with a grant."""
-    change = {"restricted": not undo}
-    _show_access(as_json, administer(server, "access", change, **scope(workspace, project)))
+    where = admin_scope(server, workspace, project)
+    _show_access(as_json, admin_calls(server).restrict(where, restricted=not undo))
 
 
 @access_app.command("grant")
@@ -220,11 +230,11 @@ def access_grant(
     as_json: JsonFlag = False,
 ) -> None:
     """Let a user read, or read and write, a project."""
-    change = {"name": name, "level": None if level is Level.NONE else level}
-    _show_access(as_json, administer(server, "grants", change, **scope(workspace, project)))
+    where = admin_scope(server, workspace, project)
+    _show_access(as_json, admin_calls(server).grant(where, name, _GRANTS[level]))
 
 
-def _show_access(as_json: bool, answer: Json) -> None:
+def _show_access(as_json: bool, answer: AccessView) -> None:
     state = "restricted" if answer["restricted"] else "open to every user"
     grants = (f"  {name}: {level}" for name, level in answer["grants"].items())
     report(
@@ -246,8 +256,8 @@ def audit(
     as_json: JsonFlag = False,
 ) -> None:
     """Show who changed what on a shared server."""
-    wanted = {"user": user, "action": action, "since": since, "workspace": workspace}
-    answer = administer(server, "audit", limit=limit, project=project, **wanted)
+    where = Where(workspace=workspace, project=project)
+    answer = admin_calls(server).audit(where, user=user, action=action, since=since, limit=limit)
     rows = [
         f"{e['at']}  {e['user']:<12} {e['action']:<16} {e['project'] or '-'}  {e['target']}"
         for e in answer["entries"]

@@ -16,11 +16,12 @@ from ai_memory.cli.common import (
     client,
     prepared_folder,
     report,
-    scope,
+    scope_unless,
 )
-from ai_memory.common.json_object import Json
 from ai_memory.common.problem import Problem
 from ai_memory.common.text import count
+from ai_memory.contract.search import ProgressView, SemanticReport
+from ai_memory.contract.upkeep import FindingView, ReviewAction
 from ai_memory_hooks.errors import ConflictError
 
 app = typer.Typer()
@@ -51,8 +52,8 @@ def lint(
     as_json: JsonFlag = False,
 ) -> None:
     """List contradictions, duplicates, stale pages and broken links. Changes nothing."""
-    where = {} if everywhere else scope(workspace, project)
-    answer = client().get("/api/lint", **where)
+    where = scope_unless(everywhere, workspace, project)
+    answer = client().upkeep.lint(where)
     blocks = [_describe_finding(finding, everywhere) for finding in answer["findings"]]
     report(
         as_json, answer, "\n\n".join([*blocks, _REVIEW_ADVICE]) if blocks else "Nothing to review."
@@ -61,7 +62,7 @@ def lint(
         raise typer.Exit(1)
 
 
-def _describe_finding(finding: Json, with_project: bool) -> str:
+def _describe_finding(finding: FindingView, with_project: bool) -> str:
     place = f" in {finding['workspace']}/{finding['project']}" if with_project else ""
     lines = [f"{finding['id']}  {finding['kind']}{place}: {finding['message']}"]
     for page in finding["pages"][:_MOST_PAGES_SHOWN]:
@@ -112,12 +113,12 @@ def review_undo(
     as_json: JsonFlag = False,
 ) -> None:
     """Take back an answer, or a dream."""
-    change = client().post("/api/review/undo", {"revision": revision})
+    change = client().upkeep.undo(revision)
     report(as_json, change, f"Undone, in {', '.join(change['pages'])}.")
 
 
-def _answer_finding(finding: str, action: str, path: str | None, as_json: bool) -> None:
-    change = client().post("/api/review", {"id": finding, "action": action, "path": path})
+def _answer_finding(finding: str, action: ReviewAction, path: str | None, as_json: bool) -> None:
+    change = client().upkeep.review({}, finding, action, path)
     command = f"ai-memory review undo {change['revision'] or ''}".strip()
     report(as_json, change, f"Marked {', '.join(change['pages'])}. `{command}` takes it back.")
 
@@ -131,7 +132,7 @@ app.add_typer(profile_app, name="profile")
 @profile_app.command("list")
 def profile_list(as_json: JsonFlag = False) -> None:
     """List them, and those that wait for a second project."""
-    answer = client().get("/api/profile")
+    answer = client().profile.show()
     width = max((len(entry["name"]) for entry in answer["preferences"]), default=0)
     lines = [f"{e['name']:<{width}}  {e['text']}" for e in answer["preferences"]] or [
         _NO_PREFERENCES
@@ -145,14 +146,14 @@ def profile_list(as_json: JsonFlag = False) -> None:
 @profile_app.command("show")
 def profile_show(name: PreferenceName, as_json: JsonFlag = False) -> None:
     """Print one with its evidence."""
-    entry = client().get("/api/profile/entry", name=name)
+    entry = client().profile.entry(name)
     report(as_json, entry, f"{entry['body']}\nEdit it in {entry['file']}")
 
 
 @profile_app.command("forget")
 def profile_forget(name: PreferenceName, as_json: JsonFlag = False) -> None:
     """Remove one. It comes back only if you say it again."""
-    entry = client().post("/api/profile/forget", {"name": name})
+    entry = client().profile.forget(name)
     report(as_json, entry, f"Forgot {entry['name']}.")
 
 
@@ -164,12 +165,12 @@ app.add_typer(semantic_app, name="semantic")
 def semantic_on(as_json: JsonFlag = False) -> None:
     """Download a 23 MB model from huggingface.co, once, and embed pages on this machine."""
     server = client()
-    state = server.post("/api/semantic", {"enabled": True})
+    state = server.search.turn_semantic(on=True)
     if state["state"] == "loading":
         print("Getting the model ready...", file=sys.stderr)
     while state["state"] == "loading":
         time.sleep(0.3)
-        state = server.get("/api/semantic")
+        state = server.search.semantic_state()
     for found in state["problems"]:
         raise Problem(**found).as_error()
     _report_semantic(state, as_json)
@@ -178,31 +179,35 @@ def semantic_on(as_json: JsonFlag = False) -> None:
 @semantic_app.command("off")
 def semantic_off(as_json: JsonFlag = False) -> None:
     """Search by words only, and delete the vectors."""
-    _report_semantic(client().post("/api/semantic", {"enabled": False}), as_json)
+    _report_semantic(client().search.turn_semantic(on=False), as_json)
 
 
 @semantic_app.command("status")
 def semantic_status(as_json: JsonFlag = False) -> None:
     """Show whether it is on, and how many pages are embedded."""
-    _report_semantic(client().get("/api/semantic"), as_json)
+    _report_semantic(client().search.semantic_state(), as_json)
 
 
-def _report_semantic(state: Json, as_json: bool) -> None:
+def _report_semantic(state: SemanticReport, as_json: bool) -> None:
     lines = [_SEMANTIC_STATES[state["state"]]]
     if state["progress"] and state["progress"]["total"]:
-        lines.append("Done: {done:,} of {total:,}.".format(**state["progress"]))
+        lines.append(f"Done: {_done_of_total(state['progress'])}.")
     lines += [f"! {found['problem']} {found['remedy']}" for found in state["problems"]]
     report(as_json, state, "\n".join(lines))
+
+
+def _done_of_total(progress: ProgressView) -> str:
+    return f"{progress['done']:,} of {progress['total']:,}"
 
 
 @app.command()
 def reindex(as_json: JsonFlag = False) -> None:
     """Build the search index anew from the wiki. No page is changed."""
     server = client()
-    server.post("/api/reindex")
-    while (state := server.get("/api/reindex", wait=2))["state"] == "indexing":
-        if state["progress"]["total"]:
-            print("Indexing: {done:,} of {total:,}".format(**state["progress"]), file=sys.stderr)
+    server.search.reindex()
+    while (state := server.search.index_state(wait=2))["state"] == "indexing":
+        if state["progress"] and state["progress"]["total"]:
+            print(f"Indexing: {_done_of_total(state['progress'])}", file=sys.stderr)
     if state["state"] == "failed":
         found = state["problems"][0]
         raise Problem(**found).as_error()
@@ -215,7 +220,7 @@ def backup(
     as_json: JsonFlag = False,
 ) -> None:
     """Archive pages, history, sessions, handoffs and users. The server can go on running."""
-    answer = client().request("POST", "/api/backup", {"to": os.path.abspath(to)}, timeout=None)
+    answer = client().server.back_up(os.path.abspath(to))
     held = f"{count(answer['pages'], 'page')} and {count(answer['sessions'], 'session')}"
     lines = [f"Wrote {answer['files']:,} files to {answer['file']}, and checked its {held}."]
     for link in answer["left_out"]:

@@ -69,7 +69,7 @@ def run(
     )
     request.command()  # What cannot start should leave no workstream behind.
     if require_server:
-        client().get("/healthz")
+        client().server.health()
     if not launch.opens_session(request.agent, arguments):
         exit_like(runner.run_alone(request))
     try:
@@ -118,7 +118,7 @@ def resume(
     from ai_memory.cli.continuing import go_on, row
     from ai_memory.workstreams.store import Workstreams
 
-    found = client().get("/api/workstreams", search=search, limit=_MAX_CHOICES)["workstreams"]
+    found = client().workstreams.find(search=search, limit=_MAX_CHOICES)["workstreams"]
     if not found:
         raise NotFoundError(
             f"No workstream mentions {search!r}." if search else "There is no workstream yet.",
@@ -151,7 +151,7 @@ def workstreams(
         from ai_memory.cli.continuing import row
 
         cwd = None if everywhere else os.getcwd()
-        answer = client().get("/api/workstreams", cwd=cwd, search=search, limit=limit)
+        answer = client().workstreams.find(cwd=cwd, search=search, limit=limit)
         nothing = "No workstream was found. `ai-memory run AGENT` starts one."
         report(as_json, answer, "\n".join(map(row, answer["workstreams"])) or nothing)
 
