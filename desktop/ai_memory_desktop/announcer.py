@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.messages import Message
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
 from ai_memory_desktop.notices import WINDOW_SECONDS, Notice, NoticeKind, Throttle, notice_for
@@ -19,7 +19,7 @@ class Announcer:
         context.updater.received.connect(self._received)
         context.updater.changed.connect(self._watch_server)
 
-    def _received(self, message: Json) -> None:
+    def _received(self, message: Message) -> None:
         if notice := notice_for(message, self._context.state.settings):
             self._offer(notice)
 

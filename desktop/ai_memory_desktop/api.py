@@ -4,10 +4,11 @@ import asyncio
 import json
 import subprocess
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ai_memory.client import Client
-from ai_memory.common.json_object import Json
+from ai_memory.contract.common import Scope, Where
+from ai_memory.contract.messages import Message
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_hooks.errors import UnauthorizedError, UnavailableError
@@ -19,6 +20,11 @@ T = TypeVar("T")
 _KEYRING_SECONDS = 40
 
 
+def where_of(scope: Scope) -> Where:
+    """Names the project of a page, a hit or a finding in a request."""
+    return {"workspace": scope["workspace"], "project": scope["project"]}
+
+
 class Api:
     """Until the keyring answers, calls go with the local key, so a locked one stops nothing."""
 
@@ -27,34 +33,8 @@ class Api:
         self._on_stale_token = on_stale_token
         self.token: str | None = None
 
-    async def get(self, path: str, /, **params: object) -> Any:
-        return await self._call(lambda client: client.get(path, **params))
-
-    async def post(self, path: str, body: object = None, /, **params: object) -> Any:
-        return await self._call(lambda client: client.post(path, body, **params))
-
-    async def answers(self) -> bool:
-        return await self._call(lambda client: client.answers(timeout=5))
-
-    async def follow(self, on_message: Callable[[Json], None]) -> None:
-        """Pass on the event stream, until the server goes away."""
-        loop = asyncio.get_running_loop()
-
-        def read(client: Client) -> None:
-            for message in client.events():
-                loop.call_soon_threadsafe(on_message, message)
-
-        await self._call(read)
-
-    async def read_token(self) -> str:
-        token: str = json.loads(await in_thread(self._ask_keyring, "--json"))["token"]
-        self.token = token
-        return token
-
-    async def rotate_token(self) -> None:
-        await in_thread(self._ask_keyring, "rotate")
-
-    async def _call(self, call: Callable[[Client], T]) -> T:
+    async def call(self, call: Callable[[Client], T]) -> T:
+        """`call` runs on another thread, so it must not touch a widget."""
         token = self.token
         try:
             return await in_thread(call, Client(self._folder.root, token=token, autostart=False))
@@ -65,6 +45,27 @@ class Api:
             self.token = None
             self._on_stale_token()
         return await in_thread(call, Client(self._folder.root, autostart=False))
+
+    async def answers(self) -> bool:
+        return await self.call(lambda client: client.answers(timeout=5))
+
+    async def follow(self, on_message: Callable[[Message], None]) -> None:
+        """Pass on the event stream, until the server goes away."""
+        loop = asyncio.get_running_loop()
+
+        def read(client: Client) -> None:
+            for message in client.events():
+                loop.call_soon_threadsafe(on_message, message)
+
+        await self.call(read)
+
+    async def read_token(self) -> str:
+        token: str = json.loads(await in_thread(self._ask_keyring, "--json"))["token"]
+        self.token = token
+        return token
+
+    async def rotate_token(self) -> None:
+        await in_thread(self._ask_keyring, "rotate")
 
     def _ask_keyring(self, argument: str) -> str:
         """In a process of its own: that can be given up on, and takes its 12 MB away with it."""

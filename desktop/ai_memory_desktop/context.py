@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Unpack
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.capture import CaptureChange, CaptureReport
+from ai_memory.contract.common import Scope
 from ai_memory.openers import editors, obsidian
 from ai_memory.openers.launch import hand_to_system
 from ai_memory.storage.data_folder import DataFolder
@@ -16,6 +18,16 @@ from ai_memory_desktop.state_updater import StateUpdater
 from ai_memory_desktop.supervisor import Supervisor
 from ai_memory_desktop.tasks import Refresh, TaskRunner, in_thread
 from ai_memory_hooks.errors import UserError
+
+
+class PageAddress(Scope):
+    """Any page or hit will do as one."""
+
+    path: str
+
+
+def page_address(scope: Scope, path: str) -> PageAddress:
+    return {"workspace": scope["workspace"], "project": scope["project"], "path": path}
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,7 @@ class Context(QObject):
         self._unsaved |= values
         self._save()
 
-    def change_capture(self, **change: object) -> None:
+    def change_capture(self, **change: Unpack[CaptureChange]) -> None:
         self.tasks.start(self.post_capture(change))
 
     def pause(self, minutes: int | None) -> None:
@@ -92,15 +104,15 @@ class Context(QObject):
     def open_file(self, path: Path, line: int | None = None) -> None:
         self.tasks.start(in_thread(editors.open_file, path, self.state.settings, line))
 
-    def open_page(self, page: Json) -> None:
+    def open_page(self, page: PageAddress) -> None:
         self._open_in_wiki(self.folder.wiki / page["workspace"] / page["project"] / page["path"])
 
     def open_wiki(self) -> None:
         self._open_in_wiki(self.folder.wiki)
 
-    async def post_capture(self, change: Json) -> Json:
+    async def post_capture(self, change: CaptureChange) -> CaptureReport:
         try:
-            answer = dict(await self.api.post("/api/capture", change))
+            answer = await self.api.call(lambda client: client.capture.change(change))
         finally:
             self.updater.reload("capture")
         if "already_recorded" in answer:

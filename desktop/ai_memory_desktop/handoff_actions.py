@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffAction, HandoffDetail, HandoffView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.wording import holder, is_claimable, is_mine, outlook
@@ -18,7 +18,7 @@ COPY = "Copy as prompt"
 EDIT = "Open in editor"
 
 
-def actions_for(context: Context, handoff: Json) -> dict[str, Callable[[], object]]:
+def actions_for(context: Context, handoff: HandoffView) -> dict[str, Callable[[], object]]:
     """By name, those that its state allows."""
     jobs: dict[str, Callable[[Context, str], Job]] = {}
     if is_claimable(handoff):
@@ -46,7 +46,7 @@ async def claim_and_show(context: Context, handoff_id: str) -> None:
         context.show("handoffs", handoff_id)
 
 
-async def _claim(context: Context, handoff_id: str) -> Json:
+async def _claim(context: Context, handoff_id: str) -> HandoffDetail:
     try:
         return await _change("claim", context, handoff_id)
     except ConflictError as error:
@@ -97,18 +97,19 @@ async def _open_in_editor(context: Context, handoff_id: str) -> None:
     context.open_file(*next(iter(places_in(handoff)), (Path(handoff["worktree"]), None)))
 
 
-def places_in(handoff: Json) -> list[tuple[Path, int | None]]:
+def places_in(handoff: HandoffDetail) -> list[tuple[Path, int | None]]:
     """Failing lines, then changed files. An error's text can name any path, so only its own."""
     checkout = Path(handoff["worktree"]).resolve()
-    named = [(place["file"], place["line"]) for place in handoff["locations"]]
+    named: list[tuple[str, int | None]] = []
+    named += [(place["file"], place["line"]) for place in handoff["locations"]]
     named += [(file, None) for file in handoff["files"]]
     found = ((Path(file).resolve(), line) for file, line in named)
     return [(f, n) for f, n in dict.fromkeys(found) if f.is_relative_to(checkout) and f.is_file()]
 
 
-async def _read(context: Context, handoff_id: str) -> Json:
-    return dict(await context.api.get(f"/api/handoffs/{handoff_id}"))
+async def _read(context: Context, handoff_id: str) -> HandoffDetail:
+    return await context.api.call(lambda client: client.handoffs.show(handoff_id))
 
 
-async def _change(action: str, context: Context, handoff_id: str) -> Json:
-    return dict(await context.api.post(f"/api/handoffs/{handoff_id}/{action}"))
+async def _change(action: HandoffAction, context: Context, handoff_id: str) -> HandoffDetail:
+    return await context.api.call(lambda client: client.handoffs.change(handoff_id, action))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffView
 from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for
@@ -38,7 +38,7 @@ def tray_menu(context: Context, now: float) -> list[MenuEntry]:
             MenuEntry("Open log", context.open_log),
         ]
     elif state.status:
-        for server in state.status.get("servers", ()):
+        for server in state.status["servers"]:
             entries.append(
                 MenuEntry(f"{server['name']}: {connection(server)}", partial(show, "servers"))
             )
@@ -69,7 +69,7 @@ def _handoffs(context: Context) -> list[MenuEntry]:
     return entries or [MenuEntry("No unfinished work is waiting")]
 
 
-def _handoff(context: Context, handoff: Json) -> MenuEntry:
+def _handoff(context: Context, handoff: HandoffView) -> MenuEntry:
     actions = [MenuEntry(name, act) for name, act in actions_for(context, handoff).items()]
     if is_mine(handoff):
         actions.insert(0, MenuEntry("Show", partial(context.show, "handoffs", handoff["id"])))
@@ -89,7 +89,7 @@ def _capture(context: Context, now: float) -> list[MenuEntry]:
         toggle = partial(change, path=each["path"], capture=not each["captured"])
         repositories.append(MenuEntry(text, toggle, each["captured"]))
     modes = [
-        MenuEntry(f"{text} ({mode})", partial(change, mode=mode), state.capture.get("mode") == mode)
+        MenuEntry(f"{text} ({mode})", partial(change, mode=mode), state.capture_mode == mode)
         for mode, text in MODES.items()
     ]
     manage = MenuEntry("All repositories…", partial(context.show, "repositories"))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.messages import Message
 from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.wording import clipped, holder, leaver
 
@@ -41,7 +41,7 @@ _SUMMARIES = {
 }
 
 
-def notice_for(message: Json, settings: DesktopSettings) -> Notice | None:
+def notice_for(message: Message, settings: DesktopSettings) -> Notice | None:
     if message["topic"] == "event":
         body = f"{message['agent_name']} is being recorded. You can turn that off."
         title = f"Capture started in {clipped(message['project'], 40)}"

@@ -4,9 +4,14 @@ from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
+from typing import TypedDict
 
-from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.contract.capture import CaptureState, RepositoryView
+from ai_memory.contract.handoffs import HandoffView
+from ai_memory.contract.pages import PageView
+from ai_memory.contract.sessions import EventView
+from ai_memory.contract.status import Status
 from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.wording import clipped, is_claimable, is_mine
 from ai_memory_hooks.agents.profile import Agent
@@ -23,6 +28,15 @@ class ServerState(Enum):
     FAILED = auto()
 
 
+class SeenSession(TypedDict):
+    """What both the status and an event tell of a session."""
+
+    agent_name: str
+    project: str
+    live: bool
+    last_at: str
+
+
 @dataclass
 class AppState:
     settings: DesktopSettings = field(default_factory=DesktopSettings)
@@ -33,32 +47,42 @@ class AppState:
     # The agents that a handoff can be continued in.
     agents: list[Agent] = field(default_factory=list)
     # The rest is as the API gives it.
-    status: Json = field(default_factory=dict)
-    sessions: dict[str, Json] = field(default_factory=dict)
-    handoffs: list[Json] = field(default_factory=list)
-    repositories: list[Json] = field(default_factory=list)
-    pages: list[Json] = field(default_factory=list)
-    events: deque[Json] = field(default_factory=lambda: deque(maxlen=FEED_LENGTH))
+    status: Status | None = None
+    sessions: dict[str, SeenSession] = field(default_factory=dict)
+    handoffs: list[HandoffView] = field(default_factory=list)
+    repositories: list[RepositoryView] = field(default_factory=list)
+    pages: list[PageView] = field(default_factory=list)
+    events: deque[EventView] = field(default_factory=lambda: deque(maxlen=FEED_LENGTH))
 
     @property
-    def capture(self) -> Json:
-        return dict(self.status.get("capture", {}))
+    def capture(self) -> CaptureState | None:
+        """None before the first status, and while the capture settings cannot be read."""
+        return self.status.get("capture") if self.status else None
 
     @property
-    def waiting(self) -> list[Json]:
+    def capture_mode(self) -> str | None:
+        return self.capture["mode"] if self.capture else None
+
+    @property
+    def paused_until(self) -> float | None:
+        return self.capture["paused_until"] if self.capture else None
+
+    @property
+    def waiting(self) -> list[HandoffView]:
         """Unfinished work that nobody has, and whatever the user has claimed."""
         return [h for h in self.handoffs if is_mine(h) or (h["unfinished"] and is_claimable(h))]
 
     def is_paused(self, now: float) -> bool:
-        until = self.capture.get("paused_until")
-        return bool(self.capture.get("paused")) and (until is None or until > now)
+        if not self.capture or not self.capture["paused"]:
+            return False
+        return self.paused_until is None or self.paused_until > now
 
-    def recording(self, now: float) -> list[Json]:
+    def recording(self, now: float) -> list[SeenSession]:
         return [s for s in self.sessions.values() if s["live"] and _quiet_at(s) > now]
 
     def next_lapse(self, now: float) -> float | None:
         """When the headline will change with no event to say so."""
-        times = [*map(_quiet_at, self.recording(now)), self.capture.get("paused_until") or 0]
+        times = [*map(_quiet_at, self.recording(now)), self.paused_until or 0]
         return min((at for at in times if at > now), default=None)
 
 
@@ -76,7 +100,7 @@ def headline(state: AppState, now: float) -> Headline:
     if not state.capture:
         return Headline("error", "Not capturing: its settings cannot be read")
     if state.is_paused(now):
-        until = state.capture["paused_until"]
+        until = state.paused_until
         when = f"until {datetime.fromtimestamp(until):%H:%M}" if until else "until resumed"
         return Headline("paused", f"Paused {when}")
     if sessions := state.recording(now):
@@ -90,5 +114,5 @@ def headline(state: AppState, now: float) -> Headline:
     return Headline("idle", "Ready. No agent is at work")
 
 
-def _quiet_at(session: Json) -> float:
+def _quiet_at(session: SeenSession) -> float:
     return datetime.fromisoformat(session["last_at"]).timestamp() + RECORDING_SECONDS

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.messages import Message
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop.api import Api
@@ -58,7 +58,7 @@ class StateUpdater(QObject):
         self._lapse.timeout.connect(lambda: self.changed.emit("status"))
         self.changed.connect(self._await_lapse)
 
-    def receive(self, message: Json) -> None:
+    def receive(self, message: Message) -> None:
         state = self.state
         if message["topic"] == "hello":
             state.server, state.cause = ServerState.RUNNING, ""
@@ -70,7 +70,9 @@ class StateUpdater(QObject):
             if message["session"] not in state.sessions:  # Not every agent announces its start.
                 self.reload("session")
             is_live = message["kind"] not in ("ended", "api-error")
-            state.sessions[message["session"]] = message | {
+            state.sessions[message["session"]] = {
+                "agent_name": message["agent_name"],
+                "project": message["project"],
                 "live": is_live,
                 "last_at": message["at"],
             }
@@ -105,12 +107,15 @@ class StateUpdater(QObject):
         self.changed.emit("events")
 
     async def _load_status(self) -> None:
-        self.state.status = await self.api.get("/api/status")
-        self.state.sessions = {session["session"]: session for session in self.state.status["live"]}
+        status = await self.api.call(lambda client: client.server.status({}))
+        self.state.status = status
+        self.state.sessions = {session["session"]: session for session in status["live"]}
         self.changed.emit("status")
 
     async def _load_handoffs(self) -> None:
-        answer = await self.api.get("/api/handoffs", all=True, limit=_MOST_HANDOFFS)
+        answer = await self.api.call(
+            lambda client: client.handoffs.find({}, every_state=True, limit=_MOST_HANDOFFS)
+        )
         self.state.handoffs = answer["handoffs"]
         self.state.agents = [agent for agent in all_agents() if _can_continue_in(agent)]
         self.changed.emit("handoffs")
@@ -118,11 +123,13 @@ class StateUpdater(QObject):
     async def _load_repositories(self) -> None:
         # If the capture settings cannot be read, the status already says so.
         with contextlib.suppress(UserError):
-            self.state.repositories = (await self.api.get("/api/repositories"))["repositories"]
+            answer = await self.api.call(lambda client: client.capture.repositories())
+            self.state.repositories = answer["repositories"]
         self.changed.emit("repositories")
 
     async def _load_pages(self) -> None:
-        self.state.pages = (await self.api.get("/api/pages/recent", limit=_RECENT_PAGES))["pages"]
+        answer = await self.api.call(lambda client: client.pages.recent({}, _RECENT_PAGES))
+        self.state.pages = answer["pages"]
         self.changed.emit("pages")
 
     def _await_lapse(self) -> None:

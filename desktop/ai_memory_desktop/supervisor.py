@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.messages import Message
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_desktop.api import Api
 from ai_memory_desktop.state import ServerState
@@ -29,7 +29,7 @@ class Supervisor:
         self,
         folder: DataFolder,
         api: Api,
-        on_message: Callable[[Json], None],
+        on_message: Callable[[Message], None],
         on_down: Callable[[ServerState, str], None],
     ) -> None:
         self._folder, self._api = folder, api
@@ -69,14 +69,16 @@ class Supervisor:
     async def restart(self) -> None:
         self._retry.set()
         if await self._api.answers():
-            await self._api.post("/api/stop")
+            await self._api.call(lambda client: client.server.stop())
 
     async def stop(self) -> None:
         """Stop the server if it is ours. One that was adopted goes on."""
         self.signal_to_stop()
         if sys.platform == "win32" and self.owns_server:
             with contextlib.suppress(UserError, TimeoutError):
-                await asyncio.wait_for(self._api.post("/api/stop"), _STOP_SECONDS)
+                await asyncio.wait_for(
+                    self._api.call(lambda client: client.server.stop()), _STOP_SECONDS
+                )
         await self._end_child()
 
     def signal_to_stop(self) -> None:

@@ -2,11 +2,16 @@
 
 from datetime import UTC, datetime
 
-from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.contract.capture import CaptureMode
+from ai_memory.contract.handoffs import HandoffView
+from ai_memory.contract.team import SyncState
 from ai_memory_hooks.agents import agent_name
 
-MODES = {"denylist": "Every repository, unless turned off", "allowlist": "Only those turned on"}
+MODES: dict[CaptureMode, str] = {
+    "denylist": "Every repository, unless turned off",
+    "allowlist": "Only those turned on",
+}
 PAUSES = {"For 15 minutes": 15, "For an hour": 60, "Until resumed": None}
 _ENDS = {
     "take-up": "Taken up",
@@ -39,34 +44,39 @@ def ago(timestamp: str) -> str:
     return f"{count(days, 'day')} ago" if days < 30 else f"{then.day} {then:%b %Y}"
 
 
-def is_claimable(handoff: Json) -> bool:
+def is_claimable(handoff: HandoffView) -> bool:
     return handoff["state"] in ("open", "abandoned")
 
 
-def is_mine(handoff: Json) -> bool:
+def is_mine(handoff: HandoffView) -> bool:
     """Claimed by the user, and not yet passed on to a session."""
     is_a_persons = handoff["state"] == "claimed" and not handoff["claimed_by_session"]
     return is_a_persons and handoff["claimed_by"] == "user"
 
 
-def holder(handoff: Json) -> str:
+def holder(handoff: HandoffView) -> str:
     """An agent, a teammate, or the user."""
-    return "you" if handoff["claimed_by"] in ("user", None) else agent_name(handoff["claimed_by"])
+    claimed_by = handoff["claimed_by"]
+    if claimed_by is None or claimed_by == "user":
+        return "you"
+    return agent_name(claimed_by)
 
 
-def leaver(handoff: Json) -> str:
+def leaver(handoff: HandoffView) -> str:
     """The agent that left a handoff, and on a team server, whose it was."""
-    return (f"{user}'s " if (user := handoff.get("user")) else "") + str(handoff["from_agent_name"])
+    if user := handoff["user"]:
+        return f"{user}'s {handoff['from_agent_name']}"
+    return handoff["from_agent_name"]
 
 
-def connection(server: Json) -> str:
+def connection(server: SyncState) -> str:
     state = f"connected as {server['user']}" if server["connected"] else "not connected"
     if server["backlog"]:
         return f"{state}, {count(server['backlog'], 'event')} waiting"
     return state
 
 
-def badge(handoff: Json) -> tuple[str, str]:
+def badge(handoff: HandoffView) -> tuple[str, str]:
     """A handoff's state in a word or two, and the tone to draw it in."""
     match handoff["state"]:
         case "open":
@@ -75,10 +85,10 @@ def badge(handoff: Json) -> tuple[str, str]:
             return ("Yours" if is_mine(handoff) else f"With {holder(handoff)}"), "good"
         case "abandoned":
             return "Abandoned", "warning"
-    return _ENDS.get(handoff["closed_by"], "Closed"), "muted"
+    return _ENDS.get(handoff["closed_by"] or "", "Closed"), "muted"
 
 
-def outlook(handoff: Json) -> str:
+def outlook(handoff: HandoffView) -> str:
     """What happens to a handoff next, or what became of it."""
     if is_mine(handoff):
         return "Yours. The next agent that starts in this checkout receives it."

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.handoffs import HandoffView
+from ai_memory.contract.workstreams import WorkstreamView
 from ai_memory.openers import terminals
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import in_thread
@@ -10,14 +11,15 @@ from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.program import own_command
 
 
-async def continue_workstream(context: Context, workstream: Json, agent: Agent) -> None:
+async def continue_workstream(context: Context, workstream: WorkstreamView, agent: Agent) -> None:
     await _open(context, workstream["worktree"], "continue", "--id", workstream["id"], agent.id)
     context.tell(f"{agent.name} is starting in {Path(workstream['worktree']).name}.")
 
 
-async def run_for_handoff(context: Context, handoff: Json, agent: Agent) -> None:
+async def run_for_handoff(context: Context, handoff: HandoffView, agent: Agent) -> None:
     """In the workstream that left the handoff, else the default one; if that is held, a new one."""
-    here = (await context.api.get("/api/workstreams", cwd=handoff["worktree"]))["workstreams"]
+    answer = await context.api.call(lambda client: client.workstreams.find(cwd=handoff["worktree"]))
+    here = answer["workstreams"]
     name = next(
         (each["name"] for each in here if handoff["session"] in each["sessions"]), "default"
     )

@@ -126,7 +126,9 @@ async def under_load(app, checkout):
     running = asyncio.ensure_future(app.run(background=False))
     while not context.state.status:
         await asyncio.sleep(0.2)
-    while (await context.api.get("/api/reindex", wait=5))["pages"] < PAGES:
+    while (await context.api.call(lambda client: client.search.index_state(wait=5)))[
+        "pages"
+    ] < PAGES:
         await asyncio.sleep(0.5)
     context.show("activity")
     feed = app.window.stack.currentWidget()

@@ -24,6 +24,7 @@ def handoff(**fields):
         "project": "shop",
         "from_agent_name": "Claude Code",
         "unfinished": True,
+        "user": None,
         "claimed_by": None,
         "claimed_by_session": None,
     } | fields

@@ -95,9 +95,13 @@ def test_search_previews_compares_and_restores(sandbox, play):
 
     async def scenario(user):
         for word in ("exponential", "linear"):
-            page = {"path": "notes/retry.md", "body": f"# Webhook retries\n\nBack off: **{word}**."}
-            await user.context.api.post("/api/pages/write", page, cwd=str(shop))
-            await user.context.api.post("/api/drain")
+            body = f"# Webhook retries\n\nBack off: **{word}**."
+            await user.context.api.call(
+                lambda client, body=body: client.pages.write(
+                    {"cwd": str(shop)}, "notes/retry.md", body
+                )
+            )
+            await user.context.api.call(lambda client: client.sessions.drain())
         view = user.goes_to("search")
         QTest.keyClicks(view.field, "zebra")
         await user.sees("Nothing found")
@@ -159,7 +163,8 @@ def test_the_token_is_copied_and_rotated_and_every_control_has_a_name(sandbox, p
         with pytest.raises(UnauthorizedError):
             old.get("/api/status")
         sandbox.cli("token", "rotate")
-        assert await user.context.api.get("/api/status"), "it outlives a rotation from outside"
+        status = await user.context.api.call(lambda client: client.server.status({}))
+        assert status, "it outlives a rotation from outside"
         await user.presses("Start at login")
         await until(login_item.is_enabled)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.sessions import EventView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.state import FEED_LENGTH
 from ai_memory_desktop.widgets.chart import Chart
@@ -28,7 +28,7 @@ class ActivityView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._days: dict[date, Counter[str]] = {}
-        self._feed: dict[str, tuple[Json, Row]] = {}
+        self._feed: dict[str, tuple[EventView, Row]] = {}
         self._loaded_at = 0.0
         self._chart = Chart()
         self.rows = RowList("Stored events, newest first")
@@ -76,7 +76,7 @@ class ActivityView(View):
         self._chart.show_days(self._days)
 
     async def _load(self) -> None:
-        activity = await self.context.api.get("/api/activity", limit=200)
+        activity = await self.context.api.call(lambda client: client.sessions.activity(limit=200))
         self._loaded_at = time.time()
         self._feed = {event["id"]: (event, _row(event)) for event in activity["events"]}
         self._days = {}
@@ -100,7 +100,7 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _row(event: Json) -> Row:
+def _row(event: EventView) -> Row:
     stored, kind = event["stored"], _KINDS.get(event["kind"], event["kind"].capitalize())
     badge: tuple[str, ...] = ()
     if MARK in event["summary"] or stored.get("withheld"):

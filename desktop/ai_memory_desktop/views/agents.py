@@ -36,7 +36,10 @@ class AgentsView(View):
         connections = [each for each in await in_thread(connect.connections, root) if each.files]
         connections.sort(key=lambda c: (not c.connected, not c.detected, c.agent.name.lower()))
         try:
-            seen = (await self.context.api.get("/api/activity", limit=0, days=1))["last_seen"]
+            activity = await self.context.api.call(
+                lambda client: client.sessions.activity(limit=0, days=1)
+            )
+            seen = activity["last_seen"]
         except UnavailableError:  # Connecting an agent needs no server.
             seen = {}
         self.rows.show_rows([_row(each, seen.get(each.agent.id)) for each in connections])

@@ -1,12 +1,14 @@
 """Offers to fill a repository's memory from its docs, its history and agents' old sessions."""
 
 import asyncio
+from collections.abc import Iterable
 
 from PySide6.QtWidgets import QFrame
 
 from ai_memory.client import Client
-from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.contract.bring_in import PageOutcome, SessionOutcome
+from ai_memory.contract.capture import RepositoryView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh, in_thread
 from ai_memory_desktop.widgets.controls import button, column, label, row
@@ -19,7 +21,7 @@ class BootstrapOffer(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._repository: Json = {}
+        self._repository: RepositoryView | None = None
         self._running: str | None = None
         self._about = label(role="muted")
         self._button = button("Bootstrap", lambda: context.tasks.start(self._run()))
@@ -29,26 +31,30 @@ class BootstrapOffer(QFrame):
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
-    def show_for(self, repository: Json) -> None:
+    def show_for(self, repository: RepositoryView) -> None:
         if repository != self._repository:
             self._repository = repository
             self._redraw()
 
     async def _draw(self) -> None:
+        if not self._repository:
+            return
         path = self._repository["path"]
         self._button.setEnabled(self._repository["captured"] and not self._running)
         if path != self._running:
-            is_done = (await self._context.api.get("/api/bootstrap", cwd=path))["done"]
-            self._about.setText(_DONE if is_done else _NEW)
+            state = await self._context.api.call(
+                lambda client: client.bring_in.bootstrap_state(path)
+            )
+            self._about.setText(_DONE if state["done"] else _NEW)
 
     async def _run(self) -> None:
         from ai_memory.bootstrap import job
 
+        if not self._repository:
+            return
         self._running = path = self._repository["path"]
-        loop, client = (
-            asyncio.get_running_loop(),
-            Client(self._context.folder.root, autostart=False),
-        )
+        loop = asyncio.get_running_loop()
+        client = Client(self._context.folder.root, autostart=False)
 
         def on_progress(done: int, total: int) -> None:
             loop.call_soon_threadsafe(self._show_progress, done * 100 // total)
@@ -65,9 +71,9 @@ class BootstrapOffer(QFrame):
         self._context.tell(" ".join([added, *report["warnings"][:2]]))
 
     def _show_progress(self, percent: int) -> None:
-        if self._repository["path"] == self._running:
+        if self._repository and self._repository["path"] == self._running:
             self._about.setText(f"Reading… {percent}%")
 
 
-def _count_added(items: list[Json]) -> int:
+def _count_added(items: Iterable[PageOutcome | SessionOutcome]) -> int:
     return sum(item["outcome"] in ("new", "updated") for item in items)

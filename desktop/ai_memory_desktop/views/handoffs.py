@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton
 
-from ai_memory.common.json_object import Json
-from ai_memory_desktop.context import Context
+from ai_memory.contract.handoffs import HandoffDetail, HandoffView
+from ai_memory_desktop.context import Context, page_address
 from ai_memory_desktop.handoff_actions import CLAIM, CONTINUE, COPY, EDIT, actions_for, places_in
 from ai_memory_desktop.tasks import in_thread
 from ai_memory_desktop.widgets.controls import (
@@ -36,7 +36,7 @@ class HandoffsView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._wanted: str | None = None
-        self._shown: Json | None = None
+        self._shown: HandoffDetail | None = None
         self._filter = Dropdown("State", lambda _: self.redraw()).offer(_FILTERS, "")
         self.rows = RowList("Handoffs")
         self.rows.chosen.connect(lambda _: self.redraw())
@@ -75,13 +75,13 @@ class HandoffsView(View):
         self.rows.show_rows(rows, self._wanted)
         self._wanted = None
         if key := self.rows.key:
-            handoff = await self.context.api.get(f"/api/handoffs/{key}")
+            handoff = await self.context.api.call(lambda client: client.handoffs.show(key))
             places = await in_thread(places_in, handoff)
             if handoff != self._shown and key == self.rows.key:
                 self._shown = handoff
                 self._show(handoff, places)
 
-    def _show(self, handoff: Json, places: list[tuple[Path, int | None]]) -> None:
+    def _show(self, handoff: HandoffDetail, places: list[tuple[Path, int | None]]) -> None:
         self._title.setText(clipped(handoff["title"], 140))
         self._standing.setText(outlook(handoff))
         self.reader.show_markdown(handoff["text"])
@@ -104,7 +104,10 @@ class HandoffsView(View):
             self.setTabOrder(before, after)
 
     def _opening(
-        self, handoff: Json, places: list[tuple[Path, int | None]], edit: Callable[[], object]
+        self,
+        handoff: HandoffDetail,
+        places: list[tuple[Path, int | None]],
+        edit: Callable[[], object],
     ) -> list[QPushButton]:
         checkout = Path(handoff["worktree"]).resolve()
         files = {}
@@ -115,12 +118,12 @@ class HandoffsView(View):
             files[name] = partial(self.context.open_file, file, line)
         buttons = [menu_button(EDIT, files) if len(files) > 1 else button(EDIT, edit)]
         if path := handoff["session_page"]:
-            open_page = partial(self.context.open_page, handoff | {"path": path})
+            open_page = partial(self.context.open_page, page_address(handoff, path))
             buttons.append(button("Open session page", open_page))
         return buttons
 
 
-def _row(handoff: Json) -> Row:
+def _row(handoff: HandoffView) -> Row:
     origin = (leaver(handoff), handoff["project"], handoff["branch"])
     detail = " · ".join(filter(None, origin))
     return Row(handoff["id"], handoff["title"], detail, ago(handoff["opened_at"]), *badge(handoff))

@@ -3,8 +3,9 @@
 import re
 from datetime import datetime
 
-from ai_memory.common.json_object import Json
-from ai_memory_desktop.context import Context
+from ai_memory.contract.pages import RevisionView
+from ai_memory_desktop.api import where_of
+from ai_memory_desktop.context import Context, PageAddress, page_address
 from ai_memory_desktop.tasks import Refresh
 from ai_memory_desktop.widgets.controls import STRETCH, Dropdown, button, column, label, row, rule
 from ai_memory_desktop.widgets.readers import DiffReader, Reader
@@ -17,9 +18,9 @@ _LEADING_TITLE = re.compile(r"\A\s*# .*")
 class PagePane:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._page: Json | None = None
+        self._page: PageAddress | None = None
         self._in_history = False
-        self._listed: tuple[Json, str] | None = None
+        self._listed: tuple[PageAddress, str] | None = None
         self.reload = Refresh(context.tasks, self._load, 0)
         self._title, self._place = label(role="heading"), label(role="muted")
         self.reader, self.diff = Reader("The page"), DiffReader()
@@ -38,8 +39,8 @@ class PagePane:
         for widget in (self.revisions, self.diff, self._restore):
             widget.hide()
 
-    def show_page(self, page: Json | None) -> None:
-        self._page = page and {name: page[name] for name in ("workspace", "project", "path")}
+    def show_page(self, page: PageAddress | None) -> None:
+        self._page = page_address(page, page["path"]) if page else None
         self.reload()
 
     def _open(self) -> None:
@@ -57,30 +58,34 @@ class PagePane:
     async def _load(self) -> None:
         if not (name := self._page):
             return
+        where, path = where_of(name), name["path"]
         try:
-            page = await self._context.api.get("/api/pages/read", **name)
+            page = await self._context.api.call(lambda client: client.pages.read(where, path))
             self._title.setText(clipped(page["title"], 140))
-            self._place.setText(f"{name['project']} · {name['path']}")
+            self._place.setText(f"{name['project']} · {path}")
             self.reader.show_markdown(_LEADING_TITLE.sub("", page["body"]))
             if self._in_history:
                 await self._load_history(name, page["version"])
         except (NotFoundError, UnavailableError) as error:
             self.reader.show_fields({"This page cannot be shown": error.problem})
 
-    async def _load_history(self, name: Json, version: str) -> None:
+    async def _load_history(self, name: PageAddress, version: str) -> None:
         api = self._context.api
+        where, path = where_of(name), name["path"]
         if self._listed != (name, version):
-            revisions = (await api.get("/api/pages/history", **name))["revisions"]
+            history = await api.call(lambda client: client.pages.history(where, path))
+            revisions = history["revisions"]
             self.revisions.offer({each["revision"]: _caption(each) for each in revisions}, "")
             self._listed = name, version
         self._restore.setEnabled(self.revisions.currentIndex() > 0)
-        change = await api.get("/api/pages/diff", newer=self.revisions.currentData(), **name)
+        chosen = self.revisions.currentData()
+        change = await api.call(lambda client: client.pages.diff(where, path, newer=chosen))
         self.diff.show_diff(change["diff"])
 
     def _start_restore(self) -> None:
-        async def restore(name: Json, revision: str) -> None:
-            body = {"path": name["path"], "revision": revision}
-            await self._context.api.post("/api/pages/restore", body, **name)
+        async def restore(name: PageAddress, revision: str) -> None:
+            where, path = where_of(name), name["path"]
+            await self._context.api.call(lambda client: client.pages.restore(where, path, revision))
             self._context.tell("Restored. The version it replaced is in the history too.")
             self.reload()
 
@@ -88,7 +93,7 @@ class PagePane:
             self._context.tasks.start(restore(self._listed[0], self.revisions.currentData()))
 
 
-def _caption(revision: Json) -> str:
+def _caption(revision: RevisionView) -> str:
     at = datetime.fromisoformat(revision["time"]).astimezone()
     verb = "saved" if revision["version"] else "deleted"
     return f"{at.day} {at:%b %Y, %H:%M:%S} · {verb} by {clipped(revision['author'], 24)}"

@@ -3,7 +3,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.capture import RepositoryView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.bootstrap_offer import BootstrapOffer
 from ai_memory_desktop.widgets.controls import (
@@ -32,7 +32,7 @@ class RepositoriesView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._wanted: str | None = None
-        self._mode = Dropdown("Capture mode", lambda mode: context.change_capture(mode=mode))
+        self._mode = Dropdown("Capture mode", self._mode_chosen)
         self._mode.offer({mode: f"{text} ({mode})" for mode, text in MODES.items()}, "")
         self.rows = RowList("Repositories")
         self.rows.chosen.connect(self._chosen)
@@ -76,7 +76,7 @@ class RepositoriesView(View):
             part.setSizePolicy(self.rows.sizePolicy())
 
     async def refresh(self) -> None:
-        self._mode.setCurrentIndex(max(self._mode.findData(self.state.capture.get("mode")), 0))
+        self._mode.setCurrentIndex(max(self._mode.findData(self.state.capture_mode), 0))
         rows = [_row(repository) for repository in self.state.repositories]
         self._empty.replace(self._panes, is_empty=not rows)
         if any(each.key == self._wanted for each in rows):
@@ -104,6 +104,9 @@ class RepositoriesView(View):
         if not self.patterns.document().isModified() and text != self.patterns.toPlainText():
             self.patterns.setPlainText(text)
 
+    def _mode_chosen(self, mode: str) -> None:
+        self.context.change_capture(mode="allowlist" if mode == "allowlist" else "denylist")
+
     def _switched(self, on: bool) -> None:
         self.context.change_capture(path=self.rows.key, capture=on)
 
@@ -125,7 +128,7 @@ class RepositoriesView(View):
         self._wanted = (await self.context.post_capture({"path": path, "capture": True}))["path"]
 
 
-def _row(repository: Json) -> Row:
+def _row(repository: RepositoryView) -> Row:
     path, last = repository["path"], repository["last_at"]
     badge = ("Captured", "good") if repository["captured"] else ("Off", "muted")
     return Row(path, repository["name"], shown(Path(path)), ago(last) if last else "", *badge)

@@ -2,8 +2,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout
 
-from ai_memory.common.json_object import Json
-from ai_memory_desktop.context import BannerMessage, Context
+from ai_memory.contract.upkeep import FindingPage, FindingView, ReviewAction
+from ai_memory_desktop.api import where_of
+from ai_memory_desktop.context import BannerMessage, Context, page_address
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
     button,
@@ -37,8 +38,8 @@ class ReviewView(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._findings: dict[str, Json] = {}
-        self._shown: Json | None = None
+        self._findings: dict[str, FindingView] = {}
+        self._shown: FindingView | None = None
         self.rows = RowList("Findings")
         self.rows.chosen.connect(lambda _: self._show())
         self._message, self._advice = label(role="heading"), label(role="muted")
@@ -60,7 +61,8 @@ class ReviewView(View):
         self._empty.replace(self._panes, is_empty=True)
 
     async def refresh(self) -> None:
-        findings = (await self.context.api.get("/api/lint"))["findings"]
+        answer = await self.context.api.call(lambda client: client.upkeep.lint({}))
+        findings = answer["findings"]
         self._findings = {finding["id"]: finding for finding in findings}
         self._empty.replace(self._panes, is_empty=not findings)
         self.rows.show_rows([_row(finding) for finding in findings])
@@ -80,22 +82,22 @@ class ReviewView(View):
         refill(self._pages, *parts, STRETCH)
         refill(self._actions, STRETCH, button("Dismiss", partial(self._answer, finding, "dismiss")))
 
-    def _page(self, finding: Json, page: Json) -> QBoxLayout:
+    def _page(self, finding: FindingView, page: FindingPage) -> QBoxLayout:
         words = column(label(clipped(page["title"], 140)), label(page["path"], "muted"), spacing=2)
         actions = row(
             button("Keep", partial(self._answer, finding, "keep", page["path"])),
             button("Supersede", partial(self._answer, finding, "supersede", page["path"])),
             STRETCH,
-            button("Open", partial(self.context.open_page, finding | page)),
+            button("Open", partial(self.context.open_page, page_address(finding, page["path"]))),
         )
         quote = [label(f"“{page['quote']}”", "heading")] if page["quote"] else []
         return column(words, *quote, actions)
 
-    def _answer(self, finding: Json, action: str, path: str | None = None) -> None:
+    def _answer(self, finding: FindingView, action: ReviewAction, path: str | None = None) -> None:
         async def answer() -> None:
-            body = {"id": finding["id"], "action": action, "path": path}
-            where = {"workspace": finding["workspace"], "project": finding["project"]}
-            change = await self.context.api.post("/api/review", body, **where)
+            change = await self.context.api.call(
+                lambda client: client.upkeep.review(where_of(finding), finding["id"], action, path)
+            )
             undo = {"Undo": partial(self._undo, change["revision"])} if change["revision"] else {}
             self.context.told.emit(BannerMessage(_DONE[action], undo))
             self.redraw()
@@ -104,14 +106,14 @@ class ReviewView(View):
 
     def _undo(self, revision: str) -> None:
         async def undo() -> None:
-            await self.context.api.post("/api/review/undo", {"revision": revision})
+            await self.context.api.call(lambda client: client.upkeep.undo(revision))
             self.context.tell("Undone.")
             self.redraw()
 
         self.context.tasks.start(undo())
 
 
-def _row(finding: Json) -> Row:
+def _row(finding: FindingView) -> Row:
     name, tone, _ = _KINDS[finding["kind"]]
     first, *others = finding["pages"]
     detail = f"{finding['project']} · {first['path']}"

@@ -2,7 +2,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.common import Where
+from ai_memory.contract.search import HitView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.page_pane import PagePane
 from ai_memory_desktop.widgets.controls import Dropdown, button
@@ -19,7 +20,7 @@ class SearchView(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._hits: dict[str, Json] = {}
+        self._hits: dict[str, HitView] = {}
         self._asked = ("", "")
         self.field = QLineEdit(placeholderText="Search sessions, handoffs and notes")
         self.field.setAccessibleName("Search")
@@ -54,15 +55,17 @@ class SearchView(View):
             self._scope.offer({"": "All projects", **projects}, self._scope.currentData())
         asked = text, scope = self.field.text().strip(), self._scope.currentData()
         workspace, _, project = scope.partition("/")
-        where = {"workspace": workspace, "project": project} if scope else {"global": True}
-        found = await self.context.api.get("/api/search", q=text, limit=_MOST_HITS, **where)
+        where: Where = {"workspace": workspace, "project": project} if scope else {}
+        found = await self.context.api.call(
+            lambda client: client.search.find(where, text, everywhere=not scope, limit=_MOST_HITS)
+        )
         self._hits = {f"{h['workspace']}/{h['project']}/{h['path']}": h for h in found["hits"]}
         rows = [_row(key, hit, with_snippet=bool(text)) for key, hit in self._hits.items()]
         self.rows.show_rows(rows, "" if asked != self._asked else None)
         self._asked = asked
         self.pane.reload()
         self._empty.replace(self._panes, is_empty=not rows)
-        if self.state.status.get("index", {}).get("state") == "indexing":
+        if self.state.status and self.state.status["index"]["state"] == "indexing":
             title, advice = "Still indexing", "Results appear here as soon as they are found."
         elif text:
             title, advice = "Nothing found", "Try other words, a file's name or an error's text."
@@ -76,7 +79,7 @@ class SearchView(View):
             self.context.open_page(self._hits[self.rows.key])
 
 
-def _row(key: str, hit: Json, *, with_snippet: bool) -> Row:
+def _row(key: str, hit: HitView, *, with_snippet: bool) -> Row:
     detail = hit["project"]
     if with_snippet:
         # A row has room for only a few words, so start near the first that matched.

@@ -2,7 +2,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QLineEdit
 
-from ai_memory.common.json_object import Json
+from ai_memory.contract.team import TeamServerState
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.widgets.controls import (
     STRETCH,
@@ -28,7 +28,7 @@ class ServersView(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._shown: list[Json] | None = None
+        self._shown: list[TeamServerState] | None = None
         self._list = column()
         self.name = _field("Name", "team")
         self.url = _field("Address", "https://memory.example.org")
@@ -46,7 +46,7 @@ class ServersView(View):
         self.lay_out("Servers", scrolling(column(self._list, adding, STRETCH, spacing=18)))
 
     async def refresh(self) -> None:
-        servers = self.state.status.get("servers", [])
+        servers = self.state.status["servers"] if self.state.status else []
         if servers != self._shown:
             self._shown = servers
             refill(
@@ -54,17 +54,21 @@ class ServersView(View):
             )
 
     async def add(self) -> None:
-        fields = {"name": self.name, "url": self.url, "key": self.key}
-        new: Json = {name: field.text().strip() for name, field in fields.items()}
-        new["is_default"] = self._is_default.isChecked()
-        added = await self.context.api.post("/api/servers", new)
-        for field in fields.values():
+        fields = self.name, self.url, self.key
+        name, url, key = (field.text().strip() for field in fields)
+        is_default = self._is_default.isChecked()
+        added = await self.context.api.call(
+            lambda client: client.team_servers.add(name, url, key, is_default=is_default)
+        )
+        for field in fields:
             field.clear()
         self.context.tell(" ".join([f"Added {added['name']}.", *added["warnings"]]))
         self.context.updater.reload("server")
 
-    def _line(self, server: Json) -> QBoxLayout:
-        facts = [server["url"], connection(server), server.get("is_default") and "the default"]
+    def _line(self, server: TeamServerState) -> QBoxLayout:
+        facts = [server["url"], connection(server)]
+        if server["is_default"]:
+            facts.append("the default")
         text = "\n".join(filter(None, [" · ".join(filter(None, facts)), server["problem"]]))
         remove = button("Remove", partial(self._remove, server["name"]))
         remove.setEnabled(server["url"] not in (None, server["name"]))
@@ -72,7 +76,7 @@ class ServersView(View):
 
     def _remove(self, name: str) -> None:
         async def remove() -> None:
-            await self.context.api.post("/api/servers/remove", {"name": name})
+            await self.context.api.call(lambda client: client.team_servers.remove(name))
             self.context.updater.reload("server")
 
         self.context.tasks.start(remove())

@@ -62,7 +62,8 @@ class SettingsView(View):
 
     async def refresh(self) -> None:
         state, folder = self.state, self.context.folder
-        problems = [(each["problem"], each["remedy"]) for each in state.status.get("problems", [])]
+        reported = state.status["problems"] if state.status else []
+        problems = [(each["problem"], each["remedy"]) for each in reported]
         place = f"It is {credentials.token_place(folder)}."
         if trouble := state.keyring_problem:
             place = f"{trouble} The app works without it."
@@ -153,9 +154,9 @@ class SettingsView(View):
         await in_thread(partial(login_item.enable, root) if on else login_item.disable)
 
     async def _set_semantic(self, on: bool) -> None:
-        self.state.status["index"]["semantic"] = await self.context.api.post(
-            "/api/semantic", {"enabled": on}
-        )
+        semantic = await self.context.api.call(lambda client: client.search.turn_semantic(on=on))
+        if self.state.status:
+            self.state.status["index"]["semantic"] = semantic
 
     async def _copy_token(self) -> None:
         await self.context.updater.read_token()

@@ -1,8 +1,9 @@
 from functools import partial
 from pathlib import Path
 
-from ai_memory.common.json_object import Json
 from ai_memory.common.text import count
+from ai_memory.contract.messages import Message
+from ai_memory.contract.workstreams import WorkstreamView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import CONTINUE
 from ai_memory_desktop.widgets.controls import (
@@ -30,8 +31,8 @@ class WorkstreamsView(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._workstreams: dict[str, Json] = {}
-        self._shown: Json | None = None
+        self._workstreams: dict[str, WorkstreamView] = {}
+        self._shown: WorkstreamView | None = None
         self.rows = RowList("Workstreams")
         self.rows.chosen.connect(lambda _: self._show())
         self._title, self._place = label(role="heading"), label(role="muted")
@@ -49,13 +50,14 @@ class WorkstreamsView(View):
         context.updater.received.connect(self._received)
 
     async def refresh(self) -> None:
-        found = (await self.context.api.get("/api/workstreams"))["workstreams"]
+        answer = await self.context.api.call(lambda client: client.workstreams.find())
+        found = answer["workstreams"]
         self._workstreams = {each["id"]: each for each in found}
         self._empty.replace(self._panes, is_empty=not found)
         self.rows.show_rows([_row(each) for each in found])
         self._show()
 
-    def _received(self, message: Json) -> None:
+    def _received(self, message: Message) -> None:
         if message["topic"] == "workstream" and self.isVisible():
             self.redraw()
 
@@ -81,14 +83,14 @@ class WorkstreamsView(View):
         buttons += [menu_button("Another agent", starts)] if starts else []
         refill(self._actions, *buttons, STRETCH)
 
-    def _start(self, workstream: Json, agent_id: str) -> None:
+    def _start(self, workstream: WorkstreamView, agent_id: str) -> None:
         self.context.tasks.start(
             continue_workstream(self.context, workstream, find_agent(agent_id))
         )
 
 
-def _row(workstream: Json) -> Row:
+def _row(workstream: WorkstreamView) -> Row:
     title = workstream["title"] or workstream["name"]
-    detail = " · ".join(workstream[key] for key in ("agent_name", "project", "name"))
+    detail = " · ".join([workstream["agent_name"], workstream["project"], workstream["name"]])
     badge = "Running" if workstream["running"] else ""
     return Row(workstream["id"], title, detail, ago(workstream["last_at"]), badge, "good")

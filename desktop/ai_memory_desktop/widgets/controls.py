@@ -1,6 +1,7 @@
 """Small widgets and layouts. Every label here shows its text as text, never as markup."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
@@ -56,6 +57,9 @@ def menu_button(text: str, entries: Mapping[str, Callable[[], object]]) -> QPush
     return widget
 
 
+Choice = TypeVar("Choice", bound=str)
+
+
 class Dropdown(QComboBox):
     def __init__(self, name: str, on_choice: Callable[[str], object]) -> None:
         super().__init__()
@@ -64,7 +68,7 @@ class Dropdown(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.activated.connect(lambda _: on_choice(self.currentData()))
 
-    def offer(self, options: Mapping[str, str], current: str) -> "Dropdown":
+    def offer(self, options: Mapping[Choice, str], current: str) -> "Dropdown":
         self.clear()
         for value, text in options.items():
             self.addItem(text, value)

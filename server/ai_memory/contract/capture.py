@@ -4,6 +4,8 @@ from typing import Literal, TypedDict
 
 from ai_memory.contract.common import ProblemView, Scope
 
+CaptureMode = Literal["allowlist", "denylist"]
+
 
 class CaptureState(TypedDict):
     mode: str  # allowlist or denylist
@@ -33,7 +35,7 @@ class CaptureReport(CaptureState, total=False):
 class CaptureChange(TypedDict, total=False):
     """A request. Whatever is left out stays. `capture` and `ignore_paths` are for `path`."""
 
-    mode: Literal["allowlist", "denylist"]
+    mode: CaptureMode
     paused: bool
     minutes: float | None
     path: str
