@@ -2,7 +2,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from ai_memory.api.web.sign_in import LINK_SECONDS, VISIT_SECONDS, SignIn
+from ai_memory.api.sign_in import LINK_SECONDS, VISIT_SECONDS, SignIn
 from ai_memory_hooks.errors import UnauthorizedError
 from tests.support.agents import Clock
 from tests.support.served import served

@@ -102,5 +102,5 @@ def test_a_data_folder_of_format_1_opens_whole(old_engine):
     with client_for(engine) as api:
         access = api.app.state.access
         assert access.user_with(credentials.digest("a key for tests")) == "member"
-        assert access.roster.access_to(SHOP).grants == {"member": "read"}
+        assert access.users.access_to(SHOP).grants == {"member": "read"}
     assert engine.problems() == []

@@ -192,17 +192,17 @@ def test_what_cannot_be_done_changes_nothing(sandbox, api, engine, request_body,
 def test_nobody_gains_access_by_a_merge_and_private_pages_follow(sandbox):
     with Engine(sandbox.folder) as engine:
         write(engine, OLD.private_to("reader"), "mine.md", "Private")
-    roster = Users(sandbox.folder)
+    users = Users(sandbox.folder)
     for user in ("writer", "reader", "outsider"):
-        roster.add_user(user)
-    roster.restrict(OLD, restricted=True)
-    roster.grant(OLD, "writer", "write")
-    roster.grant(OLD, "reader", "write")
-    roster.grant(NEW, "reader", "read")
-    roster.grant(NEW, "outsider", "write")
+        users.add_user(user)
+    users.restrict(OLD, restricted=True)
+    users.grant(OLD, "writer", "write")
+    users.grant(OLD, "reader", "write")
+    users.grant(NEW, "reader", "read")
+    users.grant(NEW, "outsider", "write")
     merge(sandbox)
     merge(sandbox, NEW, OTHER, is_rename=True)
-    levels = [Rights(Users(sandbox.folder), user).level(OTHER) for user in roster.users]
+    levels = [Rights(Users(sandbox.folder), user).level(OTHER) for user in users.by_name]
     assert levels == ["write", "read", None]
     assert (sandbox.folder.wiki / str(OTHER.private_to("reader")) / "mine.md").exists()
 

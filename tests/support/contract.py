@@ -5,13 +5,15 @@ import pkgutil
 from typing import get_args, get_type_hints, is_typeddict
 
 from fastapi import Response
+from fastapi.routing import APIRoute
 
 from ai_memory.api import routes
 
 
 def api_routes():
     for found in pkgutil.iter_modules(routes.__path__):
-        yield from importlib.import_module(f"{routes.__name__}.{found.name}").router.routes
+        module = importlib.import_module(f"{routes.__name__}.{found.name}")
+        yield from (route for route in module.router.routes if isinstance(route, APIRoute))
 
 
 def answer_type(route):

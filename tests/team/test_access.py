@@ -9,6 +9,7 @@ import pytest
 
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.projects.project import Project
+from ai_memory.recording.index import database
 from ai_memory.storage import credentials
 from ai_memory.team_client.protocol import CHECKOUT_HEADER
 from ai_memory.team_server.rights import Rights
@@ -116,15 +117,13 @@ class Scene:
     """A restricted project, in which `author` has a private handoff and can share others."""
 
     def __init__(self, api, engine):
-        self.api, self.engine, self.roster = api, engine, api.app.state.access.roster
-        self.keys = {
-            name: self.roster.add_user(name) for name in (MEMBER, READER, WRITER, "author")
-        }
+        self.api, self.engine, self.users = api, engine, api.app.state.access.users
+        self.keys = {name: self.users.add_user(name) for name in (MEMBER, READER, WRITER, "author")}
         self.keys |= {ANYONE: "wrong", OWNER: api.app.state.access.local_key}
         self.keys[TOKEN] = credentials.read_token(engine.folder)
-        self.roster.restrict(SHOP, restricted=True)
+        self.users.restrict(SHOP, restricted=True)
         for name, level in ((READER, "read"), (WRITER, "write"), ("author", "write")):
-            self.roster.grant(SHOP, name, level)
+            self.users.grant(SHOP, name, level)
         self.private = self.leave("private", f"Mend the {PRIVATE} importer")
         self.count = 0
 
@@ -270,7 +269,7 @@ def test_the_event_stream_tells_each_user_only_what_they_may_see(scene):
         scene.engine.recording.catch_up()
 
     def heard(user):
-        return json.dumps(list(filter(Rights(scene.roster, user).hears, messages)))
+        return json.dumps(list(filter(Rights(scene.users, user).hears, messages)))
 
     assert heard(MEMBER) == "[]"
     assert RESTRICTED + " work" in heard(READER)
@@ -325,8 +324,36 @@ def test_a_large_batch_and_a_local_key_through_a_proxy_are_refused(scene):
 
 def test_one_users_rate_is_limited_and_nobody_elses(engine):
     with client_for(engine, requests_per_second=0.01) as api:
-        roster = api.app.state.access.roster
-        ann, ben = ({"Authorization": f"Bearer {roster.add_user(name)}"} for name in ("ann", "ben"))
+        users = api.app.state.access.users
+        ann, ben = ({"Authorization": f"Bearer {users.add_user(name)}"} for name in ("ann", "ben"))
         answers = [api.get("/api/team/me", headers=who) for who in (ann, ann, ben, {})]
     assert [answer.status_code for answer in answers] == [200, 429, 200, 200]
     assert answers[1].headers["Retry-After"]
+
+
+def test_a_members_requests_read_nobody_elses_sessions_or_handoffs(scene, monkeypatch):
+    scene.engine.recording.catch_up()
+    read = []
+    for kind in (database.SESSION, database.HANDOFF):
+        parse = kind.validate_json
+        monkeypatch.setattr(kind, "validate_json", lambda text, parse=parse: read.append(text) or parse(text))  # fmt: skip
+    for path in ("/api/status", "/api/handoffs", "/api/sessions"):
+        for query in ({"all": True}, {"project": "shop"}, {"cwd": "/projects/default/shop"}):
+            scene.send(WRITER, "GET", path, params=query)
+    assert not scene.call(WRITER, "memory_status", {"project": "default/_global"}).is_error
+    assert read == []
+    assert scene.send("author", "GET", "/api/handoffs").json()["handoffs"]
+    assert read
+
+
+def test_a_members_own_work_in_a_closed_project_is_neither_listed_nor_counted(scene):
+    events = batch("open", {"kind": "prompt", "text": "Mend the till"}, {"kind": "ended"})
+    events["checkout"] = CHECKOUT | {"project": {"workspace": "default", "name": "till"}}
+    scene.send("author", "POST", "/api/team/events", json=events).raise_for_status()
+    scene.leave("newest", "Mend the shop")
+    scene.users.grant(SHOP, "author", None)
+    for name in ("handoffs", "sessions"):
+        listed = scene.send("author", "GET", f"/api/{name}", params={"limit": 1}).json()[name]
+        assert [each["project"] for each in listed] == ["till"]
+    counts = scene.send("author", "GET", "/api/status").json()["counts"]
+    assert (counts["sessions"], counts["handoffs"]) == (1, 1)

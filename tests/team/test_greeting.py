@@ -28,10 +28,10 @@ def greetings(scene):
 def test_closed_global_pages_are_left_out_until_granted(scene, engine):
     engine.wiki.write(SHOP, "_rules/money.md", "Cents only.", author="user")
     engine.wiki.write(GLOBAL, "_rules/merger.md", "The merger is in May.", author="user")
-    scene.roster.restrict(GLOBAL, restricted=True)
+    scene.users.restrict(GLOBAL, restricted=True)
     for text in greetings(scene):
         assert "money.md" in text and "merger" not in text
-    scene.roster.grant(GLOBAL, WRITER, "read")
+    scene.users.grant(GLOBAL, WRITER, "read")
     assert all("merger" in text for text in greetings(scene))
 
 

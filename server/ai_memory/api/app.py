@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import pkgutil
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
@@ -12,32 +12,41 @@ from ai_memory.api import routes
 from ai_memory.api.access import Access
 from ai_memory.api.guard import Guard, error_response
 from ai_memory.api.relay import Relay
+from ai_memory.api.route import RouteTable
+from ai_memory.api.web import entrance, screens
 from ai_memory.engine import Engine
 from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import TooLargeError, UnavailableError, UserError
+
+_BATCHES_AT_ONCE = 2
 
 
 class InvalidRequestError(UserError):
     status = 422
 
 
+def all_routers() -> list[APIRouter]:
+    """That of each module in `routes/`, then the web view's."""
+    names = [found.name for found in pkgutil.iter_modules(routes.__path__)]
+    modules = [importlib.import_module(f"{routes.__name__}.{name}") for name in names]
+    return [*(module.router for module in modules), entrance.router, screens.router]
+
+
 def create_app(engine: Engine, access: Access) -> FastAPI:
-    """A route module may also have `install(app)`, to add what a router cannot hold."""
     app = FastAPI(title="ai-memory", version=__version__, docs_url=None, redoc_url=None)
-    remotes = engine.team_servers
-    app.state.engine, app.state.access, app.state.remotes = engine, access, remotes
+    app.state.engine, app.state.access = engine, access
     # Set when the server is to stop, so that streams end and do not hold it up.
     app.state.stopping = asyncio.Event()
     app.state.restarts = False
-    app.add_middleware(Relay, engine=engine, remotes=remotes)
-    app.add_middleware(Guard, access=access)
+    app.state.ingest_turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
+    routers = all_routers()
+    for router in routers:
+        app.include_router(router)
+    # The last one added is the first to see a request.
+    app.add_middleware(Relay, engine=engine)
+    app.add_middleware(Guard, access=access, routes=RouteTable(routers))
     for kind in (UserError, RequestValidationError, OSError):
         app.add_exception_handler(kind, _answer_error)
-    for found in pkgutil.iter_modules(routes.__path__):
-        module = importlib.import_module(f"{routes.__name__}.{found.name}")
-        app.include_router(module.router)
-        if hasattr(module, "install"):
-            module.install(app)
     return app
 
 

@@ -1,7 +1,7 @@
 """What routes ask for."""
 
 import os
-from typing import Annotated, cast
+from typing import Annotated
 
 from fastapi import Depends, Request
 from pydantic import ValidationError
@@ -13,14 +13,15 @@ from ai_memory.projects.routing import Routing
 from ai_memory.team_client.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory.team_client.servers import TeamServers
 from ai_memory.team_server.caller import Caller
-from ai_memory.team_server.member_engine import ScreenedEngine
-from ai_memory.team_server.rights import Rights
+from ai_memory.team_server.engine_like import EngineLike
+from ai_memory.team_server.member_engine import MemberEngine
+from ai_memory.team_server.rights import Rights, only_for_root
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.connection import SERVER_HEADER
 from ai_memory_hooks.errors import UserError
 
 
-def engine_for(request: Request, place: Place | None = None) -> Engine:
+def engine_for(request: Request, place: Place | None = None) -> EngineLike:
     """The engine as this caller may see it. With no team, that is the engine itself."""
     engine: Engine = request.app.state.engine
     access: Access = request.app.state.access
@@ -30,10 +31,10 @@ def engine_for(request: Request, place: Place | None = None) -> Engine:
         except ValidationError as error:
             raise UserError(f"{CHECKOUT_HEADER} is not valid.", remedy="Leave it out.") from error
         place = place_of(request, checkout, remember=request.method != "GET")
-    if not place and not access.roster.users:
+    if not place and not access.users.by_name:
         return engine
-    visit = Caller(Rights(access.roster, request.state.user), access.audit, place)
-    return cast(Engine, ScreenedEngine(engine, visit))
+    caller = Caller(Rights(access.users, request.state.user), access.audit, place)
+    return MemberEngine(engine, caller)
 
 
 def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = False) -> Place:
@@ -41,10 +42,8 @@ def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = Fal
     engine: Engine = request.app.state.engine
     report = checkout.report(request.state.user)
     project = engine.projects.of_origin(checkout.project, checkout.origin, report)
-    if (
-        remember
-        and Rights(request.app.state.access.roster, request.state.user).level(project) == "write"
-    ):
+    rights = Rights(request.app.state.access.users, request.state.user)
+    if remember and rights.level(project) == "write":
         project = engine.projects.of_origin(
             checkout.project, checkout.origin, report, remember=True
         )
@@ -52,7 +51,20 @@ def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = Fal
     return Place(project, checkout.stand_in, checkout.stand_in, how, machine=checkout.machine)
 
 
-def _engine(request: Request) -> Engine:
+def owners_engine(request: Request) -> Engine:
+    """The engine with no check of rights. A members' route that asks for it stays closed."""
+    if request.state.user:
+        raise only_for_root()
+    engine: Engine = request.app.state.engine
+    return engine
+
+
+async def _engine(request: Request) -> Engine:
+    """Being async spares the request a trip to a worker thread."""
+    return owners_engine(request)
+
+
+def _callers_engine(request: Request) -> EngineLike:
     return engine_for(request)
 
 
@@ -61,18 +73,24 @@ async def _access(request: Request) -> Access:
     return access
 
 
-async def _remotes(request: Request) -> TeamServers:
-    remotes: TeamServers = request.app.state.remotes
-    return remotes
+async def _team_servers(request: Request) -> TeamServers:
+    engine: Engine = request.app.state.engine
+    return engine.team_servers
 
 
 EngineDep = Annotated[Engine, Depends(_engine)]
+CallersEngineDep = Annotated[EngineLike, Depends(_callers_engine)]
 AccessDep = Annotated[Access, Depends(_access)]
-RemotesDep = Annotated[TeamServers, Depends(_remotes)]
+TeamServersDep = Annotated[TeamServers, Depends(_team_servers)]
+
+
+def is_full_path(path: str) -> bool:
+    is_absolute = os.path.isabs(path) or path.startswith("/")
+    return is_absolute and "\0" not in path and len(path) <= 4096
 
 
 def checked_path(path: str) -> str:
-    if not (os.path.isabs(path) or path.startswith("/")) or "\0" in path or len(path) > 4096:
+    if not is_full_path(path):
         raise UserError(f"{path[:200]!r} is not an absolute path.", remedy="Give the full path.")
     return path
 
@@ -88,7 +106,7 @@ def routed_server(request: Request, cwd: str) -> str:
 
 def _optional_project(
     request: Request,
-    engine: EngineDep,
+    engine: CallersEngineDep,
     cwd: str | None = None,
     workspace: str | None = None,
     project: str | None = None,

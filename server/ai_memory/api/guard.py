@@ -1,7 +1,6 @@
 """Stands before every route: checks Host, Origin, the credential, the rate and the body's size."""
 
 import logging
-import re
 import time
 import traceback
 
@@ -12,8 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ai_memory.api.access import Access
 from ai_memory.api.binding import host_name
 from ai_memory.api.rate_limit import RateLimit
+from ai_memory.api.route import RoutePolicy, RouteTable, Who
 from ai_memory.storage import credentials
-from ai_memory.team_server.rights import Rights
+from ai_memory.team_server.rights import only_for_root
 from ai_memory_hooks.connection import RUN_HEADER
 from ai_memory_hooks.errors import ForbiddenError, TooLargeError, UnauthorizedError, UserError
 from ai_memory_hooks.locations import LOOPBACK_NAMES
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 10 * 1024 * 1024
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
-_OWNERS_CHANGES = re.compile(r"/api/(?!admin/|team/|pages/|handoffs|sessions/greet|web/|drain)")
 
 
 class MisdirectedError(UserError):
@@ -41,8 +40,8 @@ def error_response(error: UserError) -> JSONResponse:
 class Guard:
     """Middleware, because a mounted app does not inherit FastAPI's dependencies."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, routes: RouteTable) -> None:
+        self._app, self._access, self._routes = app, access, routes
         self._rate = RateLimit(access.requests_per_second)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -62,8 +61,10 @@ class Guard:
         try:
             headers = Headers(scope=scope)
             self._check_origin(headers)
-            if scope["path"] not in self._access.open_paths:
-                self._admit(scope, headers)
+            policy, in_path = self._routes.find(scope.get("method", ""), scope["path"])
+            scope.setdefault("state", {}).update(policy=policy, in_path=in_path)
+            if policy.who is not Who.ANYONE:
+                self._admit(scope, headers, policy)
             receive = await _within_limit(headers, receive)
         except UserError as error:
             return await error_response(error)(scope, receive, send_stamped)
@@ -76,7 +77,9 @@ class Guard:
             fault = InternalError(
                 "The server met a fault of its own.", remedy="Its log says where."
             )
-            return None if has_begun else await error_response(fault)(scope, receive, send_stamped)
+            if has_begun:
+                return None
+            return await error_response(fault)(scope, receive, send_stamped)
 
     def _check_origin(self, headers: Headers) -> None:
         """A web page can reach loopback, by a name of its own or by a cross-site request."""
@@ -92,7 +95,7 @@ class Guard:
                 "Requests from other sites are refused.", remedy="Use the CLI or the app."
             )
 
-    def _admit(self, scope: Scope, headers: Headers) -> None:
+    def _admit(self, scope: Scope, headers: Headers, policy: RoutePolicy) -> None:
         access = self._access
         address = (scope.get("client") or ("",))[0]
         # Through a reverse proxy, all the world comes from loopback.
@@ -102,8 +105,8 @@ class Guard:
         has_local_key = digest == credentials.digest(access.local_key)
         user = access.user_with(digest) if is_local or not has_local_key else None
         has_token = user == "" and not has_local_key
-        for accepts in access.also_accept if user is None else ():
-            user = accepts(scope)
+        if user is None:
+            user = access.sign_in.accepts(scope)
         if user or not is_local:
             self._rate.spend(f"user {user}" if user is not None else f"address {address}")
         if user is None:
@@ -111,18 +114,22 @@ class Guard:
                 "This needs a valid token.",
                 remedy="Send `Authorization: Bearer` with your key, or with `ai-memory token`.",
             )
-        Rights(access.roster, user).check_route(scope["path"], has_token=has_token)
-        scope.setdefault("state", {}).update(
-            user=user, digest=digest, is_local=is_local and not user
-        )
+        _check_caller(policy.who, user, has_token=has_token)
+        scope["state"].update(user=user, digest=digest, is_local=is_local and not user)
         access.last_request = time.monotonic()
-        # What members do is logged where it is done. These routes are the owner's alone.
-        if (
-            access.roster.users
-            and scope.get("method") == "POST"
-            and _OWNERS_CHANGES.match(scope["path"])
-        ):
+        # Members' routes and the token's log what they do themselves, in more detail.
+        is_owners_change = policy.who is Who.OWNER and scope.get("method") == "POST"
+        if is_owners_change and policy.audited and access.users.by_name:
             access.audit.record(user, "request", target=scope["path"])
+
+
+def _check_caller(who: Who, user: str, *, has_token: bool) -> None:
+    if user and who is not Who.MEMBER:
+        raise only_for_root()
+    if who is Who.TOKEN and not has_token:
+        raise ForbiddenError(
+            "The local key cannot manage users.", remedy="Send the token from `ai-memory token`."
+        )
 
 
 async def _within_limit(headers: Headers, receive: Receive) -> Receive:

@@ -11,7 +11,7 @@ from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.errors import ForbiddenError, UserError
 
 
-async def _owners_engine(request: Request) -> Engine:
+async def _local_engine(request: Request) -> Engine:
     """Nobody else may have this machine's files read."""
     if not request.state.is_local:
         raise ForbiddenError(
@@ -21,7 +21,7 @@ async def _owners_engine(request: Request) -> Engine:
     return engine
 
 
-OwnersEngineDep = Annotated[Engine, Depends(_owners_engine)]
+LocalEngineDep = Annotated[Engine, Depends(_local_engine)]
 
 
 def checked_transcripts(transcripts: list[Transcript]) -> list[Transcript]:

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from ai_memory.common.json_object import Json
-from ai_memory.engine import Engine
 from ai_memory.projects.git_remote import name_of
 from ai_memory.projects.project import Project
 from ai_memory.sessions.records import Record
+from ai_memory.team_server.engine_like import EngineLike
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent
 from ai_memory_hooks.capture.payload import Payload, safe_id
@@ -42,7 +42,7 @@ def is_on(query: Query, name: str, *, default: bool = False) -> bool:
     return query.get(name, "1" if default else "0").lower() in ("1", "true", "yes", "on")
 
 
-def to_record(engine: Engine, query: Query, body: object) -> Record | None:
+def to_record(engine: EngineLike, query: Query, body: object) -> Record | None:
     """None if the event is not one to keep."""
     if not isinstance(body, dict):
         raise InvalidEventError(
@@ -62,7 +62,7 @@ def to_record(engine: Engine, query: Query, body: object) -> Record | None:
         ) from error
 
 
-def named_project(engine: Engine, query: Query, folder: str) -> Project | None:
+def named_project(engine: EngineLike, query: Query, folder: str) -> Project | None:
     """The project, where the client names it or its folder is not on this machine."""
     name = query.get("project")
     if not name and not os.path.isdir(folder):
@@ -79,7 +79,7 @@ def folder_of(cwd: str) -> str:
     return cwd if os.path.isabs(cwd) else os.path.abspath(f"/{spelled}")
 
 
-def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record | None:
+def _record(engine: EngineLike, query: Query, body: Json, event_id: str) -> Record | None:
     agent = posting_agent(query)
     payload = Payload(agent, _flattened(body, agent))
     try:
@@ -116,7 +116,7 @@ def _record(engine: Engine, query: Query, body: Json, event_id: str) -> Record |
     return Record.model_validate(known | record)
 
 
-def _is_turned_off(engine: Engine, project: Project) -> bool:
+def _is_turned_off(engine: EngineLike, project: Project) -> bool:
     """For a client that knows a repository under a path of its own, as in a container."""
     checkouts = [main for main, its in engine.projects.checkouts().items() if its == project]
     policies = [Policy(main, str(engine.folder.root)) for main in checkouts]

@@ -7,10 +7,10 @@ from ai_memory.common.problem import Problem
 from ai_memory.contract.capture import CaptureReport, FolderState
 from ai_memory.contract.common import ProblemView
 from ai_memory.contract.status import CountsView
-from ai_memory.engine import Engine
 from ai_memory.projects.capture_status import capture_state
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
+from ai_memory.team_server.engine_like import EngineLike
 
 
 def iso_time(moment: datetime) -> str:
@@ -41,7 +41,7 @@ def capture_report(folder: DataFolder, here: FolderState | None) -> CaptureRepor
     return report
 
 
-def counts(engine: Engine, project: Project | None) -> CountsView:
+def counts(engine: EngineLike, project: Project | None) -> CountsView:
     recorded = engine.recording.counts(project)
     return {
         "pages": engine.wiki.count(project),

@@ -14,6 +14,7 @@ class Where(TypedDict, total=False):
     cwd: str | None
     workspace: str | None
     project: str | None
+    server: str | None  # A team server, or `local`. It overrules the routing.
 
 
 class ProblemView(TypedDict):

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from dataclasses import dataclass
 
+from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Project
 from ai_memory.recording.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, git_of, no_git
@@ -75,6 +76,31 @@ class SessionLookup:
         with self._lock.caught_up(git_of(project)):
             sessions, observations = self._store.index.totals(project)
             return Counts(sessions, observations, self._store.handoffs.count_waiting(project))
+
+    def counts_of(self, user: str, project: Project | None) -> dict[Project, Counts]:
+        """Of a team member's sessions, and of the handoffs that wait for them."""
+        self._lock.read_history(_COUNTING_PATIENCE_SECONDS)
+        with self._lock.caught_up(no_git):
+            totals = self._store.members.session_totals(user, project)
+            waiting = self._store.members.waiting_handoffs(user, project)
+        return {
+            each: Counts(*totals.get(each, (0, 0)), waiting.get(each, 0))
+            for each in totals.keys() | waiting.keys()
+        }
+
+    def handoffs_for(
+        self, user: str, project: Project | None, every_state: bool, limit: int | None
+    ) -> list[Handoff]:
+        """A team member's own, and those that are shared with them. Newest first."""
+        self._lock.read_history()
+        with self._lock.caught_up(git_of(project)):
+            return self._store.members.handoffs(user, project, every_state, limit)
+
+    def projects_of(self, user: str, worktree: str | None = None) -> list[Project]:
+        """Those of a team member's sessions and handoffs, or with no `user`, of everybody's."""
+        self._lock.read_history()
+        with self._lock.caught_up(no_git):
+            return self._store.members.projects(user, worktree)
 
     def routed_journal_sizes(self) -> dict[str, dict[str, int]]:
         """By team server, then by session."""

@@ -13,6 +13,7 @@ from ai_memory.handoffs.rules import KEPT_OPEN_FOR
 from ai_memory.projects.project import Place
 from ai_memory.recording.index.database import Database
 from ai_memory.recording.index.handoff_queries import HandoffQueries
+from ai_memory.recording.index.member_queries import MemberQueries
 from ai_memory.recording.index.session_queries import SessionQueries
 from ai_memory.recording.replay import Replay
 from ai_memory.recording.stale_pages import StalePages
@@ -46,6 +47,7 @@ class SessionStore:
         self._database = Database(folder.index)
         self.index = SessionQueries(self._database)
         self.handoffs = HandoffQueries(self._database)
+        self.members = MemberQueries(self._database)
         self.live: dict[str, Session] = {}
         self.due_a_handoff: dict[str, Session] = {}
         self.listeners: list[Callable[[Session, Event], None]] = []

@@ -48,7 +48,9 @@ class ServerHttp:
     def call(
         self, method: str, target: str, content: bytes = b"", *, timeout: float | None = 60
     ) -> Any:
-        response = self.send(method, target, content, timeout=timeout)
+        return self.answer_in(self.send(method, target, content, timeout=timeout))
+
+    def answer_in(self, response: httpx.Response) -> Any:
         if not response.is_success:
             raise error_in(response.status_code, response.content)
         with self._reaching():

@@ -23,13 +23,13 @@ def join(servers: Routing, server: TeamServer, key: str) -> Joined:
     address = urlsplit(server.url)
     if address.scheme == "http" and address.hostname not in LOOPBACK_NAMES:
         warnings.append("Without https, your key and your work cross the network in the clear.")
-    link = ServerHttp(server, key)
+    http = ServerHttp(server, key)
     try:
-        user = link.user(_TRY_SECONDS)
+        user = http.user(_TRY_SECONDS)
     except UnavailableError as error:
         warnings.append(f"{error.problem} The key has not been tried.")
     finally:
-        link.close()
+        http.close()
     key_in = servers.add(server, key)
     return {
         "name": server.name,

@@ -42,13 +42,13 @@ class Sender:
     def checkout(self, session: Session) -> RemoteCheckout:
         return RemoteCheckout.of(self._projects, self._outbox.machine, session)
 
-    def send(self, link: ServerHttp, session: Session, deadline: float) -> None:
+    def send(self, http: ServerHttp, session: Session, deadline: float) -> None:
         """Until all is acknowledged, or the deadline on the monotonic clock has passed."""
         with self._locks.setdefault(session.key, threading.Lock()):
-            while time.monotonic() < deadline and self._send_batch(link, session):
+            while time.monotonic() < deadline and self._send_batch(http, session):
                 continue
 
-    def _send_batch(self, link: ServerHttp, session: Session) -> bool:
+    def _send_batch(self, http: ServerHttp, session: Session) -> bool:
         cursor = self._outbox.cursor(session.key)
         read = self._recording.read_on(session.key, cursor.offset, MAX_BATCH_EVENTS)
         read = read[:1] + [each for each in read[1:] if each[1] - cursor.offset <= _MAX_BATCH_BYTES]
@@ -67,7 +67,7 @@ class Sender:
         # A pid and a transcript's path mean nothing there, and are nobody else's business.
         content = batch.model_dump_json(exclude={"events": {"__all__": {"process", "transcript"}}})
         timeout = wait_budget("AI_MEMORY_HOOK_DRAIN_TIMEOUT_MINUTES")
-        answer: EventsReceipt = link.call(
+        answer: EventsReceipt = http.call(
             "POST", "/api/team/events", content.encode(), timeout=timeout
         )
         if notice := answer["notice"]:

@@ -9,9 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ai_memory.common.broadcast import Broadcast
+from ai_memory.contract.common import Where
 from ai_memory.contract.handoffs import HandoffView
 from ai_memory.contract.sessions import GreetingView
 from ai_memory.contract.team import TeamServerState
+from ai_memory.projects.project import Place
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.recording import Recording
@@ -20,7 +22,8 @@ from ai_memory.sessions.git_state import read_git_state
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_client.outbox import Outbox
-from ai_memory.team_client.protocol import SessionStart, Wishes
+from ai_memory.team_client.protocol import RemoteCheckout, SessionStart, Wishes
+from ai_memory.team_client.team_project import TeamProject
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -44,7 +47,7 @@ class TeamServers:
         self._folder, self._projects, self._recording = folder, projects, recording
         self._broadcast, self._clock = broadcast, clock
         self._servers = Routing(folder)
-        self._lines: dict[str, ServerSync] = {}
+        self._syncs: dict[str, ServerSync] = {}
         self._lock = threading.Lock()
         self._is_closed = False
         self._workers = ThreadPoolExecutor(thread_name_prefix="remote")
@@ -60,47 +63,55 @@ class TeamServers:
     def close(self) -> None:
         self._is_closed = True
         self._workers.shutdown(wait=False, cancel_futures=True)
-        for line in list(self._lines.values()):
-            line.close()
+        for sync in list(self._syncs.values()):
+            sync.close()
 
     def reload(self) -> None:
         """Connect afresh, as the servers and their keys now stand."""
         with self._lock:
-            old, self._lines = self._lines, {}
-        for line in old.values():
-            line.close()
-        self.lines()
+            old, self._syncs = self._syncs, {}
+        for sync in old.values():
+            sync.close()
+        self.syncs()
 
-    def lines(self) -> list["ServerSync"]:
+    def syncs(self) -> list["ServerSync"]:
         """One for each known server, and for each unknown one that events wait for."""
         routed = self._recording.routed_journal_sizes()
         names = {name for name, sizes in routed.items() if self.outbox.behind(sizes)}
-        return [self.line(name) for name in sorted(names | {s.name for s in self._servers.all()})]
+        return [self.sync(name) for name in sorted(names | {s.name for s in self._servers.all()})]
 
-    def line(self, name: str) -> "ServerSync":
+    def sync(self, name: str) -> "ServerSync":
         from ai_memory.team_client.sync import ServerSync
 
         with self._lock:
-            if name not in self._lines:
-                self._lines[name] = ServerSync(
+            if name not in self._syncs:
+                self._syncs[name] = ServerSync(
                     name, self._servers, self._recording, self._broadcast, self.outbox, self._sender
                 )
                 if not self._is_closed:
-                    self._lines[name].start()
-            return self._lines[name]
+                    self._syncs[name].start()
+            return self._syncs[name]
+
+    def project(
+        self, server: str, place: Place | None, where: Where, timeout: float = 60
+    ) -> TeamProject:
+        """The one that `where` names, else that of the checkout."""
+        self._servers.get(server)  # A name that nobody added must not start a sync.
+        checkout = RemoteCheckout.of(self._projects, self.outbox.machine, place) if place else None
+        return TeamProject(self.sync(server), checkout, where, timeout)
 
     def states(self) -> list[TeamServerState]:
         known = {server.name: server for server in self._servers.all()}
         states: list[TeamServerState] = []
-        for line in self.lines():
+        for sync in self.syncs():
             state: TeamServerState = {
-                **line.state(),
+                **sync.state(),
                 "url": None,
                 "ca_file": "",
                 "is_default": False,
                 "folders": [],
             }
-            if server := known.get(line.name):
+            if server := known.get(sync.name):
                 state["url"] = server.url
                 state["ca_file"] = server.ca_file
                 state["is_default"] = server.is_default
@@ -110,13 +121,13 @@ class TeamServers:
 
     def handoffs(self) -> list[HandoffView]:
         """As last heard, so that a list never waits for the network."""
-        return [view for line in list(self._lines.values()) for view in line.handoffs.values()]
+        return [view for sync in list(self._syncs.values()) for view in sync.handoffs.values()]
 
     def drain(self) -> None:
         from ai_memory.team_client.sender import pass_seconds
 
-        for line in self.lines():
-            line.send(pass_seconds())
+        for sync in self.syncs():
+            sync.send(pass_seconds())
 
     def greet(self, session: Session, wishes: Wishes, deadline: float) -> tuple[str, str | None]:
         """Its server's text, and the id of the handoff that was claimed for it.
@@ -132,17 +143,17 @@ class TeamServers:
             ) from None
 
     def _ask(self, session: Session, wishes: Wishes, seconds: float) -> tuple[str, str | None]:
-        line, deadline = self.line(session.server), time.monotonic() + seconds
+        sync, deadline = self.sync(session.server), time.monotonic() + seconds
         # Earlier work here may not have arrived yet. A long backlog must not crowd out this start.
         with contextlib.suppress(UserError):
-            line.send(seconds / 2, worktree=session.worktree)
-        self._sender.send(line.link(), session, deadline)
+            sync.send(seconds / 2, worktree=session.worktree)
+        self._sender.send(sync.http(), session, deadline)
         policy = Policy(session.worktree, str(self._folder.root))
         git = read_git_state(policy, (), self._clock())
         checkout = self._sender.checkout(session)
         start = SessionStart(checkout=checkout, key=session.key, git=git, **wishes.model_dump())
         content = start.model_dump_json().encode()
-        answer: GreetingView = line.link().call("POST", "/api/team/greet", content, timeout=seconds)
+        answer: GreetingView = sync.http().call("POST", "/api/team/greet", content, timeout=seconds)
         return answer["text"], answer["claimed"]
 
     @cached_property
@@ -156,4 +167,4 @@ class TeamServers:
             from ai_memory.team_client.sender import threshold
 
             if not isinstance(event, _MID_TURN) or self.outbox.backlog(session) >= threshold():
-                self.line(session.server).send_soon()
+                self.sync(session.server).send_soon()

@@ -42,8 +42,8 @@ class ServerSync:
         self.handoffs: dict[str, HandoffView] = {}
         self._routing, self._recording, self._broadcast = routing, recording, broadcast
         self._outbox, self._sender = outbox, sender
-        self._link: ServerHttp | None = None
-        self._linking = threading.Lock()
+        self._http: ServerHttp | None = None
+        self._connecting = threading.Lock()
         self._user: str | None = None
         self._is_connected = False
         self._trouble: dict[str, UserError] = {}
@@ -60,12 +60,12 @@ class ServerSync:
         self._closed.set()
         self._job.stop()
 
-    def link(self) -> ServerHttp:
-        with self._linking:
-            if not self._link:
+    def http(self) -> ServerHttp:
+        with self._connecting:
+            if not self._http:
                 server = self._routing.get(self.name)
-                self._link = ServerHttp(server, self._routing.token(server))
-            return self._link
+                self._http = ServerHttp(server, self._routing.token(server))
+            return self._http
 
     def send_soon(self) -> None:
         if "sending" not in self._trouble:  # Else a retry is due already, after its pause.
@@ -78,7 +78,7 @@ class ServerSync:
             if self._closed.is_set() or worktree not in (None, session.worktree):
                 continue
             try:
-                self._sender.send(self.link(), session, deadline)
+                self._sender.send(self.http(), session, deadline)
             except (UnavailableError, UnauthorizedError):
                 raise
             except UserError as error:
@@ -119,7 +119,7 @@ class ServerSync:
         pause = _FIRST_RETRY_SECONDS
         while not self._closed.is_set():
             try:
-                for message in self.link().events():
+                for message in self.http().events():
                     if self._closed.is_set():
                         return
                     pause = _FIRST_RETRY_SECONDS
@@ -135,8 +135,8 @@ class ServerSync:
 
     def _hear(self, message: Message) -> None:
         if message["topic"] == "hello":
-            self._user = self.link().user()
-            listing = HandoffCalls(self.link()).find({}, every_state=True, limit=_HANDOFFS_KEPT)
+            self._user = self.http().user()
+            listing = HandoffCalls(self.http()).find({}, every_state=True, limit=_HANDOFFS_KEPT)
             self.handoffs = {view["id"]: self.localised(view) for view in listing["handoffs"]}
             self._is_connected = True
             self._trouble.pop("listening", None)

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
 
 from ai_memory.projects.project import GLOBAL, Place, Project
 from ai_memory.team_server.audit import Audit
-from ai_memory.team_server.rights import Rights, only_for_root
-
-T = TypeVar("T")
+from ai_memory.team_server.rights import Rights
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,9 @@ class Caller:
         found = []
         for project in projects:
             self.rights.check(project, "read")
-            found += [project, project.private_to(self.user)] if self.user else [project]
+            found.append(project)
+            if self.user:
+                found.append(project.private_to(self.user))
         return list(dict.fromkeys(found))
 
     def reach(self, projects: Iterable[Project]) -> list[Project]:
@@ -41,15 +40,3 @@ class Caller:
 
     def record(self, action: str, project: Project | None, target: str = "") -> None:
         self.audit.record(self.user, action, project, target)
-
-
-class Screen(Generic[T]):
-    """Stands before a part of the engine. What it does not itself offer, a member is refused."""
-
-    def __init__(self, inner: T, visit: Caller) -> None:
-        self._inner, self._visit, self._rights = inner, visit, visit.rights
-
-    def __getattr__(self, name: str) -> Any:
-        if self._visit.user:
-            raise only_for_root()
-        return getattr(self._inner, name)

@@ -1,33 +1,50 @@
 """Sessions and handoffs as one user sees them. What is private to another does not exist."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from ai_memory.contract.handoffs import HandoffDetail
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
-from ai_memory.recording.handoff_actions import USER, HandoffActions, one_with_id
+from ai_memory.recording.handoff_actions import USER, one_with_id
 from ai_memory.recording.recording import Recording
 from ai_memory.recording.session_lookup import Counts, no_session_named
 from ai_memory.sessions.events import EVERYONE, Change, Event, Header, Owner
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.records import Record
 from ai_memory.sessions.session import Session
-from ai_memory.team_server.caller import Caller, Screen
+from ai_memory.team_server.caller import Caller
 from ai_memory_hooks.errors import ConflictError, ForbiddenError, UserError
 
+T = TypeVar("T")
 
-class ScreenedHandoffs(Screen[HandoffActions]):
+
+def _first_seen(
+    fetch: Callable[[int | None], list[T]], sees: Callable[[T], bool], limit: int | None
+) -> list[T]:
+    """Some of a user's own may be in a project since closed to them. Only then are all fetched."""
+    found = fetch(limit)
+    if len(found) == limit and not all(map(sees, found)):
+        found = fetch(None)
+    return list(filter(sees, found))[:limit]
+
+
+class MemberHandoffs:
+    def __init__(self, recording: Recording, caller: Caller) -> None:
+        self._recording, self._inner = recording, recording.handoffs
+        self._caller, self._rights = caller, caller.rights
+
     def find(
         self, project: Project | None = None, *, every_state: bool = False, limit: int | None = None
     ) -> list[Handoff]:
-        if not self._visit.user:
+        if not self._caller.user:
             return self._inner.find(project, every_state=every_state, limit=limit)
         if project:
             self._rights.check(project, "read")
-        found = self._inner.find(project, every_state=every_state)
-        return list(filter(self._rights.sees_handoff, found))[:limit]
+        fetch = partial(self._recording.handoffs_for, self._caller.user, project, every_state)
+        return _first_seen(fetch, self._rights.sees_handoff, limit)
 
     def get(self, handoff_id: str) -> Handoff:
         found = self._inner.with_id_starting(handoff_id)
@@ -38,14 +55,7 @@ class ScreenedHandoffs(Screen[HandoffActions]):
 
     def change(self, handoff_id: str, change: Change) -> Handoff:
         handoff = self._writable(handoff_id)
-        holder = (
-            handoff.owner.user if handoff.owner and not handoff.is_claimable else self._visit.user
-        )
-        if change in (Change.RELEASE, Change.DISMISS) and self._visit.user not in (
-            "",
-            holder,
-            handoff.user,
-        ):
+        if change in (Change.RELEASE, Change.DISMISS) and self._is_held_by_teammate(handoff):
             raise ForbiddenError(f"Handoff {handoff.id} is held by a teammate.", remedy="Ask them.")
         return self._recorded(change, self._inner.change(handoff.id, change, self._person))
 
@@ -59,7 +69,7 @@ class ScreenedHandoffs(Screen[HandoffActions]):
 
     def check_audience(self, audience: str) -> None:
         if audience not in ("", EVERYONE):
-            self._rights.roster.check_user(audience)
+            self._rights.users.check_user(audience)
 
     def accept(
         self, place: Place, taker: Session | None, handoff_id: str | None = None
@@ -69,16 +79,43 @@ class ScreenedHandoffs(Screen[HandoffActions]):
         handoff = self._inner.accept(place, taker, named, self._person)
         return handoff and self._recorded(Change.TAKE_UP, handoff)
 
-    def write(self, place: Place, author: Session | None, summary: str, **parts: Any) -> Handoff:
+    def write(
+        self,
+        place: Place,
+        author: Session | None,
+        summary: str,
+        *,
+        agent: str,
+        audience: str,
+        next_steps: Sequence[str],
+        open_questions: Sequence[str],
+        files: Sequence[str],
+    ) -> Handoff:
         self._rights.check(place.project, "write")
-        self.check_audience(parts.get("audience", ""))
-        handoff = self._inner.write(place, author, summary, user=self._visit.user, **parts)
+        self.check_audience(audience)
+        handoff = self._inner.write(
+            place,
+            author,
+            summary,
+            user=self._caller.user,
+            agent=agent,
+            audience=audience,
+            next_steps=next_steps,
+            open_questions=open_questions,
+            files=files,
+        )
         return self._recorded("write", handoff, handoff.audience)
 
     @property
     def _person(self) -> Owner:
-        user = self._visit.user
+        user = self._caller.user
         return Owner(name=user, user=user) if user else USER
+
+    def _is_held_by_teammate(self, handoff: Handoff) -> bool:
+        """The server's owner, and whoever left the handoff, may overrule its holder."""
+        if not handoff.owner or handoff.is_claimable:
+            return False
+        return self._caller.user not in ("", handoff.owner.user, handoff.user)
 
     def _writable(self, handoff_id: str) -> Handoff:
         handoff = self.get(handoff_id)
@@ -87,29 +124,35 @@ class ScreenedHandoffs(Screen[HandoffActions]):
 
     def _recorded(self, action: str, handoff: Handoff, audience: str = "") -> Handoff:
         target = f"{handoff.id} to {audience}" if audience else handoff.id
-        self._visit.record(f"handoff.{action}", handoff.project, target)
+        self._caller.record(f"handoff.{action}", handoff.project, target)
         return handoff
 
 
-class ScreenedMemory(Screen[Recording]):
-    def __init__(self, inner: Recording, visit: Caller) -> None:
-        super().__init__(inner, visit)
-        self.handoffs = ScreenedHandoffs(inner.handoffs, visit)
+class MemberSessions:
+    def __init__(self, inner: Recording, caller: Caller) -> None:
+        self._inner, self._caller, self._rights = inner, caller, caller.rights
+        self.handoffs = MemberHandoffs(inner, caller)
 
     def catch_up(self, project: Project | None = None) -> None:
-        self._inner.catch_up(project, self._visit.user or None)
-
-    def sessions(self, project: Project | None = None) -> list[Session]:
-        return self.matching(SessionFilter(project=project))
+        self._inner.catch_up(project, self._caller.user or None)
 
     def matching(self, wanted: SessionFilter) -> list[Session]:
-        return self._seen(self._inner.matching(self._own(wanted)))[: wanted.limit]
+        return self._own(self._inner.matching, wanted)
 
     def indexed(self, wanted: SessionFilter) -> list[Session]:
-        return self._seen(self._inner.indexed(self._own(wanted)))[: wanted.limit]
+        return self._own(self._inner.indexed, wanted)
+
+    def projects(self) -> set[Project]:
+        """Those in which the user sees a session or a handoff."""
+        return set(filter(self._rights.may_read, self._inner.projects_of(self._caller.user)))
+
+    def project_of(self, worktree: str) -> Project | None:
+        """That of a handoff or a session which the user sees in this worktree."""
+        found = self._inner.projects_of(self._caller.user, worktree)
+        return next(filter(self._rights.may_read, found), None)
 
     def live(self) -> list[Session]:
-        return self._seen(self._inner.live())
+        return list(filter(self._rights.sees_session, self._inner.live()))
 
     def session(self, name: str, project: Project | None = None) -> Session:
         if not (found := self.matching(SessionFilter(name=name, project=project))):
@@ -125,20 +168,30 @@ class ScreenedMemory(Screen[Recording]):
         return session if session and self._rights.sees_session(session) else None
 
     def counts(self, project: Project | None) -> Counts:
-        if not self._visit.user:
+        if not self._caller.user:
             return self._inner.counts(project)
-        sessions = self.sessions(project)
-        observations = sum(session.observations for session in sessions)
-        return Counts(len(sessions), observations, len(self.handoffs.find(project)))
+        if project:
+            self._rights.check(project, "read")
+        by_project = self._inner.counts_of(self._caller.user, project)
+        seen = [counts for each, counts in by_project.items() if self._rights.may_read(each)]
+        return Counts(
+            sessions=sum(counts.sessions for counts in seen),
+            observations=sum(counts.observations for counts in seen),
+            handoffs=sum(counts.handoffs for counts in seen),
+        )
 
-    def _own(self, wanted: SessionFilter) -> SessionFilter:
-        """The limit is applied later, since some of a member's own may be in a closed project."""
+    def _own(
+        self, query: Callable[[SessionFilter], list[Session]], wanted: SessionFilter
+    ) -> list[Session]:
         if wanted.project:
             self._rights.check(wanted.project, "read")
-        return replace(wanted, user=self._visit.user, limit=None) if self._visit.user else wanted
+        if self._caller.user:
+            wanted = replace(wanted, user=self._caller.user)
 
-    def _seen(self, sessions: list[Session]) -> list[Session]:
-        return list(filter(self._rights.sees_session, sessions))
+        def fetch(limit: int | None) -> list[Session]:
+            return query(replace(wanted, limit=limit))
+
+        return _first_seen(fetch, self._rights.sees_session, wanted.limit)
 
     def history(self, session: Session) -> list[Event]:
         return self._inner.history(session) if self._rights.sees_session(session) else []
@@ -149,7 +202,7 @@ class ScreenedMemory(Screen[Recording]):
 
     def store(self, records: Iterable[Record]) -> list[bool]:
         """What a member posts in the Rust tool's form. Each machine of theirs counts as one."""
-        if not (user := self._visit.user):
+        if not (user := self._caller.user):
             return self._inner.store(records)
         own = []
         for record in records:
@@ -161,8 +214,8 @@ class ScreenedMemory(Screen[Recording]):
 
     def _admit(self, key: str, project: Project) -> None:
         known = self._inner.known(key)
-        if known and known.user != self._visit.user:
+        if known and known.user != self._caller.user:
             raise ConflictError("That session is another user's.", remedy="Use a new session id.")
         self._rights.check(known.project if known else project, "write")
         if not known:
-            self._visit.record("session.begin", project, key)
+            self._caller.record("session.begin", project, key)

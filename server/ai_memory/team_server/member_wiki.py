@@ -1,17 +1,17 @@
 """Pages and search as one user sees them: each project with their private pages laid under it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ai_memory.common.names import page_path
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.search.search import Search
-from ai_memory.team_server.caller import Caller, Screen
+from ai_memory.team_server.caller import Caller
 from ai_memory.team_server.rights import only_for_root
+from ai_memory.wiki.editing import TextEdit
 from ai_memory.wiki.feedback import Signal
 from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import Page
@@ -19,10 +19,13 @@ from ai_memory.wiki.wiki import Wiki
 from ai_memory.wiki.writing import Draft
 
 
-class ScreenedWiki(Screen[Wiki]):
+class MemberWiki:
+    def __init__(self, inner: Wiki, caller: Caller) -> None:
+        self._inner, self._caller, self._rights = inner, caller, caller.rights
+
     @property
     def repository(self) -> Repository:
-        """History and backlinks run git, but name each page through this screen."""
+        """History and backlinks run git, but name each page through this class."""
         return self._inner.repository
 
     def flush(self) -> None:
@@ -32,18 +35,18 @@ class ScreenedWiki(Screen[Wiki]):
         return list(filter(self._rights.may_read, self._inner.projects()))
 
     def paths(self, project: Project) -> list[str]:
-        holders = self._visit.with_private([project])
+        holders = self._caller.with_private([project])
         paths = {path for holder in holders for path in self._inner.paths(holder)}
         return sorted(paths - self._hidden_in(project))
 
     def count(self, project: Project | None = None) -> int:
-        holders = self._visit.with_private([project] if project else self.projects())
+        holders = self._caller.with_private([project] if project else self.projects())
         return sum(self._inner.count(each) - len(self._hidden_in(each)) for each in holders)
 
     def recent(
         self, projects: Iterable[Project], limit: int, *, under: str = "", skip: int = 0
     ) -> list[Page]:
-        holders = self._visit.reach(projects)
+        holders = self._caller.reach(projects)
         if not (hidden := sum(len(self._hidden_in(each)) for each in holders)):
             return self._inner.recent(holders, limit, under=under, skip=skip)
         pages = self._inner.recent(holders, skip + limit + hidden, under=under)
@@ -68,75 +71,83 @@ class ScreenedWiki(Screen[Wiki]):
             return None
         return self._inner.find(self._holder(project, path), path)
 
-    def write(self, project: Project, path: str, body: str, **options: Any) -> Page:
-        return self._change(self._inner.write, "write", project, path, body, **options)
+    def patch(
+        self,
+        project: Project,
+        path: str,
+        edits: Sequence[TextEdit],
+        *,
+        author: str,
+        expected_version: str | None = None,
+    ) -> Page:
+        holder, author = self._writable_holder(project, path), self._attributed(author)
+        page = self._inner.patch(
+            holder, path, edits, author=author, expected_version=expected_version
+        )
+        return self._recorded("patch", page)
 
-    def patch(self, project: Project, path: str, edits: object, **options: Any) -> Page:
-        return self._change(self._inner.patch, "patch", project, path, edits, **options)
+    def delete(
+        self, project: Project, path: str, *, author: str, expected_version: str | None = None
+    ) -> Page:
+        holder, author = self._writable_holder(project, path), self._attributed(author)
+        page = self._inner.delete(holder, path, author=author, expected_version=expected_version)
+        return self._recorded("delete", page)
 
-    def delete(self, project: Project, path: str, **options: Any) -> Page:
-        return self._change(self._inner.delete, "delete", project, path, **options)
+    def put(
+        self, project: Project, path: str, content: bytes, *, author: str, message: str
+    ) -> Page:
+        holder, author = self._writable_holder(project, path), self._attributed(author)
+        page = self._inner.put(holder, path, content, author=author, message=message)
+        return self._recorded("restore", page)
 
-    def put(self, project: Project, path: str, content: bytes, **options: Any) -> Page:
-        return self._change(self._inner.put, "restore", project, path, content, **options)
-
-    def write_many(self, drafts: Sequence[Draft], *, author: str, message: str = "") -> list[Page]:
+    def write_many(self, drafts: Sequence[Draft], *, author: str) -> list[Page]:
         drafts = [replace(d, project=self._holder(d.project, d.path)) for d in drafts]
         for draft in drafts:
             self._rights.check(draft.project, "write")
-        pages = self._inner.write_many(drafts, author=self._attributed(author), message=message)
-        for page in pages:
-            self._visit.record("page.write", page.project, page.path)
-        return pages
+        pages = self._inner.write_many(drafts, author=self._attributed(author))
+        return [self._recorded("write", page) for page in pages]
 
     def remark(self, page: Page, signal: Signal, reason: str, *, author: str) -> None:
         self._rights.check(page.project, "write")
         self._inner.remark(page, signal, reason, author=self._attributed(author))
-        self._visit.record("page.feedback", page.project, page.path)
+        self._recorded("feedback", page)
 
     def _attributed(self, author: str) -> str:
         """A member cannot write under another's name."""
-        if not (user := self._visit.user):
+        if not (user := self._caller.user):
             return author
         return user if author in ("user", "agent", user) else f"{user} ({author[:64]})"
 
-    def _change(
-        self,
-        change: Callable[..., Page],
-        action: str,
-        project: Project,
-        path: str,
-        *content: object,
-        author: str,
-        **options: object,
-    ) -> Page:
+    def _recorded(self, action: str, page: Page) -> Page:
+        self._caller.record(f"page.{action}", page.project, page.path)
+        return page
+
+    def _writable_holder(self, project: Project, path: str) -> Project:
         holder = self._holder(project, path)
         self._rights.check(holder, "write")
-        page = change(holder, path, *content, author=self._attributed(author), **options)
-        self._visit.record(f"page.{action}", holder, page.path)
-        return page
+        return holder
 
     def _holder(self, project: Project, path: str) -> Project:
         """The project itself, unless only the user's private pages have this path."""
-        holders = self._visit.with_private([project])
+        holders = self._caller.with_private([project])
         if not self._rights.sees_page(project, page_path(path)):
             raise only_for_root()
         return next((each for each in holders if self._inner.exists(each, path)), project)
 
     def _hidden_in(self, project: Project) -> set[str]:
-        paths = self._inner.paths(project) if project == GLOBAL and self._visit.user else []
+        paths = self._inner.paths(project) if project == GLOBAL and self._caller.user else []
         return {path for path in paths if not self._rights.sees_page(project, path)}
 
 
-class ScreenedSearch(Screen[Search]):
-    def __init__(self, inner: Search, visit: Caller, wiki: ScreenedWiki) -> None:
-        super().__init__(inner, visit)
+class MemberSearch:
+    def __init__(self, inner: Search, caller: Caller, wiki: MemberWiki) -> None:
+        self._inner, self._caller, self._rights = inner, caller, caller.rights
         self._wiki = wiki
 
     def search(self, query: Query) -> list[Hit]:
-        if not self._visit.user:
+        if not self._caller.user:
             return self._inner.search(query)
-        projects = self._visit.reach(query.projects or self._wiki.projects())
+        projects = self._caller.reach(query.projects or self._wiki.projects())
         # To the index, no project at all means every project.
         hits = self._inner.search(replace(query, projects=tuple(projects))) if projects else []
         return [h for h in hits if self._rights.sees_page(Project(h.workspace, h.project), h.path)]

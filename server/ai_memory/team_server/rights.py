@@ -1,6 +1,5 @@
-"""The one place where access is decided. Every face asks here, and none decides for itself."""
+"""What a user may see and change. Who may call a route is stated at that route."""
 
-import re
 from dataclasses import dataclass
 
 from ai_memory.common.broadcast import Message
@@ -14,35 +13,18 @@ from ai_memory.team_server.users import Users
 from ai_memory.upkeep.profile.preference import FOLDER as PROFILE_FOLDER
 from ai_memory_hooks.errors import ForbiddenError
 
-# All that a member may call. Whatever is not here is the server's own user's alone.
-_MEMBER_ROUTES = re.compile(
-    r"/mcp|/hook(/batch|/reply)?|/handoff|/brief|/web(/.*)?|/api/web/link"
-    r"|/api/(status|events|search|sessions|pages/.*|handoffs(/.*)?|team/.*)",
-    re.DOTALL,
-)
-_ADMIN_ROUTES = "/api/admin/"
-
 
 @dataclass(frozen=True)
 class Rights:
-    roster: Users
+    users: Users
     user: str = ""  # Empty for the server's own user, who may do anything.
-
-    def check_route(self, path: str, *, has_token: bool) -> None:
-        if self.user and not _MEMBER_ROUTES.fullmatch(path):
-            raise only_for_root()
-        if path.startswith(_ADMIN_ROUTES) and not has_token:
-            raise ForbiddenError(
-                "The local key cannot manage users.",
-                remedy="Send the token from `ai-memory token`.",
-            )
 
     def level(self, project: Project) -> Level | None:
         if not self.user:
             return "write"
         if project.workspace.startswith(PRIVATE_MARK):
             return "write" if project.workspace == PRIVATE_MARK + self.user else None
-        access = self.roster.access_to(project)
+        access = self.users.access_to(project)
         if not access:
             return "write"
         return access.grants.get(self.user, None if access.restricted else "write")

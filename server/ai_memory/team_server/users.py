@@ -53,7 +53,7 @@ class Users:
         self._adopt(self._file.read())
 
     @property
-    def users(self) -> dict[str, User]:
+    def by_name(self) -> dict[str, User]:
         return self._stored.users
 
     @property

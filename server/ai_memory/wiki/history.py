@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from ai_memory.projects.project import Project
 from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.page import VERSION_LENGTH, Page, decode
-from ai_memory.wiki.wiki import Wiki
+from ai_memory.wiki.wiki_like import WikiLike
 from ai_memory_hooks.errors import NotFoundError
 
 _REVISION = re.compile(r"\w[\w./~^@{}-]{0,199}")
@@ -24,7 +24,7 @@ class Revision:
     message: str
 
 
-def revisions(wiki: Wiki, project: Project, path: str, limit: int = 50) -> list[Revision]:
+def revisions(wiki: WikiLike, project: Project, path: str, limit: int = 50) -> list[Revision]:
     """Newest first. A deleted page has a history too."""
     address = address_of(project, wiki.spelling(project, path))
     wiki.flush()
@@ -42,7 +42,7 @@ def revisions(wiki: Wiki, project: Project, path: str, limit: int = 50) -> list[
     return list(found.values())
 
 
-def read_at(wiki: Wiki, project: Project, path: str, revision: str) -> Page:
+def read_at(wiki: WikiLike, project: Project, path: str, revision: str) -> Page:
     """`revision` is anything git takes for a commit, or a version that the page once had."""
     path = wiki.spelling(project, path)
     wiki.flush()
@@ -63,7 +63,7 @@ def read_at(wiki: Wiki, project: Project, path: str, revision: str) -> Page:
     return Page.parse(project, path, wiki.repository.run("cat-file", "blob", blob))
 
 
-def previous(wiki: Wiki, project: Project, path: str) -> Revision | None:
+def previous(wiki: WikiLike, project: Project, path: str) -> Revision | None:
     """The newest revision that differs from what is there now."""
     page = wiki.find(project, wiki.spelling(project, path))
     unwanted = (None, page.version if page else None)
@@ -71,7 +71,7 @@ def previous(wiki: Wiki, project: Project, path: str) -> Revision | None:
 
 
 def diff(
-    wiki: Wiki, project: Project, path: str, older: str | None = None, newer: str | None = None
+    wiki: WikiLike, project: Project, path: str, older: str | None = None, newer: str | None = None
 ) -> str:
     """A unified diff. `newer` defaults to the page now, and `older` to the version before it."""
     path = wiki.spelling(project, path)
@@ -98,7 +98,7 @@ def diff(
 
 
 def restore(
-    wiki: Wiki, project: Project, path: str, revision: str | None = None, *, author: str
+    wiki: WikiLike, project: Project, path: str, revision: str | None = None, *, author: str
 ) -> Page:
     """Bring back an earlier version as a new one. By default, undo the last change or deletion."""
     if not revision:
@@ -111,7 +111,7 @@ def restore(
     return wiki.put(project, page.path, page.content, author=author, message=message)
 
 
-def _blob(wiki: Wiki, name: str) -> str:
+def _blob(wiki: WikiLike, name: str) -> str:
     found = wiki.repository.run("cat-file", "--batch-check", stdin=[f"{name}\n".encode()]).split()
     return found[0].decode() if found[1:2] == [b"blob"] else ""
 

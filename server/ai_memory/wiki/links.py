@@ -10,13 +10,13 @@ from ai_memory.common import names
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.wiki.disk import PageKey, page_at
 from ai_memory.wiki.page import Page
-from ai_memory.wiki.wiki import Wiki
+from ai_memory.wiki.wiki_like import WikiLike
 
 
 class Resolver:
     """Make one for each job: it lists the wiki at most once, and does not see later pages."""
 
-    def __init__(self, wiki: Wiki) -> None:
+    def __init__(self, wiki: WikiLike) -> None:
         self._wiki = wiki
 
     def resolve(self, source: Page, target: str) -> PageKey | None:
@@ -57,7 +57,7 @@ class Resolver:
         return by_name
 
 
-def backlinks(wiki: Wiki, project: Project, path: str) -> list[Page]:
+def backlinks(wiki: WikiLike, project: Project, path: str) -> list[Page]:
     """The pages, in any project, that link to this one."""
     place = project, wiki.spelling(project, path)
     name = place[1].rpartition("/")[2][: -len(names.SUFFIX)]

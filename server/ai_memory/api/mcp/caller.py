@@ -9,12 +9,12 @@ from typing import Any, Self
 from starlette.requests import Request
 
 from ai_memory.api.dependencies import checked_path, engine_for
-from ai_memory.engine import Engine
 from ai_memory.projects.project import GLOBAL, Place, Project
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
+from ai_memory.team_server.engine_like import EngineLike
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import NotFoundError, UserError
@@ -25,7 +25,7 @@ _MOST_SUGGESTED = 20
 
 @dataclass(frozen=True)
 class ToolCaller:
-    engine: Engine
+    engine: EngineLike
     cwd: str = ""
     agent: str = ""
     agent_pid: str = ""
@@ -61,9 +61,9 @@ class ToolCaller:
             return self.engine.projects.named(workspace or self.workspace, self.project_name)
         project = self.engine.projects.named(workspace, name)
         known = self._known_projects()
-        namesakes = [each for each in known if str(each).lower() == name.lower()] or [
-            each for each in known if each.name == project.name and not workspace
-        ]
+        namesakes = [each for each in known if str(each).lower() == name.lower()]
+        if not namesakes and not workspace:
+            namesakes = [each for each in known if each.name == project.name]
         if project not in known and len(namesakes) == 1:
             return namesakes[0]
         if create or project in (*known, GLOBAL) or project == self.own_project:
@@ -110,7 +110,9 @@ class ToolCaller:
 
     @cached_property
     def _folder(self) -> str:
-        return self.cwd if self._worktree() else self.session.worktree if self.session else ""
+        if self._worktree():
+            return self.cwd
+        return self.session.worktree if self.session else ""
 
     def _worktree(self) -> str:
         """Desktop apps start their MCP servers in `/` or at home, which says nothing."""

@@ -16,7 +16,7 @@ from ai_memory.search.query import MOST_HITS, Query
 from ai_memory.search.source_paths import as_cited
 from ai_memory.wiki import feedback, links
 from ai_memory.wiki.page import Page, Tier
-from ai_memory.wiki.wiki import Wiki
+from ai_memory.wiki.wiki_like import WikiLike
 from ai_memory_hooks.errors import NotFoundError, UserError
 
 _MOST_RELATED = 30
@@ -163,7 +163,7 @@ def _chosen_page(caller: ToolCaller, args: ReadPage) -> Page:
     raise NotFoundError(f"No page of {project} matches.", remedy="Try other words.")
 
 
-def _related(wiki: Wiki, start: Page, depth: int) -> list[Page]:
+def _related(wiki: WikiLike, start: Page, depth: int) -> list[Page]:
     """Links are followed to any depth, and backlinks, which cost a search, only to `start`."""
     resolver = links.Resolver(wiki)
     found = {(start.project, start.path): start}

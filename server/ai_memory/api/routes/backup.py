@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Body
 
 from ai_memory.api.dependencies import EngineDep, checked_path
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.backup.saving import back_up
 from ai_memory.contract.status import BackupView
 
@@ -14,6 +14,7 @@ router = new_router()
 
 
 @router.post("/api/backup")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def backup(engine: EngineDep, to: Annotated[str, Body(embed=True)]) -> BackupView:
     """Write an archive to a path on the server's own disk."""
 

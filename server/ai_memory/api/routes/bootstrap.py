@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import checked_path
-from ai_memory.api.own_files import OwnersEngineDep, check_agent, checked_transcripts
-from ai_memory.api.route import new_router
+from ai_memory.api.own_files import LocalEngineDep, check_agent, checked_transcripts
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.bootstrap import pages
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
@@ -54,13 +54,15 @@ class ImportRequest(BaseModel):
 
 
 @router.get("/bootstrap")
-def bootstrap_state(engine: OwnersEngineDep, cwd: str) -> BootstrapState:
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def bootstrap_state(engine: LocalEngineDep, cwd: str) -> BootstrapState:
     project = engine.projects.resolve(checked_path(cwd)).project
     return {"done": AlreadyRead(engine.folder).knows(str(project))}
 
 
 @router.post("/bootstrap/pages")
-def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> BootstrapPages:
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def bootstrap_pages(engine: LocalEngineDep, request: PagesRequest) -> BootstrapPages:
     if not Path(checked_path(request.cwd)).is_dir():
         raise NotFoundError(f"{request.cwd} is not a folder.", remedy="Name a repository.")
     for file, agent in request.notes.items():
@@ -104,7 +106,8 @@ def bootstrap_pages(engine: OwnersEngineDep, request: PagesRequest) -> Bootstrap
 
 
 @router.post("/bootstrap/sessions")
-def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> BootstrapSessions:
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def bootstrap_sessions(engine: LocalEngineDep, request: SessionsRequest) -> BootstrapSessions:
     transcripts = checked_transcripts(request.transcripts)
     outcomes = list(
         import_sessions(
@@ -121,7 +124,8 @@ def bootstrap_sessions(engine: OwnersEngineDep, request: SessionsRequest) -> Boo
 
 
 @router.post("/import")
-def import_folder(engine: OwnersEngineDep, request: ImportRequest) -> ImportReport:
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def import_folder(engine: LocalEngineDep, request: ImportRequest) -> ImportReport:
     folder, ours = Path(checked_path(request.folder)).resolve(), engine.folder.root.resolve()
     if folder.is_relative_to(ours) or ours.is_relative_to(folder):
         raise UserError(

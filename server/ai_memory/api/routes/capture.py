@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from ai_memory.api.dependencies import EngineDep, checked_path
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import capture_report
 from ai_memory.contract.capture import CaptureReport, RepositoryList, RepositoryView
 from ai_memory.projects.already_recorded import already_recorded
@@ -29,6 +29,7 @@ class CaptureChange(BaseModel):
 
 
 @router.get("/capture")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def show_capture(engine: EngineDep, path: str | None = None) -> CaptureReport:
     """With `path`, also whether that folder is captured, and why."""
     here = folder_state(engine.folder, checked_path(path)) if path else None
@@ -36,6 +37,7 @@ def show_capture(engine: EngineDep, path: str | None = None) -> CaptureReport:
 
 
 @router.post("/capture")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def change_capture(engine: EngineDep, change: CaptureChange) -> CaptureReport:
     data_dir = str(engine.folder.root)
     if change.mode:
@@ -59,6 +61,7 @@ def change_capture(engine: EngineDep, change: CaptureChange) -> CaptureReport:
 
 
 @router.get("/repositories")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def list_repositories(engine: EngineDep) -> RepositoryList:
     """Folders that had a session or have a choice, the most recently used first."""
     last_used = engine.recording.last_active_by_project()

@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from ai_memory.api.access import Access
 from ai_memory.api.dependencies import AccessDep
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.common.broadcast import Message
 from ai_memory.team_client.protocol import HEARTBEAT_SECONDS
 from ai_memory.team_server.rights import Rights
@@ -21,13 +21,14 @@ MAX_BACKLOG = 10_000
 
 
 @router.get("/api/events")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 async def stream_events(request: Request, access: AccessDep) -> StreamingResponse:
     """Server-sent events. Each is a JSON object with a `topic`; the first is `hello`."""
     return StreamingResponse(_messages(request, access), media_type="text/event-stream")
 
 
 async def _messages(request: Request, access: Access) -> AsyncIterator[str]:
-    loop, rights = asyncio.get_running_loop(), Rights(access.roster, request.state.user)
+    loop, rights = asyncio.get_running_loop(), Rights(access.users, request.state.user)
     queue: asyncio.Queue[Message | None] = asyncio.Queue()
     queue.put_nowait({"topic": "hello"})
     stopper = asyncio.create_task(request.app.state.stopping.wait())

@@ -1,23 +1,40 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Body, Query, Request
 
-from ai_memory.api.dependencies import AccessDep, EngineDep, OptionalProjectDep, RemotesDep
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import (
+    AccessDep,
+    CallersEngineDep,
+    OptionalProjectDep,
+    TeamServersDep,
+)
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.handoffs import HandoffAction, HandoffDetail, HandoffList
 from ai_memory.handoffs.handoff import State
 from ai_memory.recording.views import handoff_view
 from ai_memory.sessions.events import EVERYONE, Change
 from ai_memory_hooks.errors import UserError
 
+if TYPE_CHECKING:
+    from ai_memory.team_client.sync import ServerSync
+
 router = new_router("/api/handoffs")
 
 
+def _localised_list(sync: "ServerSync", answer: HandoffList) -> HandoffList:
+    return {"handoffs": [sync.localised(view) for view in answer["handoffs"]]}
+
+
+def _localised_detail(sync: "ServerSync", answer: HandoffDetail) -> HandoffDetail:
+    return sync.localised_detail(answer)
+
+
 @router.get("")
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_localised_list)
 def list_handoffs(
     request: Request,
-    engine: EngineDep,
-    remotes: RemotesDep,
+    engine: CallersEngineDep,
+    team_servers: TeamServersDep,
     project: OptionalProjectDep,
     every_state: Annotated[bool, Query(alias="all")] = False,
     limit: Annotated[int | None, Query(ge=1, le=1_000_000)] = None,
@@ -27,24 +44,28 @@ def list_handoffs(
     views = [handoff_view(handoff) for handoff in found]
     if request.state.is_local and not project:
         claimable = (State.OPEN, State.ABANDONED)
-        views += [view for view in remotes.handoffs() if every_state or view["state"] in claimable]
+        for view in team_servers.handoffs():
+            if every_state or view["state"] in claimable:
+                views.append(view)
     return {"handoffs": sorted(views, key=lambda view: view["opened_at"], reverse=True)[:limit]}
 
 
 @router.get("/{handoff_id}")
-def show_handoff(engine: EngineDep, handoff_id: str) -> HandoffDetail:
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_localised_detail)
+def show_handoff(engine: CallersEngineDep, handoff_id: str) -> HandoffDetail:
     return engine.recording.handoffs.detail(handoff_id)
 
 
 @router.post("/{handoff_id}/share")
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_localised_detail)
 def share_handoff(
     access: AccessDep,
-    engine: EngineDep,
+    engine: CallersEngineDep,
     handoff_id: str,
     to: Annotated[str, Body(embed=True)] = EVERYONE,
 ) -> HandoffDetail:
     """With a teammate, by default with everyone, or with an empty `to`, with nobody."""
-    if not access.roster.users:
+    if not access.users.by_name:
         raise UserError("This server has no teammates.", remedy="See `ai-memory user --help`.")
     return engine.recording.handoffs.detail(
         engine.recording.handoffs.share(handoff_id, to.lower()).id
@@ -52,7 +73,10 @@ def share_handoff(
 
 
 @router.post("/{handoff_id}/{action}")
-def change_handoff(engine: EngineDep, handoff_id: str, action: HandoffAction) -> HandoffDetail:
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_localised_detail)
+def change_handoff(
+    engine: CallersEngineDep, handoff_id: str, action: HandoffAction
+) -> HandoffDetail:
     """A claim is the user's, and passes to the next session that starts in its worktree."""
     changed = engine.recording.handoffs.change(handoff_id, Change(action))
     return engine.recording.handoffs.detail(changed.id)

@@ -6,7 +6,7 @@ import os
 from fastapi import Request, Response
 
 from ai_memory.api.dependencies import AccessDep
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.status import Stopping, Upgrading
 from ai_memory_hooks import __version__
 from ai_memory_hooks.program import installed_version
@@ -15,6 +15,7 @@ router = new_router("/api")
 
 
 @router.post("/stop")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 async def stop(request: Request) -> Stopping:
     """Exit cleanly. Windows has no signal for that."""
     request.app.state.stopping.set()
@@ -22,6 +23,7 @@ async def stop(request: Request) -> Stopping:
 
 
 @router.post("/upgrade")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 async def upgrade(request: Request, response: Response, access: AccessDep) -> Upgrading:
     """Start over, with 202, if this server's own installation now holds another version."""
     installed = await asyncio.to_thread(installed_version, str(access.folder.root))

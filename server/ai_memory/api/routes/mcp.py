@@ -2,12 +2,10 @@
 
 import importlib
 
-from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
-from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 
 router = new_router()
 
@@ -19,5 +17,6 @@ class _Endpoint:
         await protocol.handle(scope, receive, send)
 
 
-def install(app: FastAPI) -> None:
-    app.router.routes.append(Route("/mcp", _Endpoint()))
+_endpoint = RoutePolicy(Who.MEMBER, Routed.RELAY)(_Endpoint())
+# It takes every method, and Starlette calls an object as an ASGI app.
+router.add_route("/mcp", _endpoint)  # type: ignore[arg-type]

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import CallersEngineDep, OptionalProjectDep, ProjectDep
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import iso_time
 from ai_memory.contract.pages import (
     DeletedPage,
@@ -23,7 +23,8 @@ from ai_memory.contract.pages import (
 from ai_memory.wiki import history, links
 from ai_memory.wiki.editing import TextEdit
 from ai_memory.wiki.page import Page, decode
-from ai_memory.wiki.wiki import Wiki
+from ai_memory.wiki.wiki_like import WikiLike
+from ai_memory.wiki.writing import Draft
 
 router = new_router("/api/pages")
 
@@ -59,8 +60,9 @@ class PageRestore(_Change):
 
 
 @router.get("/read")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def read_page(
-    engine: EngineDep, project: ProjectDep, path: str, revision: str | None = None
+    engine: CallersEngineDep, project: ProjectDep, path: str, revision: str | None = None
 ) -> PageDetail:
     engine.recording.catch_up(project)
     wiki = engine.wiki
@@ -80,37 +82,57 @@ def read_page(
 
 
 @router.post("/write")
-def write_page(engine: EngineDep, project: ProjectDep, change: PageWrite) -> WrittenPage:
-    return _written(engine.wiki, engine.wiki.write(project, **dict(change)))
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def write_page(engine: CallersEngineDep, project: ProjectDep, change: PageWrite) -> WrittenPage:
+    draft = Draft(
+        project, change.path, change.body, change.meta, change.expected_version, change.create_only
+    )
+    (page,) = engine.wiki.write_many([draft], author=change.author)
+    return _written(engine.wiki, page)
 
 
 @router.post("/patch")
-def patch_page(engine: EngineDep, project: ProjectDep, change: PagePatch) -> WrittenPage:
-    return _written(engine.wiki, engine.wiki.patch(project, **dict(change)))
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def patch_page(engine: CallersEngineDep, project: ProjectDep, change: PagePatch) -> WrittenPage:
+    page = engine.wiki.patch(
+        project,
+        change.path,
+        change.edits,
+        author=change.author,
+        expected_version=change.expected_version,
+    )
+    return _written(engine.wiki, page)
 
 
 @router.post("/delete")
-def delete_page(engine: EngineDep, project: ProjectDep, change: PageDelete) -> DeletedPage:
-    page = engine.wiki.delete(project, **dict(change))
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def delete_page(engine: CallersEngineDep, project: ProjectDep, change: PageDelete) -> DeletedPage:
+    page = engine.wiki.delete(
+        project, change.path, author=change.author, expected_version=change.expected_version
+    )
     return {**_described(engine.wiki, page), "deleted": True}
 
 
 @router.post("/restore")
-def restore_page(engine: EngineDep, project: ProjectDep, change: PageRestore) -> PageView:
-    return _described(engine.wiki, history.restore(engine.wiki, project, **dict(change)))
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def restore_page(engine: CallersEngineDep, project: ProjectDep, change: PageRestore) -> PageView:
+    page = history.restore(engine.wiki, project, change.path, change.revision, author=change.author)
+    return _described(engine.wiki, page)
 
 
 @router.get("/history")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def page_history(
-    engine: EngineDep, project: ProjectDep, path: str, limit: Limit = 50
+    engine: CallersEngineDep, project: ProjectDep, path: str, limit: Limit = 50
 ) -> PageHistory:
     revisions = history.revisions(engine.wiki, project, path, limit)
     return {"revisions": [_revision_view(revision) for revision in revisions]}
 
 
 @router.get("/diff")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def page_diff(
-    engine: EngineDep,
+    engine: CallersEngineDep,
     project: ProjectDep,
     path: str,
     older: str | None = None,
@@ -120,14 +142,16 @@ def page_diff(
 
 
 @router.get("/backlinks")
-def page_backlinks(engine: EngineDep, project: ProjectDep, path: str) -> PageList:
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def page_backlinks(engine: CallersEngineDep, project: ProjectDep, path: str) -> PageList:
     pages = links.backlinks(engine.wiki, project, path)
     return {"pages": [_described(engine.wiki, page) for page in pages]}
 
 
 @router.get("/recent")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def recent_pages(
-    engine: EngineDep, project: OptionalProjectDep, limit: Limit = 10, under: str = ""
+    engine: CallersEngineDep, project: OptionalProjectDep, limit: Limit = 10, under: str = ""
 ) -> PageList:
     """Of every project, if none is named."""
     engine.recording.catch_up(project)
@@ -135,7 +159,7 @@ def recent_pages(
     return {"pages": [_described(engine.wiki, page) for page in pages]}
 
 
-def _written(wiki: Wiki, page: Page) -> WrittenPage:
+def _written(wiki: WikiLike, page: Page) -> WrittenPage:
     redacted: list[RedactedLineView] = [
         {"line": each.line, "text": each.text} for each in page.redacted
     ]
@@ -152,7 +176,7 @@ def _revision_view(revision: history.Revision) -> RevisionView:
     }
 
 
-def _described(wiki: Wiki, page: Page) -> PageView:
+def _described(wiki: WikiLike, page: Page) -> PageView:
     return {
         **page.project.scope,
         "path": page.path,

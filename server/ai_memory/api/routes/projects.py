@@ -6,7 +6,7 @@ from fastapi import BackgroundTasks, FastAPI, Request
 from pydantic import BaseModel
 
 from ai_memory.api.dependencies import AccessDep, EngineDep, checked_path, routed_server
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.projects import AtStart, MergeResult, MergeStarted, NoMerge, ProjectView
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.merging.plan import outcome_file, plan_file
@@ -27,6 +27,7 @@ class Merge(BaseModel):
 
 
 @router.get("")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def show_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
     place = engine.projects.resolve(checked_path(cwd))
     offers = HandoffSettings.load(engine.folder).only_offers(place.project)
@@ -48,6 +49,7 @@ def show_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
 
 
 @router.post("")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def change_project(
     request: Request,
     engine: EngineDep,
@@ -68,6 +70,7 @@ def change_project(
 
 
 @router.post("/split")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def split_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
     """Give this checkout a project of its own. Its sessions and handoffs go with it."""
     engine.projects.split(checked_path(cwd))
@@ -75,6 +78,7 @@ def split_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
 
 
 @router.post("/merge")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def merge_projects(
     request: Request,
     engine: EngineDep,
@@ -105,6 +109,7 @@ def merge_projects(
 
 
 @router.get("/merge")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def last_merge(engine: EngineDep) -> MergeResult | NoMerge:
     outcome = outcome_file(engine.folder).read()
     if not outcome:

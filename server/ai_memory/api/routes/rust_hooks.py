@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote
 from fastapi import Depends, Request
 from fastapi.responses import PlainTextResponse
 
-from ai_memory.api.dependencies import EngineDep
+from ai_memory.api.dependencies import CallersEngineDep
 from ai_memory.api.posted_events import (
     InvalidEventError,
     folder_of,
@@ -16,12 +16,12 @@ from ai_memory.api.posted_events import (
     posting_agent,
     to_record,
 )
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.sessions import BatchReceipt, BatchResult
-from ai_memory.engine import Engine
 from ai_memory.projects.git_remote import identity_of
 from ai_memory.projects.project import GLOBAL
 from ai_memory.sessions.records import Record
+from ai_memory.team_server.engine_like import EngineLike
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.injected import delimit
@@ -51,7 +51,8 @@ JsonBody = Annotated[Any, Depends(_json_body)]
 
 
 @router.post("/hook", status_code=202, response_class=PlainTextResponse)
-def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def hook(request: Request, engine: CallersEngineDep, body: JsonBody) -> str:
     """The Rust tool answers before it stores. Here the event is on disk first."""
     if record := to_record(engine, request.query_params, body):
         engine.recording.store([record])
@@ -59,7 +60,8 @@ def hook(request: Request, engine: EngineDep, body: JsonBody) -> str:
 
 
 @router.post("/hook/batch")
-def hook_batch(engine: EngineDep, items: JsonBody) -> BatchReceipt:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def hook_batch(engine: CallersEngineDep, items: JsonBody) -> BatchReceipt:
     if not isinstance(items, list):
         raise UserError("The batch is not a list.", remedy="Post a list of {url, body}.")
     if len(items) > MAX_BATCH:
@@ -76,7 +78,8 @@ def hook_batch(engine: EngineDep, items: JsonBody) -> BatchReceipt:
 
 
 @router.post("/hook/reply", response_class=PlainTextResponse)
-def hook_reply(request: Request, engine: EngineDep, body: JsonBody) -> str:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def hook_reply(request: Request, engine: CallersEngineDep, body: JsonBody) -> str:
     """Store an event, and answer with what its agent's hook should print."""
     identity = identity_of(unquote(request.headers.get("x-ai-memory-remote", "")))
     query = {"identity": identity or "", **request.query_params}
@@ -95,17 +98,15 @@ def hook_reply(request: Request, engine: EngineDep, body: JsonBody) -> str:
 
 
 @router.get("/handoff", response_class=MarkdownResponse)
-def handoff(request: Request, engine: EngineDep) -> str:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def handoff(request: Request, engine: CallersEngineDep) -> str:
     query = {**request.query_params, "event": Moment.START}
     start = to_record(engine, query, {}) if is_on(query, "handoff", default=True) else None
     if not start:
         return ""
     if not query.get("session_id"):
         # Such a client posts its start event just before it asks.
-        here = (s for s in engine.recording.live() if s.worktree == start.worktree)
-        fresh = (s for s in here if s.agent == start.agent and not s.last_work_at)
-        newest = next((session.session_id for session in fresh), None)
-        start = start.model_copy(update={"session": newest or new_id()})
+        start = start.model_copy(update={"session": _just_started(engine, start) or new_id()})
     if not engine.recording.find(start.key):
         engine.recording.store([start])
     can_take_it = bool(posting_agent(query).reply.moments)
@@ -113,7 +114,10 @@ def handoff(request: Request, engine: EngineDep) -> str:
 
 
 @router.get("/brief", response_class=MarkdownResponse)
-def brief(request: Request, engine: EngineDep, cwd: str = "", briefing_budget: int = 4000) -> str:
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def brief(
+    request: Request, engine: CallersEngineDep, cwd: str = "", briefing_budget: int = 4000
+) -> str:
     folder = folder_of(cwd)
     project = named_project(engine, request.query_params, folder)
     project = project or engine.projects.resolve(folder).project
@@ -122,7 +126,16 @@ def brief(request: Request, engine: EngineDep, cwd: str = "", briefing_budget: i
     return text and delimit(text)
 
 
-def _batch_entry(engine: Engine, item: Any) -> Record | str:
+def _just_started(engine: EngineLike, start: Record) -> str | None:
+    """The id of this agent's newest session in the checkout that has done no work yet."""
+    for session in engine.recording.live():
+        is_here = session.worktree == start.worktree and session.agent == start.agent
+        if is_here and not session.last_work_at:
+            return session.session_id
+    return None
+
+
+def _batch_entry(engine: EngineLike, item: Any) -> Record | str:
     """The record, or the outcome that says why there is none."""
     if not isinstance(item, dict) or not isinstance(item.get("url"), str):
         return "dropped_invalid"
@@ -133,7 +146,7 @@ def _batch_entry(engine: Engine, item: Any) -> Record | str:
         return "dropped_invalid"
 
 
-def _greet(engine: Engine, record: Record, *, may_claim: bool) -> str:
+def _greet(engine: EngineLike, record: Record, *, may_claim: bool) -> str:
     """These clients never confirm, so a handoff counts as delivered once it is sent."""
     greeting = engine.greeter.greet(record.key, may_claim=may_claim)
     if greeting.claimed:

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import fastapi
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, checked_path
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import CallersEngineDep, EngineDep, OptionalProjectDep, checked_path
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import problem_views
 from ai_memory.contract.search import IndexReport, IndexStatus, SearchResults, SemanticReport
 from ai_memory.projects.project import GLOBAL
@@ -17,8 +17,9 @@ router = new_router("/api")
 
 
 @router.get("/search")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def search(
-    engine: EngineDep,
+    engine: CallersEngineDep,
     project: OptionalProjectDep,
     cwd: str | None = None,
     q: str = "",
@@ -67,6 +68,7 @@ def search(
 
 
 @router.post("/reindex")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def reindex(engine: EngineDep) -> IndexStatus:
     engine.recording.catch_up()
     engine.search.reindex()
@@ -74,6 +76,7 @@ def reindex(engine: EngineDep) -> IndexStatus:
 
 
 @router.get("/reindex")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def index_state(
     engine: EngineDep, wait: Annotated[float, fastapi.Query(ge=0, le=30)] = 0
 ) -> IndexReport:
@@ -84,12 +87,14 @@ def index_state(
 
 
 @router.get("/semantic")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def semantic_state(engine: EngineDep) -> SemanticReport:
     semantic = engine.search.semantic
     return {**semantic.status(), "problems": problem_views(semantic.problems())}
 
 
 @router.post("/semantic")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def turn_semantic(
     engine: EngineDep, enabled: Annotated[bool, fastapi.Body(embed=True)]
 ) -> SemanticReport:

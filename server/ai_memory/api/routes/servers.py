@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Body
 from pydantic import BaseModel, Field
 
-from ai_memory.api.dependencies import EngineDep, RemotesDep
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import EngineDep, TeamServersDep
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.team import Joined, TeamServerList
 from ai_memory.projects.routing import Routing, TeamServer
 from ai_memory.team_client.joining import join
@@ -24,28 +24,32 @@ class NewServer(BaseModel):
 
 
 @router.get("")
-def list_servers(remotes: RemotesDep) -> TeamServerList:
-    return {"servers": remotes.states()}
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def list_servers(team_servers: TeamServersDep) -> TeamServerList:
+    return {"servers": team_servers.states()}
 
 
 @router.post("")
-def add_server(engine: EngineDep, remotes: RemotesDep, new: NewServer) -> Joined:
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def add_server(engine: EngineDep, team_servers: TeamServersDep, new: NewServer) -> Joined:
     joined = join(Routing(engine.folder), TeamServer(**new.model_dump(exclude={"key"})), new.key)
-    remotes.reload()
+    team_servers.reload()
     return joined
 
 
 @router.post("/remove")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def remove_server(
-    engine: EngineDep, remotes: RemotesDep, name: Annotated[str, Body(embed=True)]
+    engine: EngineDep, team_servers: TeamServersDep, name: Annotated[str, Body(embed=True)]
 ) -> TeamServerList:
     """Events that were routed there stay in the journal, and go to no other server."""
     Routing(engine.folder).remove(name)
-    remotes.reload()
-    return list_servers(remotes)
+    team_servers.reload()
+    return list_servers(team_servers)
 
 
 @router.post("/reload")
-def reload_servers(remotes: RemotesDep) -> TeamServerList:
-    remotes.reload()
-    return list_servers(remotes)
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def reload_servers(team_servers: TeamServersDep) -> TeamServerList:
+    team_servers.reload()
+    return list_servers(team_servers)

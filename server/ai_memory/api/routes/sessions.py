@@ -3,8 +3,13 @@ from typing import Annotated
 
 from fastapi import Body, Query
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, RemotesDep
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import (
+    CallersEngineDep,
+    EngineDep,
+    OptionalProjectDep,
+    TeamServersDep,
+)
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import problem_views
 from ai_memory.contract.capture import Drained
 from ai_memory.contract.sessions import Activity, GreetingView, SessionList
@@ -19,8 +24,9 @@ router = new_router("/api")
 
 
 @router.get("/sessions")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
 def list_sessions(
-    engine: EngineDep,
+    engine: CallersEngineDep,
     project: OptionalProjectDep,
     file: str | None = None,
     commit: Annotated[str | None, Query(pattern="^[0-9a-f]{7,64}$")] = None,
@@ -45,8 +51,9 @@ def _seconds(moment: datetime | None) -> float | None:
 
 
 @router.post("/sessions/greet")
+@RoutePolicy(Who.OWNER, Routed.LOCAL, audited=False)
 def greet(
-    engine: EngineDep,
+    engine: CallersEngineDep,
     session: Annotated[str, Body()],
     seconds: Annotated[float, Body(gt=0, le=3600)] = 3,
 ) -> GreetingView:
@@ -56,6 +63,7 @@ def greet(
 
 
 @router.post("/sessions/finalize")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def finalize(
     engine: EngineDep,
     project: OptionalProjectDep,
@@ -78,17 +86,19 @@ def finalize(
 
 
 @router.post("/drain")
-def drain(engine: EngineDep, remotes: RemotesDep) -> Drained:
+@RoutePolicy(Who.OWNER, Routed.LOCAL, audited=False)
+def drain(engine: EngineDep, team_servers: TeamServersDep) -> Drained:
     """On return, all that was spooled is in the journal and its pages are committed or sent."""
     engine.recording.catch_up()
     engine.wiki.flush()
-    remotes.drain()
+    team_servers.drain()
     (engine.folder.run / FULL_FLAG).unlink(missing_ok=True)
     problems = problem_views(engine.recording.problems())
     return {**spool_state(engine.folder), "problems": problems}
 
 
 @router.get("/activity")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def activity(
     engine: EngineDep,
     limit: Annotated[int, Query(ge=0, le=1000)] = 200,

@@ -2,11 +2,17 @@ import os
 
 from fastapi import Request
 
-from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, routed_server
-from ai_memory.api.route import new_router
+from ai_memory.api.dependencies import (
+    CallersEngineDep,
+    OptionalProjectDep,
+    owners_engine,
+    routed_server,
+)
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import capture_report, counts, problem_views
 from ai_memory.common.problem import Problem
 from ai_memory.contract.status import Health, MemberStatus, ProjectStatus, Status
+from ai_memory.engine import Engine
 from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.merging.request import project_problems
 from ai_memory.projects.capture_status import (
@@ -16,6 +22,7 @@ from ai_memory.projects.capture_status import (
 )
 from ai_memory.recording.views import session_view
 from ai_memory.storage import credentials
+from ai_memory.team_client.protocol import CHECKOUT_HEADER
 from ai_memory_hooks import __version__
 from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import UserError
@@ -24,17 +31,18 @@ router = new_router()
 
 
 @router.get("/healthz")
+@RoutePolicy(Who.ANYONE, Routed.LOCAL)
 async def health() -> Health:
     return {"status": "ok"}
 
 
 @router.get("/api/status")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 def status(
-    request: Request, engine: EngineDep, project: OptionalProjectDep, cwd: str | None = None
+    request: Request, engine: CallersEngineDep, project: OptionalProjectDep, cwd: str | None = None
 ) -> Status | MemberStatus:
     """`counts` are of the whole data folder; the named project's are under `project`."""
     engine.recording.catch_up()
-    folder = engine.folder
     own: ProjectStatus | None = None
     if project:
         own = {
@@ -42,8 +50,15 @@ def status(
             "name": project.name,
             "counts": counts(engine, project),
         }
-    if request.state.user:
+    if request.state.user or CHECKOUT_HEADER in request.headers:
         return {"counts": counts(engine, None), "project": own, "server": {"version": __version__}}
+    return _owners_status(request, owners_engine(request), own, cwd)
+
+
+def _owners_status(
+    request: Request, engine: Engine, own: ProjectStatus | None, cwd: str | None
+) -> Status:
+    folder = engine.folder
     address = read_address(str(folder.root)) or {}
     problems = [*capture_problems(folder, cwd), *engine.problems()]
     report: Status = {
@@ -69,7 +84,7 @@ def status(
         HandoffSettings.load(folder)
         if own and cwd:
             own["server"] = routed_server(request, cwd) or None
-        report["servers"] = request.app.state.remotes.states()
+        report["servers"] = engine.team_servers.states()
         for server in report["servers"]:
             if server["problem"]:
                 problems.append(Problem(server["problem"], server["remedy"] or ""))

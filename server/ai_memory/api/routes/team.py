@@ -1,12 +1,11 @@
 """What another machine's server calls."""
 
-import asyncio
 from collections.abc import AsyncIterator
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, Request
 
 from ai_memory.api.dependencies import engine_for, place_of
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.sessions import GreetingView
 from ai_memory.contract.team import EventsReceipt, Me
 from ai_memory.greeting.request import GreetingRequest
@@ -17,16 +16,11 @@ from ai_memory_hooks.capture.spool import Spool
 
 router = new_router("/api/team")
 
-_BATCHES_AT_ONCE = 2
-
 
 @router.get("/me")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 async def me(request: Request) -> Me:
     return {"user": request.state.user or ROOT}
-
-
-def install(app: FastAPI) -> None:
-    app.state.ingest_turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
 
 
 async def _take_turn(request: Request) -> AsyncIterator[None]:
@@ -36,6 +30,7 @@ async def _take_turn(request: Request) -> AsyncIterator[None]:
 
 
 @router.post("/events", dependencies=[Depends(_take_turn, scope="function")])
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 def receive_events(request: Request, batch: Batch) -> EventsReceipt:
     """On return the events are on disk. Those that were there already are passed over."""
     place = place_of(request, batch.checkout, remember=True)
@@ -53,17 +48,17 @@ def receive_events(request: Request, batch: Batch) -> EventsReceipt:
         machine=place.machine,
     )
     # Another machine's clock may run ahead, and its pids must not be looked up here.
-    events = [
-        event.model_copy(update={"at": min(event.at, now), "process": None})
-        if event.at > now or getattr(event, "process", None)
-        else event
-        for event in batch.events
-    ]
+    events = []
+    for event in batch.events:
+        if event.at > now or getattr(event, "process", None):
+            event = event.model_copy(update={"at": min(event.at, now), "process": None})
+        events.append(event)
     stored = engine.recording.receive(key, header, events)
     return {"stored": stored, "notice": Spool(str(engine.folder.root)).take_notice(key)}
 
 
 @router.post("/greet")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 def greet(request: Request, start: SessionStart) -> GreetingView:
     engine = engine_for(request, place_of(request, start.checkout))
     asked = GreetingRequest(

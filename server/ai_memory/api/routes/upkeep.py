@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from ai_memory.api.dependencies import EngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.api.route import new_router
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.upkeep_views import change_view, dream_report, finding_view, preference_view
 from ai_memory.api.views import problem_views
 from ai_memory.contract.dreaming import DreamReport, DreamStatus
@@ -28,6 +28,7 @@ from ai_memory_hooks.errors import NotFoundError, UserError
 router = new_router("/api")
 
 _AUTHOR = "user"
+_LINT_THERE = "`ai-memory call memory_lint` lists its findings. Its owner can answer them there."
 
 
 class _Body(BaseModel):
@@ -68,12 +69,14 @@ class Distill(Dream):
 
 
 @router.get("/lint")
+@RoutePolicy(Who.OWNER, Routed.REFUSE, remedy=_LINT_THERE)
 def lint(engine: EngineDep, project: OptionalProjectDep) -> FindingList:
     """Of every project, if none is named."""
     return {"findings": [finding_view(finding) for finding in engine.upkeep.lint(project)]}
 
 
 @router.post("/review")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> UndoableChange:
     return change_view(
         engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR)
@@ -81,12 +84,14 @@ def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> Un
 
 
 @router.post("/review/undo")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def undo(engine: EngineDep, body: Undo) -> UndoableChange:
     """Takes back a review's or a dream's commit: by default, the latest."""
     return change_view(commits.undo(engine.wiki, body.revision, author=_AUTHOR))
 
 
 @router.get("/profile")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def profile(engine: EngineDep) -> ProfileView:
     engine.recording.catch_up()
     candidates: list[CandidateView] = [
@@ -98,6 +103,7 @@ def profile(engine: EngineDep) -> ProfileView:
 
 
 @router.get("/profile/entry")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def profile_entry(engine: EngineDep, name: str) -> PreferenceDetail:
     engine.recording.catch_up()
     page = engine.upkeep.profile.page(name)
@@ -106,12 +112,14 @@ def profile_entry(engine: EngineDep, name: str) -> PreferenceDetail:
 
 
 @router.post("/profile/forget")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def forget(engine: EngineDep, body: Named) -> PreferenceView:
     engine.recording.catch_up()
     return preference_view(Entry.of(engine.upkeep.profile.forget(body.name, author=_AUTHOR)))
 
 
 @router.post("/purge")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> PurgeReport:
     """Answers with the plan. It is carried out only when its `confirmation` is sent back."""
     if sum(map(bool, (body.session, body.path, body.whole_project))) != 1:
@@ -159,6 +167,7 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> PurgeR
 
 
 @router.get("/dream")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def dream_status(engine: EngineDep) -> DreamStatus:
     dreaming = engine.upkeep.dreaming
     settings = dreaming.settings()
@@ -175,18 +184,21 @@ def dream_status(engine: EngineDep) -> DreamStatus:
 
 
 @router.post("/dream/switch")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def switch_dreaming(engine: EngineDep, body: Switch) -> DreamStatus:
     engine.upkeep.dreaming.turn(on=body.enabled)
     return dream_status(engine)
 
 
 @router.post("/dream")
+@RoutePolicy(Who.OWNER, Routed.REFUSE)
 def dream(engine: EngineDep, project: OptionalProjectDep, body: Dream) -> DreamReport:
     dreaming = engine.upkeep.dreaming
     return dream_report(dreaming.plan(project) if body.dry_run else dreaming.dream(project))
 
 
 @router.post("/dream/distill")
+@RoutePolicy(Who.OWNER, Routed.REFUSE)
 def distill(engine: EngineDep, project: ProjectDep, body: Distill) -> DreamReport:
     """Of the named session, else of the project's latest finished one."""
     page = finished_session_page(engine.recording, engine.wiki, project, body.session)

@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import Body, Query
 
 from ai_memory.api.dependencies import checked_path
-from ai_memory.api.own_files import OwnersEngineDep, checked_transcripts
-from ai_memory.api.route import new_router
+from ai_memory.api.own_files import LocalEngineDep, checked_transcripts
+from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.workstream_views import list_workstreams
 from ai_memory.contract.common import Empty
 from ai_memory.contract.workstreams import WorkstreamList
@@ -15,8 +15,9 @@ router = new_router("/api/workstreams")
 
 
 @router.get("")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def workstreams(
-    engine: OwnersEngineDep,
+    engine: LocalEngineDep,
     cwd: str | None = None,
     search: Annotated[str, Query(max_length=1000)] = "",
     limit: Annotated[int, Query(ge=1)] = 50,
@@ -27,8 +28,9 @@ def workstreams(
 
 
 @router.post("/{workstream_id}/settle")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
 def settle_run(
-    engine: OwnersEngineDep,
+    engine: LocalEngineDep,
     workstream_id: str,
     started_at: Annotated[float, Body()],
     transcripts: Annotated[list[Transcript], Body()],

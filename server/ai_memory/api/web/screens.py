@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Response
 
-from ai_memory.api.dependencies import EngineDep
+from ai_memory.api.dependencies import CallersEngineDep
+from ai_memory.api.route import Routed, RoutePolicy, Who
 from ai_memory.api.web.responses import screen, web_router
-from ai_memory.engine import Engine
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.recording.views import handoff_view
 from ai_memory.search import query
+from ai_memory.team_server.engine_like import EngineLike
 from ai_memory.wiki import feedback, history, links
 from ai_memory.wiki.home import by_folder
 from ai_memory_hooks.errors import NotFoundError
@@ -20,7 +21,7 @@ _MOST_ROWS = 200
 router = web_router()
 
 
-def _project(engine: EngineDep, workspace: str, name: str) -> Project:
+def _project(engine: CallersEngineDep, workspace: str, name: str) -> Project:
     engine.recording.catch_up()
     project = Project(workspace, name)
     if project not in engine.wiki.projects():
@@ -32,15 +33,17 @@ ProjectInPath = Annotated[Project, Depends(_project)]
 
 
 @router.get("")
-def projects(engine: EngineDep) -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def projects(engine: CallersEngineDep) -> Response:
     engine.recording.catch_up()
     counts = {project: engine.wiki.count(project) for project in engine.wiki.projects()}
     return screen("projects", counts=counts)
 
 
 @router.get("/{workspace}/{name}")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 def pages(
-    engine: EngineDep,
+    engine: CallersEngineDep,
     project: ProjectInPath,
     folder: str = "",
     start: Annotated[int, Query(ge=0)] = 0,
@@ -60,7 +63,8 @@ def pages(
 
 
 @router.get("/{workspace}/{name}/page/{path:path}")
-def page(engine: EngineDep, project: ProjectInPath, path: str) -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def page(engine: CallersEngineDep, project: ProjectInPath, path: str) -> Response:
     wiki = engine.wiki
     page = wiki.read(project, wiki.spelling(project, path))
     engine.upkeep.note_read(page, "user")
@@ -75,8 +79,9 @@ def page(engine: EngineDep, project: ProjectInPath, path: str) -> Response:
 
 
 @router.get("/{workspace}/{name}/history/{path:path}")
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
 def page_history(
-    engine: EngineDep, project: ProjectInPath, path: str, revision: str = ""
+    engine: CallersEngineDep, project: ProjectInPath, path: str, revision: str = ""
 ) -> Response:
     """Shows what one revision changed: the named one, else the newest."""
     revisions = history.revisions(engine.wiki, project, path, _MOST_ROWS)
@@ -90,28 +95,34 @@ def page_history(
 
 
 @router.get("/{workspace}/{name}/handoffs")
-def handoffs(engine: EngineDep, project: ProjectInPath) -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def handoffs(engine: CallersEngineDep, project: ProjectInPath) -> Response:
     found = engine.recording.handoffs.find(project, every_state=True, limit=_MOST_ROWS)
     return screen("handoffs", project=project, handoffs=[handoff_view(each) for each in found])
 
 
 @router.get("/{workspace}/{name}/handoffs/{handoff_id}")
-def handoff(engine: EngineDep, project: ProjectInPath, handoff_id: str) -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def handoff(engine: CallersEngineDep, project: ProjectInPath, handoff_id: str) -> Response:
     return screen("handoff", project=project, handoff=engine.recording.handoffs.detail(handoff_id))
 
 
 @router.get("/search")
-def search_everywhere(engine: EngineDep, q: str = "", tag: str = "") -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def search_everywhere(engine: CallersEngineDep, q: str = "", tag: str = "") -> Response:
     engine.recording.catch_up()
     return _results(engine, None, q, tag)
 
 
 @router.get("/{workspace}/{name}/search")
-def search(engine: EngineDep, project: ProjectInPath, q: str = "", tag: str = "") -> Response:
+@RoutePolicy(Who.MEMBER, Routed.LOCAL)
+def search(
+    engine: CallersEngineDep, project: ProjectInPath, q: str = "", tag: str = ""
+) -> Response:
     return _results(engine, project, q, tag)
 
 
-def _results(engine: Engine, project: Project | None, text: str, tag: str) -> Response:
+def _results(engine: EngineLike, project: Project | None, text: str, tag: str) -> Response:
     projects = (project, GLOBAL) if project else ()
     asked = query.Query(text=text, projects=projects, tag=tag or None, limit=_ROWS)
     hits = [(hit.key[0], hit) for hit in engine.search.search(asked)]

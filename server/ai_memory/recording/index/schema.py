@@ -18,6 +18,7 @@ TABLES = """
     CREATE INDEX IF NOT EXISTS sessions_by_work ON sessions (last_work_at);
     CREATE INDEX IF NOT EXISTS sessions_by_agent ON sessions (agent, last_at);
     CREATE INDEX IF NOT EXISTS sessions_by_workstream ON sessions (workstream);
+    CREATE INDEX IF NOT EXISTS sessions_by_user ON sessions (user, project, observations);
     CREATE INDEX IF NOT EXISTS sessions_by_id ON sessions (session_id);
     CREATE INDEX IF NOT EXISTS sessions_by_page ON sessions (page_project, page);
     CREATE INDEX IF NOT EXISTS sessions_by_server ON sessions (server, journal_size, key);
@@ -34,6 +35,8 @@ TABLES = """
     CREATE INDEX IF NOT EXISTS handoffs_by_stage ON handoffs (stage, opened_at);
     CREATE INDEX IF NOT EXISTS handoffs_by_time ON handoffs (opened_at);
     CREATE INDEX IF NOT EXISTS handoffs_by_holder ON handoffs (holder);
+    CREATE INDEX IF NOT EXISTS handoffs_by_user ON handoffs (json_extract(json, '$.user'));
+    CREATE INDEX IF NOT EXISTS handoffs_by_audience ON handoffs (json_extract(json, '$.audience'));
     CREATE INDEX IF NOT EXISTS handoffs_by_start ON handoffs (started_in, stage, opened_at);
 
     -- A row for each checkout that holds some of a handoff's work.
