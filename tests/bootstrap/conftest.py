@@ -1,6 +1,8 @@
 import pytest
 
 from ai_memory.bootstrap import job
+from ai_memory.client.bring_in import BringInCalls
+from ai_memory.client.sessions import SessionCalls
 
 
 class InProcess:
@@ -8,6 +10,8 @@ class InProcess:
 
     def __init__(self, api):
         self._api = api
+        self.bring_in = BringInCalls(self)
+        self.sessions = SessionCalls(self)
 
     def request(self, method, path, body=None, timeout=None):
         response = self._api.request(method, path, json=body)
