@@ -1,6 +1,8 @@
 """What a server costs with 500 past sessions and with 20,000, side by side.
 
-python -m tests.benchmarks.growth [--sessions SMALL LARGE]
+python -m tests.benchmarks.growth [--sessions SMALL LARGE] [--keep FOLDER]
+
+Writing the pages of the larger history takes about ten minutes.
 """
 
 import argparse
@@ -42,13 +44,15 @@ def wait_until_idle(sandbox):
 
 class Installation:
     def __init__(self, root, sessions):
-        root.mkdir()
+        root.mkdir(exist_ok=True)
         self.sandbox = sandbox = Sandbox(root)
-        self.repos = [sandbox.repo(f"shop-{number}") for number in range(PROJECTS)]
-        sandbox.folder.prepare()
-        projects = Projects(sandbox.folder)
-        places = [projects.resolve(str(repo), remember=True) for repo in self.repos]
-        write_history(sandbox.folder, places, sessions)
+        self.repos = [root / f"shop-{number}" for number in range(PROJECTS)]
+        if not sandbox.folder.root.exists():
+            sandbox.folder.prepare()
+            projects = Projects(sandbox.folder)
+            checkouts = [str(sandbox.repo(repo.name)) for repo in self.repos]
+            places = [projects.resolve(checkout, remember=True) for checkout in checkouts]
+            write_history(sandbox.folder, places, sessions)
         sandbox.serve()
         wait_until_idle(sandbox)
         assert self.client.get("/api/status")["counts"]["pages"] >= sessions
@@ -128,11 +132,12 @@ def compare(installations, name, measure, unit, rounds=ROUNDS):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--sessions", type=int, nargs=2, default=(500, 20_000))
-    sizes = parser.parse_args().sessions
+    parser.add_argument("--keep", metavar="FOLDER", help="build the histories there, or reuse them")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as servers:
         both = []
-        for size in sizes:
-            both.append(Installation(Path(scratch, str(size)), size))
+        for size in options.sessions:
+            both.append(Installation(Path(options.keep or scratch, str(size)), size))
             servers.callback(both[-1].sandbox.close)
 
         def listening_alone(installation):

@@ -33,7 +33,7 @@ class Sandbox:
     def __init__(self, root):
         self.root = root.resolve()
         self.home = self.root / "home"
-        self.home.mkdir()
+        self.home.mkdir(exist_ok=True)
         self.folder = DataFolder(self.root / "data")
         self.env = {
             **{name: OUTER_ENV[name] for name in ("SYSTEMROOT", "TEMP") if name in OUTER_ENV},
