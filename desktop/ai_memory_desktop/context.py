@@ -8,8 +8,10 @@ from typing import Unpack
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
+from ai_memory.client.pages import web_path
 from ai_memory.contract.capture import CaptureChange, CaptureReport
-from ai_memory.contract.common import Scope
+from ai_memory.contract.common import Scope, Where
+from ai_memory.contract.search import HitView
 from ai_memory.openers import editors, obsidian
 from ai_memory.openers.launch import hand_to_system
 from ai_memory.storage.data_folder import DataFolder
@@ -107,6 +109,15 @@ class Context(QObject):
     def open_page(self, page: PageAddress) -> None:
         self._open_in_wiki(self.folder.wiki / page["workspace"] / page["project"] / page["path"])
 
+    def open_hit(self, hit: HitView) -> None:
+        """A team server's page is no file on this machine, so it opens in its web view."""
+        if hit["server"]:
+            self.tasks.start(
+                self._open_in_browser({"server": hit["server"]}, web_path(hit, hit["path"]))
+            )
+        else:
+            self.open_page(hit)
+
     def open_wiki(self) -> None:
         self._open_in_wiki(self.folder.wiki)
 
@@ -121,6 +132,10 @@ class Context(QObject):
 
     def _open_in_wiki(self, path: Path) -> None:
         self.tasks.start(in_thread(editors.open_page, path, self.folder.wiki, self.state.settings))
+
+    async def _open_in_browser(self, where: Where, to: str) -> None:
+        link = await self.api.call(lambda client: client.pages.web_link(where, to))
+        await in_thread(hand_to_system, link["url"])
 
     def _choose_vault(self) -> None:
         self.copy(str(self.folder.wiki))

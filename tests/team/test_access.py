@@ -48,6 +48,7 @@ ROUTES = {
     "POST /api/handoffs/{handoff_id}/share": (OWNER, {}, {}),
     **{f"GET /api/pages/{name}": (READER, IN_SHOP, None) for name in ("read", "history", "diff", "backlinks", "recent")},
     "POST /api/pages/write": (WRITER, IN_SHOP, PAGE | {"body": "by $ROLE"}),
+    "POST /api/pages/put": (WRITER, IN_SHOP, PAGE | {"text": "by $ROLE"}),
     "POST /api/pages/patch": (WRITER, IN_SHOP, PAGE | {"edits": [{"op": "append", "text": "x"}]}),
     "POST /api/pages/delete": (WRITER, IN_SHOP, PAGE),
     "POST /api/pages/restore": (WRITER, IN_SHOP, PAGE),
@@ -84,7 +85,7 @@ FOR_THE_OWNER = """
     GET/api/lint POST/api/review POST/api/review/undo POST/api/purge
     GET/api/profile GET/api/profile/entry POST/api/profile/forget
     GET/api/dream POST/api/dream POST/api/dream/distill POST/api/dream/switch
-    GET/api/servers POST/api/servers POST/api/servers/remove POST/api/servers/reload
+    GET/web/team GET/api/servers POST/api/servers POST/api/servers/remove POST/api/servers/reload
 """
 CLOSED = {
     name.replace("/", " /", 1): least

@@ -249,3 +249,30 @@ def test_a_server_is_added_and_a_teammates_handoff_is_claimed_by_a_click(sandbox
     finally:
         team.close()
         team.server.close()
+
+
+def test_search_finds_shows_and_opens_a_team_servers_page(sandbox, play, monkeypatch):
+    (sandbox.root / "team").mkdir()
+    team, opened = Team(Sandbox(sandbox.root / "team")), []
+    monkeypatch.setattr("ai_memory_desktop.context.hand_to_system", opened.append)
+
+    async def scenario(user):
+        await user.context.api.call(lambda client: client.team_servers.add("team", team.url, key))
+        view = user.goes_to("search")
+        QTest.keyClicks(view.field, "postgres")
+        await until(lambda: "Use Postgres." in view.pane.reader.toPlainText())
+        await user.presses("Open")
+        await until(lambda: opened)
+        assert opened[0].startswith(f"{team.url}/web/sign-in")
+        await asyncio.to_thread(team.server.close)
+        QTest.keyClicks(view.field, " now")
+        await user.sees("team was not searched")
+
+    try:
+        team.serve()
+        key = team.server.json("user", "add", "ben")["key"]
+        page = ("--project", "shop", "--path", "notes/db.md", "--body", "Use Postgres.")
+        team.server.cli("write-page", *page)
+        play(scenario)
+    finally:
+        team.server.close()

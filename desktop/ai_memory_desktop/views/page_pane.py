@@ -3,9 +3,11 @@
 import re
 from datetime import datetime
 
+from ai_memory.contract.common import Where
 from ai_memory.contract.pages import RevisionView
+from ai_memory.contract.search import HitView
 from ai_memory_desktop.api import where_of
-from ai_memory_desktop.context import Context, PageAddress, page_address
+from ai_memory_desktop.context import Context
 from ai_memory_desktop.tasks import Refresh
 from ai_memory_desktop.widgets.controls import STRETCH, Dropdown, button, column, label, row, rule
 from ai_memory_desktop.widgets.readers import DiffReader, Reader
@@ -18,9 +20,9 @@ _LEADING_TITLE = re.compile(r"\A\s*# .*")
 class PagePane:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._page: PageAddress | None = None
+        self._page: HitView | None = None
         self._in_history = False
-        self._listed: tuple[PageAddress, str] | None = None
+        self._listed: tuple[HitView, str] | None = None
         self.reload = Refresh(context.tasks, self._load, 0)
         self._title, self._place = label(role="heading"), label(role="muted")
         self.reader, self.diff = Reader("The page"), DiffReader()
@@ -39,13 +41,13 @@ class PagePane:
         for widget in (self.revisions, self.diff, self._restore):
             widget.hide()
 
-    def show_page(self, page: PageAddress | None) -> None:
-        self._page = page_address(page, page["path"]) if page else None
+    def show_page(self, page: HitView | None) -> None:
+        self._page = page
         self.reload()
 
     def _open(self) -> None:
         if self._page:
-            self._context.open_page(self._page)
+            self._context.open_hit(self._page)
 
     def _toggle_history(self) -> None:
         self._in_history = not self._in_history
@@ -58,7 +60,7 @@ class PagePane:
     async def _load(self) -> None:
         if not (name := self._page):
             return
-        where, path = where_of(name), name["path"]
+        where, path = _where_kept(name), name["path"]
         try:
             page = await self._context.api.call(lambda client: client.pages.read(where, path))
             self._title.setText(clipped(page["title"], 140))
@@ -69,10 +71,10 @@ class PagePane:
         except (NotFoundError, UnavailableError) as error:
             self.reader.show_fields({"This page cannot be shown": error.problem})
 
-    async def _load_history(self, name: PageAddress, version: str) -> None:
+    async def _load_history(self, name: HitView, version: str) -> None:
         api = self._context.api
-        where, path = where_of(name), name["path"]
-        if self._listed != (name, version):
+        where, path = _where_kept(name), name["path"]
+        if not self._is_listed(name, version):
             history = await api.call(lambda client: client.pages.history(where, path))
             revisions = history["revisions"]
             self.revisions.offer({each["revision"]: _caption(each) for each in revisions}, "")
@@ -82,15 +84,30 @@ class PagePane:
         change = await api.call(lambda client: client.pages.diff(where, path, newer=chosen))
         self.diff.show_diff(change["diff"])
 
+    def _is_listed(self, name: HitView, version: str) -> bool:
+        """Each search makes a new hit for the same page, with another score and snippet."""
+        if not self._listed:
+            return False
+        listed, listed_version = self._listed
+        is_same_page = _where_kept(listed) == _where_kept(name) and listed["path"] == name["path"]
+        return is_same_page and listed_version == version
+
     def _start_restore(self) -> None:
-        async def restore(name: PageAddress, revision: str) -> None:
-            where, path = where_of(name), name["path"]
+        async def restore(name: HitView, revision: str) -> None:
+            where, path = _where_kept(name), name["path"]
             await self._context.api.call(lambda client: client.pages.restore(where, path, revision))
             self._context.tell("Restored. The version it replaced is in the history too.")
             self.reload()
 
         if self._listed:
             self._context.tasks.start(restore(self._listed[0], self.revisions.currentData()))
+
+
+def _where_kept(hit: HitView) -> Where:
+    """A project that was routed late has pages both here and on its team server."""
+    where = where_of(hit)
+    where["server"] = hit["server"] or "local"
+    return where
 
 
 def _caption(revision: RevisionView) -> str:

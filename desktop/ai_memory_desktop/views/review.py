@@ -55,7 +55,7 @@ class ReviewView(View):
         self._empty = EmptyPlaceholder(
             "Nothing to review",
             "Pages that contradict or repeat each other, cite files that have changed or link to "
-            "nothing appear here.",
+            "nothing appear here. A team server's projects are reviewed on that server.",
         )
         self.lay_out("Review", self._panes, self._empty, beside=(button("Check now", self.redraw),))
         self._empty.replace(self._panes, is_empty=True)

@@ -6,7 +6,7 @@ from ai_memory.contract.common import Where
 from ai_memory.contract.search import HitView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.views.page_pane import PagePane
-from ai_memory_desktop.widgets.controls import Dropdown, button
+from ai_memory_desktop.widgets.controls import Dropdown, button, label
 from ai_memory_desktop.widgets.rows import Row, RowList
 from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
 from ai_memory_desktop.wording import ago
@@ -35,8 +35,11 @@ class SearchView(View):
         self._panes = list_and_detail(self.rows, self.pane.box)
         self._empty = EmptyPlaceholder("", "")
         self._empty.hide()
+        self._missing = label(role="muted")
+        self._missing.setWordWrap(True)
+        self._missing.hide()
         beside = (self._scope, button("Open wiki", context.open_wiki))
-        self.lay_out("Search", self.field, self._panes, self._empty, beside=beside)
+        self.lay_out("Search", self.field, self._missing, self._panes, self._empty, beside=beside)
 
     def reveal(self, key: str) -> None:
         self.field.setFocus()
@@ -59,7 +62,9 @@ class SearchView(View):
         found = await self.context.api.call(
             lambda client: client.search.find(where, text, everywhere=not scope, limit=_MOST_HITS)
         )
-        self._hits = {f"{h['workspace']}/{h['project']}/{h['path']}": h for h in found["hits"]}
+        self._hits = {_key(hit): hit for hit in found["hits"]}
+        self._missing.setText(" ".join(each["problem"] for each in found["problems"]))
+        self._missing.setVisible(bool(found["problems"]))
         rows = [_row(key, hit, with_snippet=bool(text)) for key, hit in self._hits.items()]
         self.rows.show_rows(rows, "" if asked != self._asked else None)
         self._asked = asked
@@ -76,7 +81,12 @@ class SearchView(View):
 
     def _open(self) -> None:
         if self.rows.key:
-            self.context.open_page(self._hits[self.rows.key])
+            self.context.open_hit(self._hits[self.rows.key])
+
+
+def _key(hit: HitView) -> str:
+    address = f"{hit['workspace']}/{hit['project']}/{hit['path']}"
+    return f"{hit['server']}:{address}" if hit["server"] else address
 
 
 def _row(key: str, hit: HitView, *, with_snippet: bool) -> Row:

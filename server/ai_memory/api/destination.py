@@ -47,12 +47,25 @@ def destination_of(request: Request, where: Where) -> Destination | None:
     return None
 
 
-def team_project(engine: Engine, destination: Destination) -> TeamProject:
-    place = (
-        engine.projects.resolve(destination.folder, remember=True) if destination.folder else None
-    )
+def team_project(
+    engine: Engine, destination: Destination, *, remember: bool = True, timeout: float = 60
+) -> TeamProject:
+    """`remember` gives a new checkout the id by which the team server knows it after a move."""
+    place = None
+    if destination.folder:
+        place = engine.projects.resolve(destination.folder, remember=remember)
     where: Where = {"workspace": destination.workspace, "project": destination.project}
-    return engine.team_servers.project(destination.server, place, where)
+    return engine.team_servers.project(destination.server, place, where, timeout)
+
+
+def named_in(request: Request) -> Where:
+    query = request.query_params
+    return {
+        "cwd": query.get("cwd"),
+        "workspace": query.get("workspace"),
+        "project": query.get("project"),
+        "server": query.get("server"),
+    }
 
 
 def routes_of(request: Request, project: Project) -> dict[str, str]:

@@ -7,11 +7,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_memory.api.destination import Destination, destination_of, team_project
+from ai_memory.api.destination import Destination, destination_of, named_in, team_project
 from ai_memory.api.guard import error_response
 from ai_memory.api.posted_events import is_on
 from ai_memory.api.route import Routed, RoutePolicy, Who
-from ai_memory.contract.common import Where
 from ai_memory.engine import Engine
 from ai_memory.projects.routing import Routing
 from ai_memory.team_client.protocol import CHECKOUT_HEADER
@@ -59,13 +58,7 @@ class Relay:
         query = request.query_params
         if is_on(query, "global") and not query.get("server"):
             return []  # It is about no one repository.
-        where: Where = {
-            "cwd": query.get("cwd"),
-            "workspace": query.get("workspace"),
-            "project": query.get("project"),
-            "server": query.get("server"),
-        }
-        destination = destination_of(request, where)
+        destination = destination_of(request, named_in(request))
         return [destination] if destination else []
 
     def _servers_that_may_have(self, handoff_id: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Gathers a repository's pages, and writes those that are new or have changed."""
 
 from collections.abc import Collection
+from typing import Protocol
 
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
@@ -13,10 +14,19 @@ from ai_memory.common.text import one_line
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing
-from ai_memory.wiki.wiki import Wiki
+from ai_memory.wiki.page import Page
 from ai_memory.wiki.writing import redacted
 
 AUTHOR = "bootstrap"
+
+
+class GeneratedPages(Protocol):
+    """This machine's wiki, or a team server's."""
+
+    def find(self, project: Project, path: str) -> Page | None: ...
+    def write_generated(
+        self, project: Project, path: str, meta: dict[str, object], body: str, *, author: str
+    ) -> bool: ...
 
 
 def gather(
@@ -33,7 +43,13 @@ def gather(
 
 
 def write(
-    folder: DataFolder, wiki: Wiki, project: Project, page: NewPage, *, dry_run: bool, force: bool
+    folder: DataFolder,
+    wiki: GeneratedPages,
+    project: Project,
+    page: NewPage,
+    *,
+    dry_run: bool,
+    force: bool,
 ) -> str:
     """Say what became of it: new, updated, unchanged, or kept because the user has edited it."""
     meta, body = rendered(page)
@@ -57,7 +73,7 @@ def rendered(page: NewPage) -> tuple[dict[str, object], str]:
     return meta, redacted(f"# {escaped(title)}\n\n{page.body}")
 
 
-def save(folder: DataFolder, wiki: Wiki, project: Project, page: NewPage) -> bool:
+def save(folder: DataFolder, wiki: GeneratedPages, project: Project, page: NewPage) -> bool:
     """False, with nothing written, if someone has edited the page."""
     meta, body = rendered(page)
     if not wiki.write_generated(project, page.path, meta, body, author=AUTHOR):

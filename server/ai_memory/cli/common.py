@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -57,6 +58,12 @@ def scope_unless(everywhere: bool, workspace: str | None, project: str | None) -
     if everywhere:
         return {}
     return scope(workspace, project)
+
+
+def note_team_servers_left_out() -> None:
+    """For a `--global` that covers only the projects on this machine."""
+    for server in client().team_servers.states()["servers"]:
+        print(f"The projects on the team server {server['name']} are left out.", file=sys.stderr)
 
 
 def print_json(value: object) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from ai_memory.client.transport import Calls
 
 if TYPE_CHECKING:
-    from ai_memory.contract.common import Where
+    from ai_memory.contract.common import Scope, Where
     from ai_memory.contract.pages import (
         DeletedPage,
         FrontMatter,
@@ -46,6 +47,11 @@ class PageCalls(Calls):
         }
         return self._request("POST", "/api/pages/write", change, params=where)
 
+    def put(self, where: Where, path: str, text: str, *, author: str) -> PageView:
+        """Write the whole file, front matter included."""
+        change = {"path": path, "text": text, "author": author}
+        return self._request("POST", "/api/pages/put", change, params=where)
+
     def patch(
         self, where: Where, path: str, edits: list[PageEdit], *, expected_version: str | None = None
     ) -> WrittenPage:
@@ -76,5 +82,11 @@ class PageCalls(Calls):
         """Of every project, if `where` is empty."""
         return self._request("GET", "/api/pages/recent", params={**where, "limit": limit})
 
-    def web_link(self, where: Where) -> WebLink:
-        return self._request("POST", "/api/web/link", {}, params=where)
+    def web_link(self, where: Where, to: str = "/web") -> WebLink:
+        return self._request("POST", "/api/web/link", {"to": to}, params=where)
+
+
+def web_path(scope: Scope, page: str = "") -> str:
+    """Where the web view shows a project, or one of its pages."""
+    project = f"/web/{scope['workspace']}/{scope['project']}"
+    return quote(f"{project}/page/{page}" if page else project)

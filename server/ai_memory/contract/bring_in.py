@@ -4,6 +4,8 @@ from typing import Literal, TypedDict
 
 from ai_memory.contract.common import Scope
 
+ImportOutcome = Literal["new", "updated", "unchanged"]
+
 
 class BootstrapState(TypedDict):
     done: bool
@@ -15,6 +17,7 @@ class PageOutcome(TypedDict):
 
 
 class BootstrapPages(Scope):
+    server: str | None  # The team server that the pages went to.
     pages: list[PageOutcome]
     warnings: list[str]
 
@@ -41,9 +44,10 @@ class BootstrapReport(BootstrapPages):
 
 
 class ImportedPage(Scope):
+    server: str | None
     source: str
     path: str
-    outcome: Literal["new", "updated", "unchanged"]
+    outcome: ImportOutcome
     relinked: bool
     redacted: bool
 

@@ -27,6 +27,7 @@ class PageDetail(PageView):
     text: str  # The whole file.
     links: list[str]
     flags: list[str]
+    server: str | None  # The team server that keeps it.
 
 
 class RedactedLineView(TypedDict):

@@ -53,11 +53,13 @@ class HitView(Scope):
     score: float
     flags: list[str]
     explanation: ExplanationView | None
+    server: str | None  # The team server that keeps the page.
 
 
 class SearchResults(TypedDict):
     scope: Scope | None  # None if every project was searched.
     hits: list[HitView]
+    problems: list[ProblemView]  # One for each team server that could not be searched.
 
 
 class ProgressView(TypedDict):

@@ -24,7 +24,9 @@ class ProjectStatus(TypedDict):
     workspace: str
     name: str
     counts: CountsView
-    server: NotRequired[str | None]  # Only if the request named a folder.
+    server: NotRequired[str | None]  # The team server that keeps it. Members are not told.
+    # Whether that server answered. If not, the counts are of what is on this machine.
+    is_counted_there: NotRequired[bool]
 
 
 class ServerVersion(TypedDict):

@@ -37,6 +37,7 @@ class Shelf:
     # The workspace and the project, as links in the source spell them.
     names: tuple[str, str] = ("", "")
     files: list[Path] = field(default_factory=list)
+    checkout: str = ""  # The one that the Rust tool names, if it is on this machine.
 
 
 @dataclass
@@ -90,8 +91,8 @@ def _rust_shelf(folder: Path, projects: Projects, *, remember: bool) -> Shelf:
         # Pages have to be where agents in that checkout will look, whatever it is called here.
         project = projects.resolve(checkout, remember=remember).project
     else:
-        project = projects.named(workspace, name)
-    return Shelf(folder, project, (workspace.casefold(), name.casefold()))
+        project, checkout = projects.named(workspace, name), ""
+    return Shelf(folder, project, (workspace.casefold(), name.casefold()), checkout=checkout)
 
 
 def _stated(folder: Path, key: str) -> str:

@@ -84,4 +84,5 @@ class Hit:
             "score": self.score,
             "flags": self.flags,
             "explanation": self.explanation.to_json() if self.explanation else None,
+            "server": None,
         }

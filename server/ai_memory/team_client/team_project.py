@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ai_memory.client.transport import target_of
 from ai_memory.contract.common import Where
+from ai_memory.contract.status import MemberStatus, ProjectStatus
+from ai_memory.projects.project import Project
 from ai_memory.projects.routing import LOCAL
 from ai_memory.team_client.protocol import CHECKOUT_HEADER, RemoteCheckout
 from ai_memory_hooks.errors import UserError
@@ -36,11 +38,23 @@ class TeamProject:
             "server": LOCAL,
         }
 
+    def other(self, project: Project) -> "TeamProject":
+        """Another project on the same server, by the name that it has there."""
+        where: Where = {"workspace": project.workspace, "project": project.name}
+        return TeamProject(self.sync, None, where, self._timeout)
+
     def catch_up(self, seconds: float) -> None:
         """So that answers know of all that was captured in the checkout, or with none, anywhere."""
         worktree = self._checkout.worktree if self._checkout else None
         with contextlib.suppress(UserError):  # Reading needs no write grant.
             self.sync.send(seconds, worktree=worktree)
+
+    def status(self) -> ProjectStatus:
+        """The name that the server knows the project by, and what the user sees of it there."""
+        answer: MemberStatus = self.request("GET", "/api/status")
+        if not answer["project"]:
+            raise UserError("No project was named.", remedy="Pass `cwd` or `project`.")
+        return answer["project"]
 
     def send(
         self,

@@ -98,7 +98,7 @@ class MemberWiki:
     ) -> Page:
         holder, author = self._writable_holder(project, path), self._attributed(author)
         page = self._inner.put(holder, path, content, author=author, message=message)
-        return self._recorded("restore", page)
+        return self._recorded("restore" if message.startswith("Restore") else "write", page)
 
     def write_many(self, drafts: Sequence[Draft], *, author: str) -> list[Page]:
         drafts = [replace(d, project=self._holder(d.project, d.path)) for d in drafts]

@@ -1,15 +1,18 @@
 """Who calls a tool, and from where. The bridge says so in the query string of `/mcp`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from starlette.requests import Request
 
 from ai_memory.api.dependencies import checked_path, engine_for
+from ai_memory.api.destination import destination_of
+from ai_memory.contract.common import Where
 from ai_memory.projects.project import GLOBAL, Place, Project
+from ai_memory.projects.routing import LOCAL
 from ai_memory.search.hit import Hit
 from ai_memory.search.query import Query
 from ai_memory.sessions.filter import SessionFilter
@@ -17,15 +20,24 @@ from ai_memory.sessions.session import Session
 from ai_memory.team_server.engine_like import EngineLike
 from ai_memory_hooks import locations
 from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.errors import NotFoundError, UserError
+from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
 _SESSION_HEADER = "x-memory-actor-session-id"
 _MOST_SUGGESTED = 20
 
 
+def _team_server_of(request: Request, where: Where) -> str:
+    """Empty for this server. What another machine asks of it is not routed again."""
+    if not request.state.is_local or request.query_params.get("server") == LOCAL:
+        return ""
+    destination = destination_of(request, where)
+    return destination.server if destination else ""
+
+
 @dataclass(frozen=True)
 class ToolCaller:
     engine: EngineLike
+    team_server_of: Callable[[Where], str]
     cwd: str = ""
     agent: str = ""
     agent_pid: str = ""
@@ -40,6 +52,7 @@ class ToolCaller:
         session_id = meta.get("sessionId") or request.headers.get(_SESSION_HEADER)
         return cls(
             engine_for(request),
+            partial(_team_server_of, request),
             cwd=query.get("cwd", ""),
             agent=query.get("agent", "")[:64],
             agent_pid=query.get("agent_pid", ""),
@@ -54,6 +67,21 @@ class ToolCaller:
 
     def project(self, workspace: str | None, name: str | None, *, create: bool = False) -> Project:
         """The named project, else the caller's own. Only a write may name a new one."""
+        project = self._project_meant(workspace, name, create=create)
+        where: Where = {
+            "cwd": self.cwd,
+            "workspace": project.workspace,
+            "project": project.name,
+        }
+        # A connection is relayed as a whole, by its folder. A single call cannot follow.
+        if server := self.team_server_of(where):
+            raise ConflictError(
+                f"{project} is kept on the team server {server}, out of this connection's reach.",
+                remedy="Start the agent in that project's checkout.",
+            )
+        return project
+
+    def _project_meant(self, workspace: str | None, name: str | None, *, create: bool) -> Project:
         if not name and not self.project_name:
             own = self.place(remember=create).project
             return self.engine.projects.named(workspace, own.name) if workspace else own

@@ -3,14 +3,19 @@
 from pathlib import Path
 from typing import Literal
 
+from fastapi import Request
 from pydantic import BaseModel
 
-from ai_memory.api.dependencies import checked_path
+from ai_memory.api.bootstrap_target import bootstrap_target, noted_as
+from ai_memory.api.dependencies import checked_path, routed_server
+from ai_memory.api.destination import destination_of, team_project
 from ai_memory.api.own_files import LocalEngineDep, check_agent, checked_transcripts
 from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.bootstrap import pages
 from ai_memory.bootstrap.already_read import AlreadyRead
 from ai_memory.bootstrap.checkout import CheckoutReader
+from ai_memory.bootstrap.documents import note_pages
+from ai_memory.bootstrap.new_page import NewPage
 from ai_memory.bootstrap.sessions import import_sessions
 from ai_memory.contract.bring_in import (
     BootstrapPages,
@@ -19,8 +24,11 @@ from ai_memory.contract.bring_in import (
     ImportReport,
     PageOutcome,
 )
-from ai_memory.importing.importer import import_pages
+from ai_memory.contract.common import Where
+from ai_memory.engine import Engine
+from ai_memory.importing.importer import Importer
 from ai_memory.importing.source import read_source
+from ai_memory.team_client.team_wiki import TeamWiki
 from ai_memory.transcripts.transcript import Transcript
 from ai_memory_hooks.capture.policy import DROP, Policy
 from ai_memory_hooks.errors import ForbiddenError, NotFoundError, UserError
@@ -55,21 +63,54 @@ class ImportRequest(BaseModel):
 
 @router.get("/bootstrap")
 @RoutePolicy(Who.OWNER, Routed.LOCAL)
-def bootstrap_state(engine: LocalEngineDep, cwd: str) -> BootstrapState:
+def bootstrap_state(request: Request, engine: LocalEngineDep, cwd: str) -> BootstrapState:
     project = engine.projects.resolve(checked_path(cwd)).project
-    return {"done": AlreadyRead(engine.folder).knows(str(project))}
+    return {
+        "done": AlreadyRead(engine.folder).knows(
+            str(noted_as(project, routed_server(request, cwd)))
+        )
+    }
 
 
 @router.post("/bootstrap/pages")
 @RoutePolicy(Who.OWNER, Routed.LOCAL)
-def bootstrap_pages(engine: LocalEngineDep, request: PagesRequest) -> BootstrapPages:
-    if not Path(checked_path(request.cwd)).is_dir():
-        raise NotFoundError(f"{request.cwd} is not a folder.", remedy="Name a repository.")
-    for file, agent in request.notes.items():
+def bootstrap_pages(
+    request: Request, engine: LocalEngineDep, asked: PagesRequest
+) -> BootstrapPages:
+    for file, agent in asked.notes.items():
         checked_path(file)
         check_agent(agent)
-    here = Policy(request.cwd, str(engine.folder.root))
-    policy = Policy(engine.projects.whole_of(request.cwd), here.data_dir)
+    checkout = CheckoutReader(_policy_to_read_by(engine, asked.cwd))
+    target = bootstrap_target(request, engine, asked.cwd, remember=not asked.dry_run)
+    noted = noted_as(engine.projects.resolve(asked.cwd).project, target.server)
+
+    def write(wiki: pages.GeneratedPages, page: NewPage) -> PageOutcome:
+        outcome = pages.write(
+            engine.folder, wiki, noted, page, dry_run=asked.dry_run, force=asked.force
+        )
+        return {"path": page.path, "outcome": outcome}
+
+    # On a team, the overview must not name pages that only one member can read.
+    shared_notes, private_notes = ({}, asked.notes) if target.server else (asked.notes, {})
+    gathered = pages.gather(checkout, shared_notes, asked.since, asked.exclude)
+    outcomes = [write(target.wiki, page) for page in gathered]
+    outcomes += [write(target.private_wiki, page) for page in note_pages(checkout, private_notes)]
+    if not asked.dry_run:
+        AlreadyRead(engine.folder).note(str(noted), "")
+    return {
+        **target.project.scope,
+        "server": target.server,
+        "pages": outcomes,
+        "warnings": checkout.warnings,
+    }
+
+
+def _policy_to_read_by(engine: Engine, cwd: str) -> Policy:
+    """That of the whole repository. It raises if nothing there may be read."""
+    if not Path(checked_path(cwd)).is_dir():
+        raise NotFoundError(f"{cwd} is not a folder.", remedy="Name a repository.")
+    here = Policy(cwd, str(engine.folder.root))
+    policy = Policy(engine.projects.whole_of(cwd), here.data_dir)
     # A subfolder may be turned on inside a repository that is not.
     for each in (here, policy, Policy(policy.checkout.worktree, policy.data_dir)):
         if (gate := each.gate()).outcome == DROP:
@@ -80,29 +121,7 @@ def bootstrap_pages(engine: LocalEngineDep, request: PagesRequest) -> BootstrapP
         raise UserError(
             f"{broken.path} cannot be read: {broken.error}.", remedy="Correct it first."
         )
-    project = engine.projects.resolve(request.cwd, remember=not request.dry_run).project
-    checkout = CheckoutReader(policy)
-    outcomes: list[PageOutcome] = [
-        {
-            "path": page.path,
-            "outcome": pages.write(
-                engine.folder,
-                engine.wiki,
-                project,
-                page,
-                dry_run=request.dry_run,
-                force=request.force,
-            ),
-        }
-        for page in pages.gather(checkout, request.notes, request.since, request.exclude)
-    ]
-    if not request.dry_run:
-        AlreadyRead(engine.folder).note(str(project), "")
-    return {
-        **project.scope,
-        "pages": outcomes,
-        "warnings": checkout.warnings,
-    }
+    return policy
 
 
 @router.post("/bootstrap/sessions")
@@ -125,25 +144,38 @@ def bootstrap_sessions(engine: LocalEngineDep, request: SessionsRequest) -> Boot
 
 @router.post("/import")
 @RoutePolicy(Who.OWNER, Routed.LOCAL)
-def import_folder(engine: LocalEngineDep, request: ImportRequest) -> ImportReport:
-    folder, ours = Path(checked_path(request.folder)).resolve(), engine.folder.root.resolve()
+def import_folder(request: Request, engine: LocalEngineDep, asked: ImportRequest) -> ImportReport:
+    folder, ours = Path(checked_path(asked.folder)).resolve(), engine.folder.root.resolve()
     if folder.is_relative_to(ours) or ours.is_relative_to(folder):
         raise UserError(
             f"{folder} overlaps the data folder, which an import changes.",
             remedy="Name a folder that holds only the pages to import.",
         )
-    here = engine.projects.resolve(checked_path(request.cwd)).project
-    target = engine.projects.named(
-        request.workspace or here.workspace, request.project or here.name
-    )
-    source = read_source(folder, engine.projects, target, remember=not request.dry_run)
-    if source.is_rust and (request.workspace or request.project):
+    remember = not asked.dry_run
+    here = engine.projects.resolve(checked_path(asked.cwd)).project
+    target = engine.projects.named(asked.workspace or here.workspace, asked.project or here.name)
+    source = read_source(folder, engine.projects, target, remember=remember)
+    if source.is_rust and (asked.workspace or asked.project):
         raise UserError(
             "The Rust tool's folders name their own projects.",
             remedy="Leave out --workspace and --project.",
         )
-    if not source.is_rust and target == here and not request.dry_run:
-        engine.projects.resolve(request.cwd, remember=True)
-    return import_pages(
-        engine, source, under=request.under, overwrite=request.overwrite, dry_run=request.dry_run
+    if not source.is_rust and target == here and remember:
+        engine.projects.resolve(asked.cwd, remember=True)
+    # Every team server is reached before anything is written.
+    team_wikis = {}
+    for shelf in source.shelves:
+        cwd = shelf.checkout if source.is_rust else asked.cwd
+        where: Where = {
+            "cwd": cwd,
+            "workspace": shelf.project.workspace,
+            "project": shelf.project.name,
+        }
+        if destination := destination_of(request, where):
+            team_wikis[shelf.project] = TeamWiki(
+                team_project(engine, destination, remember=remember)
+            )
+    importer = Importer(
+        engine, source, team_wikis, overwrite=asked.overwrite, dry_run=asked.dry_run
     )
+    return importer.run(asked.under)

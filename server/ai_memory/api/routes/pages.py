@@ -1,6 +1,6 @@
 """Pages over HTTP. A page is named by the project's query parameters and `path`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict
@@ -22,9 +22,13 @@ from ai_memory.contract.pages import (
 )
 from ai_memory.wiki import history, links
 from ai_memory.wiki.editing import TextEdit
-from ai_memory.wiki.page import Page, decode
+from ai_memory.wiki.page import Page, check_size, decode
 from ai_memory.wiki.wiki_like import WikiLike
-from ai_memory.wiki.writing import Draft
+from ai_memory.wiki.writing import Draft, check_new_path
+from ai_memory_hooks.capture.redaction import redact
+
+if TYPE_CHECKING:
+    from ai_memory.team_client.sync import ServerSync
 
 router = new_router("/api/pages")
 
@@ -46,6 +50,10 @@ class PageWrite(_Change):
     create_only: bool = False
 
 
+class PagePut(_Change):
+    text: str
+
+
 class PagePatch(_Change):
     edits: list[TextEdit]
     expected_version: str | None = None
@@ -59,8 +67,13 @@ class PageRestore(_Change):
     revision: str | None = None
 
 
+def _with_server(sync: "ServerSync", page: PageDetail) -> PageDetail:
+    page["server"] = sync.name
+    return page
+
+
 @router.get("/read")
-@RoutePolicy(Who.MEMBER, Routed.RELAY)
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_with_server)
 def read_page(
     engine: CallersEngineDep, project: ProjectDep, path: str, revision: str | None = None
 ) -> PageDetail:
@@ -78,6 +91,7 @@ def read_page(
         "text": decode(page.content),
         "links": list(page.links),
         "flags": [] if revision else engine.upkeep.flags(page),
+        "server": None,
     }
 
 
@@ -89,6 +103,18 @@ def write_page(engine: CallersEngineDep, project: ProjectDep, change: PageWrite)
     )
     (page,) = engine.wiki.write_many([draft], author=change.author)
     return _written(engine.wiki, page)
+
+
+@router.post("/put")
+@RoutePolicy(Who.MEMBER, Routed.RELAY)
+def put_page(engine: CallersEngineDep, project: ProjectDep, change: PagePut) -> PageView:
+    """Write the whole file as it is given, but for its secrets. `bootstrap` and `import` do."""
+    path = engine.wiki.spelling(project, change.path)
+    check_new_path(path)
+    check_size(path, len(change.text))
+    content = redact(change.text).encode(errors="replace")
+    page = engine.wiki.put(project, path, content, author=change.author, message=f"Write {path}")
+    return _described(engine.wiki, page)
 
 
 @router.post("/patch")

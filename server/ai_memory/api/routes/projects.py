@@ -70,7 +70,7 @@ def change_project(
 
 
 @router.post("/split")
-@RoutePolicy(Who.OWNER, Routed.LOCAL)
+@RoutePolicy(Who.OWNER, Routed.REFUSE, remedy="Name another project in .ai-memory.toml.")
 def split_project(request: Request, engine: EngineDep, cwd: str) -> ProjectView:
     """Give this checkout a project of its own. Its sessions and handoffs go with it."""
     engine.projects.split(checked_path(cwd))

@@ -1,10 +1,11 @@
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import fastapi
 
 from ai_memory.api.dependencies import CallersEngineDep, EngineDep, OptionalProjectDep, checked_path
 from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
+from ai_memory.api.team_search import with_server, with_team_hits
 from ai_memory.api.views import problem_views
 from ai_memory.contract.search import IndexReport, IndexStatus, SearchResults, SemanticReport
 from ai_memory.projects.project import GLOBAL
@@ -13,12 +14,20 @@ from ai_memory.search.query import Query
 from ai_memory.search.source_paths import as_cited
 from ai_memory_hooks.errors import UserError
 
+if TYPE_CHECKING:
+    from ai_memory.team_client.sync import ServerSync
+
 router = new_router("/api")
 
 
+def _localised(sync: "ServerSync", results: SearchResults) -> SearchResults:
+    return with_server(sync.name, results)
+
+
 @router.get("/search")
-@RoutePolicy(Who.MEMBER, Routed.RELAY)
+@RoutePolicy(Who.MEMBER, Routed.RELAY, localise=_localised)
 def search(
+    request: fastapi.Request,
     engine: CallersEngineDep,
     project: OptionalProjectDep,
     cwd: str | None = None,
@@ -64,7 +73,9 @@ def search(
     )
     engine.recording.catch_up(scope)
     hits = [hit.to_json() for hit in engine.search.search(query)]
-    return {"scope": scope.scope if scope else None, "hits": hits}
+    if scope:
+        return {"scope": scope.scope, "hits": hits, "problems": []}
+    return with_team_hits(request, hits, query, {**request.query_params, "file": file})
 
 
 @router.post("/reindex")

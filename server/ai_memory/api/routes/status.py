@@ -6,8 +6,8 @@ from ai_memory.api.dependencies import (
     CallersEngineDep,
     OptionalProjectDep,
     owners_engine,
-    routed_server,
 )
+from ai_memory.api.destination import destination_of, named_in, team_project
 from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.api.views import capture_report, counts, problem_views
 from ai_memory.common.problem import Problem
@@ -28,6 +28,9 @@ from ai_memory_hooks.connection import read_address
 from ai_memory_hooks.errors import UserError
 
 router = new_router()
+
+# `status` is what one runs when something is wrong, so it waits little for a team server.
+_TEAM_SECONDS = 2
 
 
 @router.get("/healthz")
@@ -82,8 +85,8 @@ def _owners_status(
     try:
         report["capture"] = capture_report(folder, folder_state(folder, cwd) if cwd else None)
         HandoffSettings.load(folder)
-        if own and cwd:
-            own["server"] = routed_server(request, cwd) or None
+        if own:
+            report["project"] = _where_it_is_kept(request, engine, own, problems)
         report["servers"] = engine.team_servers.states()
         for server in report["servers"]:
             if server["problem"]:
@@ -96,3 +99,23 @@ def _owners_status(
         problems.append(Problem.of(error))
     report["problems"] = problem_views(dict.fromkeys(problems))
     return report
+
+
+def _where_it_is_kept(
+    request: Request, engine: Engine, own: ProjectStatus, problems: list[Problem]
+) -> ProjectStatus:
+    """A routed project has the name and the counts that its team server gives it."""
+    destination = destination_of(request, named_in(request))
+    if not destination:
+        own["server"] = None
+        return own
+    try:
+        project = team_project(engine, destination, remember=False, timeout=_TEAM_SECONDS)
+        project.catch_up(_TEAM_SECONDS)
+        own = project.status()
+        own["is_counted_there"] = True
+    except UserError as error:
+        own["is_counted_there"] = False
+        problems.append(Problem.of(error))
+    own["server"] = destination.server
+    return own

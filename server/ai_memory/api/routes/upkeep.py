@@ -16,6 +16,7 @@ from ai_memory.contract.upkeep import (
     PurgeReport,
     UndoableChange,
 )
+from ai_memory.projects.routing import Routing
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
@@ -78,9 +79,14 @@ def lint(engine: EngineDep, project: OptionalProjectDep) -> FindingList:
 @router.post("/review")
 @RoutePolicy(Who.OWNER, Routed.LOCAL)
 def review(engine: EngineDep, project: OptionalProjectDep, answer: Answer) -> UndoableChange:
-    return change_view(
-        engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR)
-    )
+    try:
+        change = engine.upkeep.answer(project, answer.id, answer.action, answer.path, _AUTHOR)
+    except NotFoundError as error:
+        if not Routing(engine.folder).all():
+            raise
+        remedy = f"{error.remedy} A team server's findings are answered by its owner, there."
+        raise NotFoundError(error.problem, remedy=remedy) from error
+    return change_view(change)
 
 
 @router.post("/review/undo")

@@ -4,7 +4,7 @@ Raw HTML is never parsed, so it stays text, and every link is rebuilt from parts
 """
 
 from collections.abc import Iterable, Sequence
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -22,6 +22,10 @@ _WEB_SCHEMES = ("http://", "https://", "mailto:")
 
 def url(project: Project, view: str = "", path: str = "") -> str:
     return quote("/".join(filter(None, ["/web", str(project), view, path])))
+
+
+def team_url(server: str, project: Project, page: str = "") -> str:
+    return f"/web/team?{urlencode({'server': server, **project.scope, 'page': page})}"
 
 
 def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:

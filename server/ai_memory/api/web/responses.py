@@ -60,6 +60,7 @@ def _templates() -> "Environment":
     templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.globals.update(
         url=rendering.url,
+        team_url=rendering.team_url,
         render=rendering.render,
         highlighted=rendering.highlighted,
         parse_time=datetime.fromisoformat,

@@ -2,31 +2,51 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query, Response
+from fastapi import Depends, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
-from ai_memory.api.dependencies import CallersEngineDep
+from ai_memory.api.dependencies import CallersEngineDep, owners_engine, routed_server
+from ai_memory.api.destination import Destination, routes_of, team_project
+from ai_memory.api.own_files import LocalEngineDep
 from ai_memory.api.route import Routed, RoutePolicy, Who
+from ai_memory.api.team_search import with_team_hits
 from ai_memory.api.web.responses import screen, web_router
+from ai_memory.client.pages import PageCalls, web_path
+from ai_memory.contract.common import ProblemView
+from ai_memory.contract.search import HitView
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.recording.views import handoff_view
 from ai_memory.search import query
-from ai_memory.team_server.engine_like import EngineLike
 from ai_memory.wiki import feedback, history, links
 from ai_memory.wiki.home import by_folder
 from ai_memory_hooks.errors import NotFoundError
 
 _ROWS = 50
 _MOST_ROWS = 200
+_CATCH_UP_SECONDS = 2
 
 router = web_router()
 
 
-def _project(engine: CallersEngineDep, workspace: str, name: str) -> Project:
+def _project(request: Request, engine: CallersEngineDep, workspace: str, name: str) -> Project:
     engine.recording.catch_up()
-    project = Project(workspace, name)
-    if project not in engine.wiki.projects():
-        raise NotFoundError(f"{project} has no pages.", remedy="Choose a project from the list.")
-    return project
+    project, listed = Project(workspace, name), engine.wiki.projects()
+    # A member's first pages in a project are those of their sessions, which are private.
+    if project in listed or project.private_to(request.state.user) in listed:
+        return project
+    problem = f"{project} has no pages."
+    if server := _routed_projects(request).get(project):
+        problem = f"{project} is kept on the team server {server}."
+    raise NotFoundError(problem, remedy="Choose a project from the list.")
+
+
+def _routed_projects(request: Request) -> dict[Project, str]:
+    """This machine's projects that a team server keeps, each with that server."""
+    if not request.state.is_local:
+        return {}
+    checkouts = owners_engine(request).projects.checkouts()
+    servers = {checkout: routed_server(request, checkout) for checkout in checkouts}
+    return {checkouts[checkout]: server for checkout, server in servers.items() if server}
 
 
 ProjectInPath = Annotated[Project, Depends(_project)]
@@ -34,10 +54,32 @@ ProjectInPath = Annotated[Project, Depends(_project)]
 
 @router.get("")
 @RoutePolicy(Who.MEMBER, Routed.LOCAL)
-def projects(engine: CallersEngineDep) -> Response:
+def projects(request: Request, engine: CallersEngineDep) -> Response:
     engine.recording.catch_up()
     counts = {project: engine.wiki.count(project) for project in engine.wiki.projects()}
-    return screen("projects", counts=counts)
+    return screen("projects", counts=counts, routed=_routed_projects(request))
+
+
+@router.get("/team")
+@RoutePolicy(Who.OWNER, Routed.LOCAL)
+def on_team_server(
+    request: Request,
+    engine: LocalEngineDep,
+    server: str,
+    workspace: str,
+    project: str,
+    page: str = "",
+) -> Response:
+    """Signs the browser in to a team server's own web view, at a project or one of its pages."""
+    destination = Destination(server, workspace=workspace, project=project)
+    # A page is named as the team server names it, and a project as this machine does.
+    if not page and (checkout := routes_of(request, Project(workspace, project)).get(server)):
+        destination = Destination(server, checkout)
+    there = team_project(engine, destination)
+    there.catch_up(_CATCH_UP_SECONDS)
+    named = there.status()
+    to = web_path({"workspace": named["workspace"], "project": named["name"]}, page)
+    return RedirectResponse(PageCalls(there).web_link({}, to)["url"], 303)
 
 
 @router.get("/{workspace}/{name}")
@@ -109,9 +151,14 @@ def handoff(engine: CallersEngineDep, project: ProjectInPath, handoff_id: str) -
 
 @router.get("/search")
 @RoutePolicy(Who.MEMBER, Routed.LOCAL)
-def search_everywhere(engine: CallersEngineDep, q: str = "", tag: str = "") -> Response:
+def search_everywhere(
+    request: Request, engine: CallersEngineDep, q: str = "", tag: str = ""
+) -> Response:
     engine.recording.catch_up()
-    return _results(engine, None, q, tag)
+    asked = query.Query(text=q, tag=tag or None, limit=_ROWS)
+    own = [hit.to_json() for hit in engine.search.search(asked)]
+    found = with_team_hits(request, own, asked, {"q": q, "tag": asked.tag, "limit": _ROWS})
+    return _results(None, asked, found["hits"], found["problems"])
 
 
 @router.get("/{workspace}/{name}/search")
@@ -119,11 +166,14 @@ def search_everywhere(engine: CallersEngineDep, q: str = "", tag: str = "") -> R
 def search(
     engine: CallersEngineDep, project: ProjectInPath, q: str = "", tag: str = ""
 ) -> Response:
-    return _results(engine, project, q, tag)
+    asked = query.Query(text=q, projects=(project, GLOBAL), tag=tag or None, limit=_ROWS)
+    return _results(project, asked, [hit.to_json() for hit in engine.search.search(asked)], [])
 
 
-def _results(engine: EngineLike, project: Project | None, text: str, tag: str) -> Response:
-    projects = (project, GLOBAL) if project else ()
-    asked = query.Query(text=text, projects=projects, tag=tag or None, limit=_ROWS)
-    hits = [(hit.key[0], hit) for hit in engine.search.search(asked)]
-    return screen("search", project=project, q=text, tag=tag, hits=hits)
+def _results(
+    project: Project | None, asked: query.Query, hits: list[HitView], problems: list[ProblemView]
+) -> Response:
+    placed = [(Project(hit["workspace"], hit["project"]), hit) for hit in hits]
+    return screen(
+        "search", project=project, q=asked.text, tag=asked.tag or "", hits=placed, problems=problems
+    )

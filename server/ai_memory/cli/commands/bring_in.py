@@ -19,6 +19,7 @@ from ai_memory.cli.common import (
     scope,
 )
 from ai_memory.contract.bring_in import BootstrapReport, ImportReport
+from ai_memory.contract.common import Scope
 from ai_memory_hooks.errors import UserError
 
 app = typer.Typer()
@@ -95,8 +96,13 @@ def _moment(text: str) -> float:
         ) from None
 
 
+def _place(named: Scope, server: str | None) -> str:
+    project = f"{named['workspace']}/{named['project']}"
+    return f"{project} on the team server {server}" if server else project
+
+
 def _describe_bootstrap(result: BootstrapReport) -> str:
-    project = f"{result['workspace']}/{result['project']}"
+    project = _place(result, result["server"])
     lines = [f"{project}:"]
     if result["dry_run"]:
         lines = [f"Dry run for {project}. Nothing was written."]
@@ -149,7 +155,7 @@ def _describe_import(result: ImportReport) -> str:
         lines.append("Dry run. Nothing was written.")
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for page in result["pages"]:
-        tallies[f"{page['workspace']}/{page['project']}"][page["outcome"]] += 1
+        tallies[_place(page, page["server"])][page["outcome"]] += 1
     for project, tally in tallies.items():
         counts = ", ".join(f"{number} {outcome}" for outcome, number in tally.items())
         lines.append(f"{project}: {counts}.")

@@ -73,7 +73,11 @@ def _remote(server: TeamServerState) -> str:
 
 def _kept(project: ProjectStatus) -> str:
     server = project.get("server")
-    return f"kept on the server {server}" if server else _counts(project["counts"])
+    if not server:
+        return _counts(project["counts"])
+    if not project.get("is_counted_there"):
+        return f"kept on the server {server}"
+    return f"kept on the server {server}, with {_counts(project['counts'])}"
 
 
 def _counts(counts: CountsView) -> str:

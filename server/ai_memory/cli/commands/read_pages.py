@@ -15,10 +15,12 @@ from ai_memory.cli.common import (
     WorkspaceOption,
     client,
     data_folder,
+    note_team_servers_left_out,
     report,
     scope,
     scope_unless,
 )
+from ai_memory.client.pages import web_path
 from ai_memory.common.names import HOME
 from ai_memory.openers import editors
 from ai_memory.storage.desktop_settings import DesktopSettings
@@ -49,6 +51,7 @@ def read_page(
         if not hits:
             raise NotFoundError("No page matches.", remedy="Try other words.")
         path, where = hits[0]["path"], scope(hits[0]["workspace"], hits[0]["project"])
+        where["server"] = hits[0]["server"] or "local"
     page = server.pages.read(where, path, revision)
     report(as_json, page, page["text"].removesuffix("\n"))
 
@@ -98,6 +101,8 @@ def recent(
         when = _local_time(page["modified"]) if page["modified"] else ""
         rows.append(f"{when}  {place}  {page['title']}")
     report(as_json, answer, "\n".join(rows) or "No pages yet.")
+    if everywhere:
+        note_team_servers_left_out()
 
 
 def _local_time(iso_time: str) -> str:
@@ -120,13 +125,29 @@ def open_page(
     if opener:
         settings = replace(settings, open_pages_with=opener.lower())
     if page:
-        path = Path(client().pages.read(where, page)["file"])
+        found = client().pages.read(where, page)
+        if server := found["server"]:
+            return _open_on_team_server(server, web_path(found, found["path"]), as_json)
+        path = Path(found["file"])
     else:
         named = client().server.status(where)["project"]
+        if named and (server := named.get("server")):
+            to = web_path({"workspace": named["workspace"], "project": named["name"]})
+            return _open_on_team_server(server, to, as_json)
         own = folder.wiki / named["workspace"] / named["name"] if named else folder.wiki
         path = next(each for each in (own / HOME, own, folder.wiki) if each.exists())
     name = editors.open_page(path, folder.wiki, settings)
-    report(as_json, {"file": str(path), "opened_with": name}, f"Opened {path} ({name}).")
+    return report(as_json, {"file": str(path), "opened_with": name}, f"Opened {path} ({name}).")
+
+
+def _open_on_team_server(server: str, to: str, as_json: bool) -> None:
+    """Its pages are no files on this machine, so they are shown in its web view."""
+    import webbrowser
+
+    url = client().pages.web_link({"server": server}, to)["url"]
+    opened = {"file": None, "url": url, "opened_with": "browser"}
+    report(as_json, opened, f"It is kept on the team server {server}: {url}")
+    webbrowser.open(url)
 
 
 @app.command()

@@ -101,6 +101,8 @@ def search(
         say(f"Nothing found in {searched}. --global searches every project.")
     else:
         say("Nothing found in any project.")
+    for each in answer["problems"]:
+        print(f"! {each['problem']} {each['remedy']}", file=sys.stderr)
 
 
 def _from_checkout(file: str) -> str:
@@ -129,6 +131,8 @@ def _project(named: "Scope") -> str:
 
 def _show(number: int, hit: "HitView", searched: str | None) -> None:
     place = hit["path"] if _project(hit) == searched else f"{_project(hit)}: {hit['path']}"
+    if hit["server"] and not searched:
+        place += f" on {hit['server']}"
     say(f"{number}. {hit['title']}")
     say(f"   {place}  ({hit['kind']}, {hit['date'][:10]})")
     for flag in hit["flags"]:

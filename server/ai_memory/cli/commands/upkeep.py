@@ -14,6 +14,7 @@ from ai_memory.cli.common import (
     ProjectOption,
     WorkspaceOption,
     client,
+    note_team_servers_left_out,
     prepared_folder,
     report,
     scope_unless,
@@ -58,6 +59,8 @@ def lint(
     report(
         as_json, answer, "\n\n".join([*blocks, _REVIEW_ADVICE]) if blocks else "Nothing to review."
     )
+    if everywhere:
+        note_team_servers_left_out()
     if strict and blocks:
         raise typer.Exit(1)
 
