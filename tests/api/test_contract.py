@@ -3,7 +3,7 @@
 import inspect
 import subprocess
 import sys
-from typing import Any, get_args, is_typeddict
+from typing import Any, get_args, get_type_hints, is_typeddict
 
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
@@ -13,7 +13,9 @@ from ai_memory.client import Client
 from ai_memory.client.transport import Calls
 from ai_memory.contract.messages import Message
 from ai_memory.contract.status import Health
+from tests.support.agents import Player
 from tests.support.contract import answer_type, answers_json, api_routes, fields_of
+from tests.support.sandbox import wait_for
 
 
 def alternatives(annotation):
@@ -86,3 +88,18 @@ def test_the_client_loads_no_library_and_no_contract():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "ai_memory.client.pages" in loaded
     assert not {"ai_memory.contract", "pydantic", "httpx"} & set(loaded)
+
+
+def test_messages_have_the_fields_of_their_types(engine, repo):
+    """`publish` takes any fields, so mypy does not see these."""
+    types = {get_args(get_type_hints(each)["topic"])[0]: each for each in get_args(Message)}
+    heard = []
+    with engine.broadcast.listening(heard.append):
+        Player(engine, repo).work().end()
+        engine.recording.catch_up()
+        engine.search.reindex()
+        wait_for(lambda: any(message["topic"] == "index" for message in heard))
+    assert {message["topic"] for message in heard} >= {"event", "session", "handoff", "page"}
+    for message in heard:
+        kind = types[message["topic"]]
+        assert kind.__required_keys__ <= message.keys() <= get_type_hints(kind).keys()

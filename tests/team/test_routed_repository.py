@@ -252,3 +252,10 @@ def test_the_web_view_and_open_lead_to_the_teams_pages(team, ann):
         for args, text in ((["notes/db.md"], "Use Postgres."), ([], "Mend the adder")):
             opened = ann.json("open", *args, cwd=ann.checkout, env={"BROWSER": "true"})
             assert text in browser.get(opened["url"]).text
+
+
+def test_purging_a_session_names_the_copy_on_the_team_server(ann):
+    HookPlayer(ann, ann.checkout, session_id="mine").work("Mend the adder").end()
+    ann.cli("hook-drain")
+    plan = run(ann, "purge", "session", "mine", "--dry-run")
+    assert "the team server team" in [copy["place"] for copy in plan["out_of_reach"]]

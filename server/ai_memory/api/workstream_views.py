@@ -17,10 +17,13 @@ def list_workstreams(
     engine.recording.catch_up()
     views: list[WorkstreamView] = []
     for workstream in Workstreams(engine.folder).all():
-        if workstream.agent and worktree in (None, workstream.worktree) and len(views) < limit:
-            own = sessions_of(engine.recording, workstream)
-            if not search or _mentions(engine, workstream, own, search):
-                views.append(_view(engine, workstream, own))
+        if len(views) == limit:
+            break
+        if not workstream.agent or worktree not in (None, workstream.worktree):
+            continue
+        own = sessions_of(engine.recording, workstream)
+        if not search or _mentions(engine, workstream, own, search):
+            views.append(_view(engine, workstream, own))
     return views
 
 

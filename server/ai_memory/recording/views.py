@@ -50,11 +50,11 @@ def handoff_view(handoff: Handoff) -> HandoffView:
 
 
 def handoff_detail(handoff: Handoff, session: Session, work: Work, text: str) -> HandoffDetail:
-    locations: list[Location] = [
-        {"file": os.path.join(session.worktree, failure.command.folder, file), "line": line}
-        for failure in reversed(work.failures.open)
-        for file, line in locations_in(failure.command.errors)
-    ]
+    locations: list[Location] = []
+    for failure in reversed(work.failures.open):
+        folder = os.path.join(session.worktree, failure.command.folder)
+        for file, line in locations_in(failure.command.errors):
+            locations.append({"file": os.path.join(folder, file), "line": line})
     changed = dict.fromkeys([*work.task_in_hand.files[::-1], *work.changes.pending])
     return {
         **handoff_view(handoff),

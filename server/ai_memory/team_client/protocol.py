@@ -15,7 +15,7 @@ from ai_memory.sessions.session import Session
 ROOT = "root"
 DEFAULT_PINNED_BYTES = 4_000
 MAX_BATCH_EVENTS = 500
-# A remote stream says something this often, so silence for longer means that the line is dead.
+# A remote stream says something this often, so a longer silence means that it is broken.
 HEARTBEAT_SECONDS = 60
 # Tells the server which checkout a relayed request is about, as a `RemoteCheckout` in JSON.
 CHECKOUT_HEADER = "x-ai-memory-checkout"

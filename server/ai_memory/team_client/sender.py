@@ -51,7 +51,9 @@ class Sender:
     def _send_batch(self, http: ServerHttp, session: Session) -> bool:
         cursor = self._outbox.cursor(session.key)
         read = self._recording.read_on(session.key, cursor.offset, MAX_BATCH_EVENTS)
-        read = read[:1] + [each for each in read[1:] if each[1] - cursor.offset <= _MAX_BATCH_BYTES]
+        # The first event always goes, however large it is.
+        fitting = [(event, end) for event, end in read if end - cursor.offset <= _MAX_BATCH_BYTES]
+        read = fitting or read[:1]
         if not read:
             return False
         sent = [event for event, _ in read if isinstance(event, Forwarded)]

@@ -83,13 +83,13 @@ def memory_read_session_observations(caller: ToolCaller, args: Observations) -> 
     """Read one session's prompts, commands and edits, in order."""
     session = _chosen_session(caller, args)
     words = args.query.casefold().split()
-    found = [
-        (event, text)
-        for event in caller.engine.recording.history(session)
-        if isinstance(event, Observation) and (not args.kinds or event.kind in args.kinds)
-        for text in [summary_of(event)]
-        if all(word in text.casefold() for word in words)
-    ]
+    found = []
+    for event in caller.engine.recording.history(session):
+        if not isinstance(event, Observation) or (args.kinds and event.kind not in args.kinds):
+            continue
+        text = summary_of(event)
+        if all(word in text.casefold() for word in words):
+            found.append((event, text))
     if args.order == "desc":
         found.reverse()
     return {

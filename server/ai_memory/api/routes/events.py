@@ -34,6 +34,8 @@ async def _messages(request: Request, access: Access) -> AsyncIterator[str]:
     stopper = asyncio.create_task(request.app.state.stopping.wait())
     stopper.add_done_callback(lambda _: queue.put_nowait(None))
 
+    heartbeat_seconds = None if request.state.is_local else HEARTBEAT_SECONDS
+
     def listen(message: Message) -> None:
         if rights.hears(message):
             loop.call_soon_threadsafe(queue.put_nowait, message)
@@ -42,9 +44,7 @@ async def _messages(request: Request, access: Access) -> AsyncIterator[str]:
         with request.app.state.engine.broadcast.listening(listen):
             while queue.qsize() < MAX_BACKLOG:
                 try:
-                    async with asyncio.timeout(
-                        None if request.state.is_local else HEARTBEAT_SECONDS
-                    ):
+                    async with asyncio.timeout(heartbeat_seconds):
                         message = await queue.get()
                 except TimeoutError:
                     yield ":\n\n"
