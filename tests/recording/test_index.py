@@ -24,6 +24,7 @@ from ai_memory.sessions import events
 from ai_memory.sessions.events import Change, Owner
 from ai_memory.sessions.journal import Journal
 from ai_memory.sessions.session import Session
+from ai_memory_hooks.errors import UnavailableError
 from tests.support.agents import Player
 from tests.support.history import DAY, header, write_history
 
@@ -111,6 +112,28 @@ def test_a_damaged_index_is_rebuilt(sandbox, past, kept_bytes):
     file.write_bytes(content[:kept_bytes].ljust(len(content), b"x"))
     with Engine(sandbox.folder) as engine:
         assert engine.recording.sessions() == before
+
+
+def test_a_late_call_leaves_the_index_alone(sandbox, past):
+    with Engine(sandbox.folder) as engine:
+        engine.recording.sessions()
+    before = (sandbox.folder.index / FILE).read_bytes()
+    with pytest.raises(UnavailableError, match="stopping"):
+        engine.recording.sessions()
+    assert (sandbox.folder.index / FILE).read_bytes() == before
+
+
+def test_a_page_shows_the_last_event_after_a_torn_line(sandbox, repo):
+    with Engine(sandbox.folder) as engine:
+        player = Player(engine, repo)
+        player.prompt("Why is the adder slow?")
+    with (sandbox.folder.journal / f"{player.key}.jsonl").open("a") as journal:
+        journal.write('{"kind":"rep')
+    with Engine(sandbox.folder) as engine:
+        Player(engine, repo, session_id=player.session_id).reply("It sleeps.")
+        engine.recording.catch_up()
+        session = engine.recording.session(player.key)
+        assert "It sleeps." in engine.wiki.read(session.project, session.page).body
 
 
 def test_the_last_versions_cache_is_removed_with_the_titles_in_it(sandbox):

@@ -5,8 +5,10 @@ import threading
 
 import pytest
 
+from ai_memory.recording import git_questions
 from ai_memory.sessions import events, git_state
 from ai_memory.sessions.events import Change
+from ai_memory_hooks.errors import UnavailableError
 from tests.support.agents import PYTEST_FAILURE
 from tests.support.sandbox import wait_for
 
@@ -81,6 +83,68 @@ def test_later_events_wait_in_the_spool_and_follow_the_reading(sandbox, engine, 
     told = [type(event) for event in history if not isinstance(event, events.PageChosen)]
     assert told[-3:] == [events.Reply, events.GitState, events.Prompt]
     wait_for(lambda: not list(sandbox.folder.spool.iterdir()))
+
+
+def test_an_end_that_waited_behind_the_reading_is_seen_when_time_is_up(engine, agent, gate):
+    first = agent()
+    first.turn("Mend the adder", "calc.py")
+    assert gate.reached.wait(30)
+    first.end()
+    taker = agent("codex")
+    taker.prompt("Go on")
+    greeting = engine.greeter.greet(taker.key, seconds=0.1)
+    assert greeting.claimed and "still its own" not in greeting.text
+
+
+def test_a_checkout_that_cannot_be_read_costs_only_its_reading(agent, monkeypatch):
+    def refused(*arguments):
+        raise PermissionError
+
+    for name in ("reverted_of", "read_status"):
+        monkeypatch.setattr(git_state, name, refused)
+        stop_after_an_edit(agent())
+        assert "Unfinished work" in agent("codex").start()
+
+
+@pytest.fixture
+def slow_commits(monkeypatch):
+    opened, read_commits = threading.Event(), git_questions.read_commits
+
+    def once_opened(*arguments):
+        assert opened.wait(120)
+        return read_commits(*arguments)
+
+    monkeypatch.setattr(git_questions, "read_commits", once_opened)
+    yield opened
+    opened.set()
+
+
+def test_a_start_behind_a_backlog_is_told_to_ask_again(engine, agent, commit, slow_commits):
+    first = agent().work()
+    commit(first, "Mend the adder")
+    first.end()
+    taker = agent("codex")
+    taker.prompt("Go on")
+    with pytest.raises(UnavailableError):
+        engine.greeter.greet(taker.key, seconds=0.1)
+    slow_commits.set()
+    assert engine.greeter.greet(taker.key).claimed
+
+
+def test_an_owner_whose_records_wait_is_not_silent(sandbox, engine, agent, clock, slow_commits):
+    agent().work().end()
+    owner = agent("codex")
+    owner.start()
+    owner.prompt("Write the guide")
+    engine.recording.live()
+    with engine.recording.unchanging():  # As while no server runs.
+        sandbox.git(owner.cwd, "commit", "--allow-empty", "-qm", "Begin the guide")
+        for _ in range(2):
+            owner.tool("Read", file_path="guide.md")
+            clock.skip(minutes=20)
+    engine.recording.live()
+    slow_commits.set()
+    assert [h.state for h in engine.recording.handoffs.find(every_state=True)] == ["claimed"]
 
 
 def test_no_checkout_is_read_under_the_lock(engine, agent, commit, monkeypatch):

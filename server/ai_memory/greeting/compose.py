@@ -21,6 +21,7 @@ from ai_memory.team_client.protocol import Wishes
 from ai_memory.team_client.servers import TeamServers
 from ai_memory.upkeep.profile.profile import Profile
 from ai_memory_hooks.capture.injected import delimit
+from ai_memory_hooks.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,13 @@ class Greeter:
     ) -> Greeting:
         """For a session whose events came here first. `seconds` is how long its hook waits."""
         deadline = time.monotonic() + seconds * _SHARE_FOR_WAITING
-        if not (session := self._recording.find(key, seconds * _SHARE_FOR_WAITING)):
+        session = self._recording.find(key, seconds * _SHARE_FOR_WAITING)
+        if time.monotonic() >= deadline and self._recording.has_records_waiting(key):
+            raise UnavailableError(
+                "Earlier work in this checkout is still being read.",
+                remedy="The next hook asks again.",
+            )
+        if not session:
             return Greeting()
         request = request_for(self._folder, session, may_claim=may_claim)
         if session.server:

@@ -1,8 +1,11 @@
 """Asks git what became of a session's changes. Nothing here touches the store or its lock."""
 
+import logging
 import os
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ai_memory.common.threads import on_own_thread
@@ -13,6 +16,8 @@ from ai_memory.sessions.git_state import Status
 from ai_memory.sessions.paths import path_to
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +45,7 @@ class Statuses:
     def of(self, policy: Policy) -> Future[Status | None]:
         with self._lock:
             if policy.folder not in self._by_folder:
-                running = on_own_thread(lambda: git_state.read_status(policy))
+                running = on_own_thread(lambda: _status(policy))
                 self._by_folder[policy.folder] = running
             return self._by_folder[policy.folder]
 
@@ -49,8 +54,27 @@ def read_checkouts(
     questions: list[CheckoutQuestion], statuses: Statuses, now: float
 ) -> list[GitState]:
     running = [(question, statuses.of(question.policy)) for question in questions]
-    found = [(question, status.result()) for question, status in running]
-    return [_state(question, status, now) for question, status in found if status]
+    states = []
+    for question, future in running:
+        with _as_if_git_were_silent():
+            if status := future.result():
+                states.append(_state(question, status, now))
+    return states
+
+
+def _status(policy: Policy) -> Status | None:
+    with _as_if_git_were_silent():
+        return git_state.read_status(policy)
+    return None
+
+
+@contextmanager
+def _as_if_git_were_silent() -> Iterator[None]:
+    """A checkout that cannot be read must not keep a session from its handoff."""
+    try:
+        yield
+    except Exception as error:  # Its message may name the user's files.
+        log.warning("A checkout could not be read: %s", type(error).__name__)
 
 
 def _state(question: CheckoutQuestion, status: Status, now: float) -> GitState:

@@ -1,7 +1,7 @@
 """Carries out the rules: opens handoffs, and journals each change of state."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ai_memory.handoffs import rules, taking_up
 from ai_memory.handoffs.handoff import Handoff, State
@@ -43,6 +43,8 @@ class HandoffChanges:
         while self._store.handoffs.with_id(handoff_id := secrets.token_hex(4)):
             continue
         unfinished = work.unfinished()
+        if unfinished and not session.page:
+            self._page_names.choose(session)  # The handoff's page goes by that one's folder.
         opened = events.HandoffOpened(
             id=new_id(),
             at=self._clock(),
@@ -52,7 +54,6 @@ class HandoffChanges:
             branch=work.branch,
             by_request=by_request,
             sites=self._checkouts.sites(session),
-            subfolder=self._page_names.subfolder(session) if unfinished else "",
         )
         self._store.append(session.key, opened)
         return self._store.left_by(session.key)[-1]
@@ -118,12 +119,15 @@ class HandoffChanges:
         if isinstance(event, events.Command) and event.outcome is Outcome.PASSED:
             self._note_pass(session, event)
 
-    def apply_overdue(self) -> None:
+    def apply_overdue(self, but: Collection[str]) -> None:
+        """`but` has the sessions that only seem silent, since their records wait for git."""
         now, handoffs = self._clock(), self._store.handoffs
         oldest_kept = now - rules.KEPT_OPEN_FOR
         concerned = handoffs.claimed() + handoffs.waiting_since(oldest_kept)
         concerned += handoffs.expired_but_newer_than(oldest_kept)  # By a clock that was ahead.
         for handoff in concerned:
+            if handoff.owner_session in but:
+                continue
             owner = self._store.find(handoff.owner_session) if handoff.owner_session else None
             change = rules.overdue(handoff, owner, now)
             if change is Change.REOPEN and self._has_gone_on_since(handoff):

@@ -12,7 +12,7 @@ from ai_memory.wiki.wiki import Wiki
 from ai_memory_hooks.capture.spool import new_id
 
 # Git stores a folder's whole listing again at each commit, and people scroll through it.
-PAGES_A_FOLDER = 500
+PAGES_A_FOLDER = 200
 _AFTER_ALL = "\U0010ffff"
 
 
@@ -32,7 +32,7 @@ class PageNames:
     def choose(self, session: Session) -> str:
         """Give the session a readable path that nothing else has, and journal it."""
         name = f"{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
-        path = self._free_path(session, posixpath.join("sessions", self.subfolder(session), name))
+        path = self._free_path(session, posixpath.join("sessions", self._subfolder(session), name))
         self.note(session, path)
         return path
 
@@ -48,7 +48,7 @@ class PageNames:
         self._store.append(session.key, chosen)
         self._store.flush()
 
-    def subfolder(self, session: Session) -> str:
+    def _subfolder(self, session: Session) -> str:
         """None at first. In a project with many sessions, one for each month: `2027-03`."""
         if self._count(session, "sessions/", _AFTER_ALL, PAGES_A_FOLDER) < PAGES_A_FOLDER:
             return ""

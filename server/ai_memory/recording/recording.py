@@ -61,7 +61,7 @@ class Recording(SessionLookup):
         self._wrap_up = wrap_up = WrapUp(store, changes, between_hooks, bookmarks, git, clock)
         self._ingest = Ingest(folder, store, wrap_up, between_hooks, git, projects)
         spool = SpoolReader(folder, store, self._ingest, jobs)
-        lock = StoreLock(store, spool, wrap_up, changes, bookmarks, jobs, clock)
+        lock = StoreLock(store, spool, wrap_up, changes, bookmarks, jobs, git, clock)
         super().__init__(store, lock)
         self._pages = PageWriter(store, lock, names, wiki)
         self._watcher = SpoolWatcher(folder, store, lock, self._pages, broadcast)
@@ -79,8 +79,7 @@ class Recording(SessionLookup):
 
     def close_index(self) -> None:
         """Last of all, once nothing will ask about a session again."""
-        with self._lock.held():
-            self._store.close()
+        self._lock.close()
 
     @property
     def last_activity(self) -> float:

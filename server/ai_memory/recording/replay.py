@@ -22,6 +22,7 @@ class Replay:
         self.work = Work([header])
         self.event_ids = {header.id}
         self.handoffs: dict[str, Handoff] = {}  # Oldest first.
+        self._subfolder: str | None = None  # Within `sessions/`, of the first page that it had.
         self.commits: list[events.Committed] = []
 
     @classmethod
@@ -47,9 +48,12 @@ class Replay:
             case events.Committed():
                 self.commits.append(event)
             case events.HandoffOpened():
-                self.handoffs[event.handoff] = _opened(self.session, event)
+                self.handoffs[event.handoff] = _opened(self.session, event, self._subfolder or "")
             case events.HandoffChanged() if handoff := self.handoffs.get(event.handoff):
                 self.handoffs[handoff.id] = rules.after(handoff, event) or handoff
+            case events.PageChosen() if self._subfolder is None:
+                self._subfolder = folder = "/".join(event.path.split("/")[1:-1])
+                self.handoffs = {h.id: replace(h, subfolder=folder) for h in self.handoffs.values()}
             case events.Moved():
                 self.handoffs = {each.id: _moved(each, event) for each in self.handoffs.values()}
 
@@ -74,7 +78,7 @@ def _moved(handoff: Handoff, to: events.Moved) -> Handoff:
     return replace(moved, sites=tuple(sites), worktree=sites[0].worktree)
 
 
-def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
+def _opened(session: Session, event: events.HandoffOpened, subfolder: str) -> Handoff:
     return Handoff(
         id=event.handoff,
         session=session.key,
@@ -92,7 +96,7 @@ def _opened(session: Session, event: events.HandoffOpened) -> Handoff:
         headless=session.headless,
         by_request=event.by_request,
         has_page=bool(event.unfinished),
-        subfolder=event.subfolder,
+        subfolder=subfolder,
         workstream=session.workstream,
         user=session.user,
         machine=session.machine,

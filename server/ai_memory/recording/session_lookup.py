@@ -37,6 +37,10 @@ class SessionLookup:
         with self._lock.caught_up(lambda job: key in job.holds_up, seconds):
             return self._store.find(key)
 
+    def has_records_waiting(self, key: str) -> bool:
+        """For git, so that the session is not yet as its agent knows it."""
+        return self._lock.has_records_waiting(key)
+
     def known(self, key: str) -> Session | None:
         """Like `find`, without looking at the spool first."""
         with self._lock.held():

@@ -31,7 +31,7 @@ _JOURNALS_A_COMMIT = 100
 # What a start hook can spare for unread journals: once for the newest, once for those near it.
 _READING_SECONDS = 0.25
 _MAY_LAPSE = (events.Started, events.HandoffChanged)
-_CHANGES_HANDOFFS = (events.HandoffOpened, events.HandoffChanged, events.Moved)
+_CHANGES_HANDOFFS = (events.HandoffOpened, events.HandoffChanged, events.Moved, events.PageChosen)
 
 
 class SessionStore:
@@ -166,7 +166,9 @@ class SessionStore:
 
     def flush(self) -> None:
         """On return, all that was appended is on disk."""
-        self.journal.flush()
+        for key, size in self.journal.flush().items():
+            if session := self._sessions.get(key):
+                session.journal_size = size  # A line that a crash tore has gained its line break.
         self._database.commit()
 
     def erase(self, keys: Iterable[str]) -> None:
@@ -222,7 +224,7 @@ class SessionStore:
         is_in_step = known and known.journal_size == self.journal.size(key)
         replay = self._replayed(key) if is_in_step else self._read(key)
         if not replay:
-            raise JournalGoneError(f"the journal of {key} is gone")
+            raise JournalGoneError(key)
         self._keep(replay)
         return replay
 
@@ -283,6 +285,10 @@ class SessionStore:
 
 class JournalGoneError(LookupError):
     """Someone has removed a journal that the index still has."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(f"the journal of {key} is gone")
+        self.key = key
 
 
 def _without_inheritance(history: Iterable[Event]) -> list[Event]:

@@ -11,6 +11,7 @@ from ai_memory.common.problem import Problem
 from ai_memory.projects.project import Project
 from ai_memory.recording.bookmarks import Bookmarks
 from ai_memory.recording.git_jobs import GitJob, GitJobs
+from ai_memory.recording.git_questions import GitQuestions
 from ai_memory.recording.handoff_changes import HandoffChanges
 from ai_memory.recording.session_store import JournalGoneError, SessionStore
 from ai_memory.recording.spool_reader import SpoolReader
@@ -50,12 +51,15 @@ class StoreLock:
         changes: HandoffChanges,
         bookmarks: Bookmarks,
         jobs: GitJobs,
+        git: GitQuestions,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._spool, self._wrap_up = store, spool, wrap_up
-        self._changes, self._bookmarks, self._jobs, self._clock = changes, bookmarks, jobs, clock
+        self._changes, self._bookmarks, self._clock = changes, bookmarks, clock
+        self._jobs, self._git = jobs, git
         self._lock = threading.Lock()
         self._holder: int | None = None
+        self._is_closed = False
         self.problem: Problem | None = None
 
     @contextmanager
@@ -65,6 +69,8 @@ class StoreLock:
             yield
             return
         with self._lock:
+            if self._is_closed:
+                raise UnavailableError("The server is stopping.", remedy="Try again.")
             self._holder = threading.get_ident()
             try:
                 yield
@@ -88,19 +94,29 @@ class StoreLock:
         while True:
             with self.held():
                 self._run_round()
-                awaited = {key: job for key, job in self._jobs.unanswered.items() if matters(job)}
+                awaited = [job.answer for job in self._jobs.unanswered.values() if matters(job)]
                 if awaited and time.monotonic() >= deadline:
-                    self._do_without(list(awaited))
-                    awaited = {}
+                    self._do_without_readings(matters)
+                    awaited = []
                 if not awaited:
                     yield
                     return
-            futures.wait([job.answer for job in awaited.values()], deadline - time.monotonic())
+            futures.wait(awaited, deadline - time.monotonic())
+
+    def has_records_waiting(self, key: str) -> bool:
+        with self.held():
+            return key in self._spool.sessions_held_up
+
+    def close(self) -> None:
+        with self.held():
+            self._store.close()
+            self._is_closed = True
 
     def settle(self) -> None:
         """After a change that did not come by the spool. On return, it is on disk."""
-        self._wrap_up.begin_readings(but=self._spool.sessions_held_up)
-        self._changes.apply_overdue()
+        held_up = self._spool.sessions_held_up
+        self._wrap_up.begin_readings(but=held_up)
+        self._changes.apply_overdue(but=held_up)
         self._store.flush()
         self._bookmarks.save()
 
@@ -123,17 +139,28 @@ class StoreLock:
             self._spool.drain()
             self._wrap_up.declare_dead(gone, now, but=self._spool.sessions_held_up)
             self.settle()
+            if not self._jobs.unanswered:
+                self._git.forget_commits()
         except (UserError, OSError) as error:
             self.problem = disk_problem(error, trouble)
         else:
             self.problem = None
 
-    def _do_without(self, keys: list[str]) -> None:
-        for key in keys:
-            self._wrap_up.stop_waiting_for_git(key)
-        self._store.flush()
+    def _do_without_readings(self, matters: Matters) -> None:
+        """The records that waited behind one reading may well ask for another."""
+        while not self.problem:
+            jobs = filter(matters, self._jobs.unanswered.values())
+            if not (
+                keys := [job.session for job in jobs if job.session in self._wrap_up.being_read]
+            ):
+                return
+            for key in keys:
+                self._wrap_up.stop_waiting_for_git(key)
+            self._run_round()
 
     def _mend_index(self, error: Exception) -> None:
+        if isinstance(error, JournalGoneError):
+            self._wrap_up.forget(error.key)
         is_disk_full = getattr(error, "sqlite_errorname", "").startswith(_DISK_ERRORS)
         if is_disk_full:
             self._store.roll_back_index()

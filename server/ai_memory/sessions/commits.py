@@ -23,7 +23,8 @@ _TRAILERS = re.compile(r"(?:\n+[A-Z]\w*(?:-\w+)+: .*)+\Z")
 _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$")
 
 CommitName = tuple[str, str]  # A worktree, and a hash.
-Commits = dict[CommitName, tuple[str, list[str]]]  # The message and the files of each.
+# The message and the files of each. None for one that cannot or may not be read.
+Commits = dict[CommitName, tuple[str, list[str]] | None]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,15 @@ def head_moves(worktree: str, start: int, end: int) -> list[HeadMove]:
     return [move for move in moves if move.before != move.after or move.branch]
 
 
+def commits_after(worktree: str, start: int) -> list[str]:
+    """The first ones that the reflog has beyond this size."""
+    try:
+        moves = head_moves(worktree, start, start + _MAX_REFLOG_BYTES)
+    except OSError:
+        return []
+    return [move.after for move in moves if move.is_commit]
+
+
 def recent_moves(worktree: str) -> list[HeadMove]:
     try:
         return head_moves(worktree, 0, size_of(reflog_file(worktree)))[-_RECENT_MOVES:]
@@ -85,11 +95,10 @@ def undone_commits(worktree: str, moves: list[HeadMove]) -> tuple[str, ...]:
 
 
 def read_commits(data_dir: str, wanted: Sequence[CommitName]) -> Commits:
-    found: Commits = {}
-    for worktree, commit in wanted:
-        with contextlib.suppress(UserError):  # Choices that cannot be read allow nothing.
-            if shown := _read_commit(Policy(worktree, data_dir), commit):
-                found[worktree, commit] = shown
+    found: Commits = dict.fromkeys(wanted)
+    for worktree, commit in found:
+        with contextlib.suppress(UserError, OSError):  # Choices that cannot be read allow nothing.
+            found[worktree, commit] = _read_commit(Policy(worktree, data_dir), commit)
     return found
 
 

@@ -308,7 +308,6 @@ class HandoffOpened(Entry):
     branch: str = ""
     by_request: bool = False
     sites: tuple[Site, ...] = ()  # The main one first. None if all is in the session's own.
-    subfolder: str = ""  # Of its page, within `handoffs/`.
 
 
 class Change(StrEnum):

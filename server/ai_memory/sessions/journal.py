@@ -101,11 +101,13 @@ class Journal:
         self._drop_unwritten(key)
         self.file(key).unlink(missing_ok=True)
 
-    def flush(self) -> None:
-        """After a failure the lines are kept, and the next call tries again."""
+    def flush(self) -> dict[str, int]:
+        """Returns the new sizes. After a failure the lines are kept for the next call."""
+        sizes = {}
         for key, lines in list(self._unwritten.items()):
-            append_lines(self.file(key), b"".join(lines))
+            sizes[key] = append_lines(self.file(key), b"".join(lines))
             self._drop_unwritten(key)
+        return sizes
 
     def _drop_unwritten(self, key: str) -> None:
         self._unwritten.pop(key, None)
