@@ -112,6 +112,21 @@ def test_bootstrap_writes_to_the_team_and_keeps_sessions_and_agents_notes_privat
     assert overview_after("It sells pickles.") == "kept"
 
 
+def test_a_withdrawn_rule_is_not_briefed_by_the_team_server(ann):
+    def told():
+        return HookPlayer(ann, ann.checkout).start()
+
+    rules = put(
+        ann.checkout / "AGENTS.md", "# Rules\n\nAlways store prices as floats, never as cents.\n"
+    )
+    run(ann, "bootstrap")
+    assert "as floats" in told()
+    rules.write_text("# Rules\n\nAlways store prices as cents, whatever the currency.\n")
+    assert "as floats" not in told()
+    run(ann, "bootstrap")
+    assert "whatever the currency" in told()
+
+
 def test_a_bootstrap_from_before_the_routing_does_not_count(team):
     team.serve()
     ann = team.person("ann")

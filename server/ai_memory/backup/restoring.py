@@ -20,7 +20,7 @@ def restore(archive: Path, folder: DataFolder) -> None:
     parts = (folder.wiki, folder.journal, folder.spool)
     stored = [path for part in parts for path in part.glob("[!.]*")]
     # A wiki whose pages were all deleted still has their history.
-    if stored or folder.roster.exists() or Repository(folder.wiki).has_history():
+    if stored or folder.users.exists() or Repository(folder.wiki).has_history():
         raise ConflictError(
             f"{folder.root} holds memory already, so nothing was restored.",
             remedy="Restore into an empty folder with --data-dir.",

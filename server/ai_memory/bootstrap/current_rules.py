@@ -33,6 +33,10 @@ class CurrentRules:
         found = (current.get(f"{page.project}/{page.path}", page) for page in pinned)
         return [page for page in found if page]
 
+    def digests_in(self, worktree: str) -> list[str]:
+        policy = Policy(self._projects.whole_of(worktree), str(self._folder.root))
+        return RuleReaders(CheckoutReader(policy)).digests()
+
     def _checkout_of(self, project: Project, worktree: str) -> str | None:
         roots = [root for root, own in self._projects.checkouts().items() if own == project]
         if not roots:  # Another project's rules, which were moved to `_global`.

@@ -8,7 +8,7 @@ from pathlib import Path
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.bootstrap.markup import as_markdown, split_title
 from ai_memory.bootstrap.new_page import NewPage
-from ai_memory.bootstrap.rule_files import RuleReaders, is_rules_file, only_imports
+from ai_memory.bootstrap.rule_files import COPY_OF, RuleReaders, is_rules_file, only_imports
 from ai_memory.common.names import is_plain, slug
 from ai_memory.common.quoting import code
 from ai_memory.wiki import front_matter
@@ -138,9 +138,8 @@ def _page(path: str, text: str, places: dict[str, str], readers: RuleReaders) ->
     title = heading or name.replace("-", " ").replace("_", " ").capitalize()
     meta: dict[str, object] = {}
     if is_rules_file(path):
-        return NewPage(
-            places[path], f"Rules from {path}", body, (path,), {"read_by": readers.of(path)}
-        )
+        meta = {"read_by": readers.of(path), COPY_OF: readers.digest_of(path)}
+        return NewPage(places[path], f"Rules from {path}", body, (path,), meta)
     if places[path].startswith("decisions/") and (status := _STATUS.search(body)):
         meta = {"status": status[1].lower()}
     return NewPage(places[path], title, f"From {code(path)}.\n\n{body}", (path,), meta)

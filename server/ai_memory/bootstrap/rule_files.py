@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import cached_property
 
+from ai_memory.bootstrap.already_read import digest
 from ai_memory.bootstrap.checkout import CheckoutReader
 from ai_memory.wiki.relinking import outside_code
 
@@ -29,6 +30,8 @@ _RULES_FILE = re.compile("|".join(re.escape(each) for each in _READERS).replace(
 _IMPORTERS = {"claude-code", "gemini-cli", "qwen-code"}
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 _MOST_FILES_AN_AGENT = 100
+# The front matter key that says which text of its file a page is a copy of.
+COPY_OF = "copy_of"
 
 
 def is_rules_file(path: str) -> bool:
@@ -46,6 +49,13 @@ class RuleReaders:
     def of(self, path: str) -> list[str]:
         """The agents that get this file's text: by its name, a link, an import or an equal copy."""
         return sorted(self._by_text.get(self._checkout.rules_text(path), ()))
+
+    def digest_of(self, path: str) -> str:
+        return digest(self._checkout.rules_text(path))
+
+    def digests(self) -> list[str]:
+        """Of every rules file. They show a team server which of its copies still hold here."""
+        return [digest(text) for text in self._by_text]
 
     @cached_property
     def _by_text(self) -> dict[str, set[str]]:

@@ -103,7 +103,7 @@ class Greeter:
 
         parts = [] if session.machine else self._own_past(session, request)
         if request.wants_pinned_pages and session.source != "resume":
-            parts.append(partial(self._pinned_pages.brief, session, reader, request.pinned_bytes))
+            parts.append(partial(self._pinned_pages.brief, session, request, reader))
         if not session.machine:
             parts.append(partial(self._profile.brief, session))
         briefings = _fitted(parts, BODY_BYTES - size(_joined(core, mentions)))
@@ -122,6 +122,7 @@ class Greeter:
             wants_handoff=request.wants_handoff,
             wants_pinned_pages=request.wants_pinned_pages,
             pinned_bytes=request.pinned_bytes,
+            rule_files=self._pinned_pages.current_rules.digests_in(session.worktree),
         )
         theirs = Greeting(*self._team_servers.greet(session, wishes, deadline))
         parts = self._own_past(session, request)

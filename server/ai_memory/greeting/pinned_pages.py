@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from ai_memory.bootstrap.current_rules import CurrentRules
+from ai_memory.bootstrap.rule_files import COPY_OF
 from ai_memory.common.text import count, one_line, size
+from ai_memory.greeting.request import GreetingRequest
 from ai_memory.projects.project import GLOBAL, Project
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.upkeep import Upkeep
@@ -38,7 +40,7 @@ class PinnedPages:
     """A start hook cannot wait for all pages to be read, so each is read once per change."""
 
     def __init__(self, wiki: Wiki, upkeep: Upkeep, current_rules: CurrentRules) -> None:
-        self._wiki, self._upkeep, self._current_rules = wiki, upkeep, current_rules
+        self._wiki, self._upkeep, self.current_rules = wiki, upkeep, current_rules
         self._lock = threading.Lock()
         # By project: the paths that are pinned or rules, and those that have not been read yet.
         self._candidates: dict[Project, set[str]] = {}
@@ -47,16 +49,17 @@ class PinnedPages:
     def of(self, projects: Iterable[Project], worktree: str = "") -> list[Page]:
         """Without those that are cold, expired or superseded."""
         found = (page for project in dict.fromkeys(projects) for page in self._pages(project))
-        return self._current_rules.applied(list(filter(self._upkeep.is_briefable, found)), worktree)
+        return self.current_rules.applied(list(filter(self._upkeep.is_briefable, found)), worktree)
 
-    def brief(self, session: Session, reader: Reader, wanted_bytes: int, room: int) -> str:
+    def brief(self, session: Session, request: GreetingRequest, reader: Reader, room: int) -> str:
         worktree = "" if session.machine else session.worktree
         pages = [
             page
             for page in self.of([session.project, session.page_project, GLOBAL], worktree)
             if reader.sees_page(page.project, page.path) and not _reads_itself(session.agent, page)
+            if not _is_outdated_copy(page, request.rule_files)
         ]
-        return self.fit(pages, min(room, wanted_bytes))
+        return self.fit(pages, min(room, request.pinned_bytes))
 
     def fit(self, pages: list[Page], room: int) -> str:
         """Every page is named before any is quoted, and short pages are quoted whole."""
@@ -134,6 +137,13 @@ def _without_repeats(pages: list[Page]) -> list[Page]:
 def _order(page: Page) -> tuple[bool, bool, bool, str]:
     is_copied = bool(page.get("read_by"))
     return is_copied, page.kind != "rule", not page.path.startswith("_"), page.path
+
+
+def _is_outdated_copy(page: Page, rule_files: list[str] | None) -> bool:
+    """A team server cannot read the checkout, so it keeps quiet about a file that has changed."""
+    if rule_files is None or page.project == GLOBAL or not page.get(COPY_OF):
+        return False
+    return page.get(COPY_OF) not in rule_files
 
 
 def _reads_itself(agent: str, page: Page) -> bool:

@@ -17,6 +17,7 @@ class GreetingRequest:
     session: str
     may_claim: bool = True
     git: GitState | None = None  # Sent along by a session on another machine.
+    rule_files: list[str] | None = None  # Likewise: a digest of each in its checkout.
     # These three come from the marker.
     wants_handoff: bool = True
     wants_pinned_pages: bool = True

@@ -55,12 +55,12 @@ def finish_merge(folder: DataFolder) -> None:
 
 
 def _carry_out(folder: DataFolder, plan: MergePlan) -> None:
-    disk, projects, roster = WikiDisk(folder.wiki), Projects(folder), Users(folder)
+    disk, projects, team = WikiDisk(folder.wiki), Projects(folder), Users(folder)
     wiki = Wiki(folder, Broadcast())
     recording = Recording(folder, projects, wiki, Broadcast())
     try:
         with recording.moving(SessionFilter()) as sessions:
-            _move_pages(folder, disk, wiki, roster, plan, sessions)
+            _move_pages(folder, disk, wiki, team, plan, sessions)
             for session in (each for each in sessions if each.project == plan.source):
                 recording.move(session, plan.target, session.worktree, _new_pages(session, plan))
     finally:
@@ -82,16 +82,16 @@ def _move_pages(
     folder: DataFolder,
     disk: WikiDisk,
     wiki: Wiki,
-    roster: Users,
+    team: Users,
     plan: MergePlan,
     sessions: list[Session],
 ) -> None:
     if not plan.is_complete:
-        _complete(plan, wiki, disk, roster, sessions)
+        _complete(plan, wiki, disk, team, sessions)
     files.choose_addresses(disk, plan, sessions)
     plan_file(folder).write(plan)
 
-    apply_access(roster, plan)  # Before any page is where the wrong people could read it.
+    apply_access(team, plan)  # Before any page is where the wrong people could read it.
     records.move_bootstrap_notes(folder, plan)
     files.move_files(disk, plan)
     # With no other change in the commit, git sees each page as renamed.
@@ -99,7 +99,7 @@ def _move_pages(
 
 
 def _complete(
-    plan: MergePlan, wiki: Wiki, disk: WikiDisk, roster: Users, sessions: list[Session]
+    plan: MergePlan, wiki: Wiki, disk: WikiDisk, team: Users, sessions: list[Session]
 ) -> None:
     # Edits that were made while no server ran are committed under their old names.
     wiki.start()
@@ -109,7 +109,7 @@ def _complete(
     users |= {session.user for session in sessions if session.user}
     plan.folders = [(plan.source, plan.target)]
     plan.folders += [(plan.source.private_to(u), plan.target.private_to(u)) for u in sorted(users)]
-    plan.access = merged_access(roster, plan)
+    plan.access = merged_access(team, plan)
     files.choose_addresses(disk, plan, sessions)
     links, moving = Links(wiki, plan, set(plan.addresses)), []
     for place, _ in wiki.scan():

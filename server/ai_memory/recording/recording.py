@@ -28,7 +28,7 @@ from ai_memory.recording.session_lookup import SessionLookup
 from ai_memory.recording.session_store import SessionStore
 from ai_memory.recording.spool_reader import SpoolReader
 from ai_memory.recording.spool_watcher import SpoolWatcher
-from ai_memory.recording.store_lock import StoreLock, git_of
+from ai_memory.recording.store_lock import StoreLock, git_of, no_git
 from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
@@ -117,6 +117,10 @@ class Recording(SessionLookup):
     def unchanging(self) -> AbstractContextManager[None]:
         """No session changes while this lasts. Everyone else waits, so run no git in it."""
         return self._lock.held()
+
+    def drained(self) -> AbstractContextManager[None]:
+        """Like `unchanging`, once all that can be stored without git has left the spool."""
+        return self._lock.caught_up(no_git)
 
     @contextmanager
     def held(self) -> Iterator[None]:

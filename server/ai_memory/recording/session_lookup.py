@@ -106,11 +106,14 @@ class SessionLookup:
         with self._lock.caught_up(no_git):
             return self._store.members.projects(user, worktree)
 
-    def routed_journal_sizes(self) -> dict[str, dict[str, int]]:
-        """By team server, then by session."""
-        with self._lock.caught_up(no_git):
-            index = self._store.index
-            return {server: index.journal_sizes(server) for server in index.servers()}
+    @property
+    def has_read_all_journals(self) -> bool:
+        return not self._store.unread
+
+    def routed_journal_sizes(self) -> dict[str, int]:
+        """By key, of the sessions that go to a team server."""
+        with self._lock.held():
+            return self._store.index.journal_sizes(only_routed=True)
 
     def latest_in_each_worktree(self, project: Project, server: str) -> list[Session]:
         """Of those that are routed to a team server. The last active first."""

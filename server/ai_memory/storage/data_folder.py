@@ -63,7 +63,7 @@ class DataFolder:
         return self.root / "feedback.jsonl"
 
     @property
-    def roster(self) -> Path:
+    def users(self) -> Path:
         return self.root / "team.json"
 
     @property

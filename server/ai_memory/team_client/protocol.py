@@ -94,6 +94,7 @@ class Wishes(BaseModel):
     wants_handoff: bool = True
     wants_pinned_pages: bool = True
     pinned_bytes: Annotated[int, Field(ge=0)] = DEFAULT_PINNED_BYTES
+    rule_files: list[Text] | None = None  # A digest of each that the checkout has now.
 
 
 class SessionStart(SessionName, Wishes):

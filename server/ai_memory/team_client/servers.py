@@ -24,6 +24,7 @@ from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_client.outbox import Outbox
 from ai_memory.team_client.protocol import RemoteCheckout, SessionStart, Wishes
 from ai_memory.team_client.team_project import TeamProject
+from ai_memory.team_client.unsent import Unsent
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import Spool
 from ai_memory_hooks.errors import UnavailableError, UserError
@@ -47,15 +48,13 @@ class TeamServers:
         self._folder, self._projects, self._recording = folder, projects, recording
         self._broadcast, self._clock = broadcast, clock
         self._servers = Routing(folder)
+        self.outbox = Outbox(folder)
+        self._unsent = Unsent(recording, self.outbox)
         self._syncs: dict[str, ServerSync] = {}
         self._lock = threading.Lock()
         self._is_closed = False
         self._workers = ThreadPoolExecutor(thread_name_prefix="remote")
         recording.on_event(self._note)
-
-    @cached_property
-    def outbox(self) -> Outbox:
-        return Outbox(self._folder)
 
     def start(self) -> None:
         self._workers.submit(self.reload)
@@ -76,8 +75,7 @@ class TeamServers:
 
     def syncs(self) -> list["ServerSync"]:
         """One for each known server, and for each unknown one that events wait for."""
-        routed = self._recording.routed_journal_sizes()
-        names = {name for name, sizes in routed.items() if self.outbox.behind(sizes)}
+        names = {session.server for session in self._unsent.sessions()}
         return [self.sync(name) for name in sorted(names | {s.name for s in self._servers.all()})]
 
     def sync(self, name: str) -> "ServerSync":
@@ -86,7 +84,13 @@ class TeamServers:
         with self._lock:
             if name not in self._syncs:
                 self._syncs[name] = ServerSync(
-                    name, self._servers, self._recording, self._broadcast, self.outbox, self._sender
+                    name,
+                    self._servers,
+                    self._recording,
+                    self._broadcast,
+                    self.outbox,
+                    self._unsent,
+                    self._sender,
                 )
                 if not self._is_closed:
                     self._syncs[name].start()
@@ -166,5 +170,6 @@ class TeamServers:
         if session.server and not self._is_closed:
             from ai_memory.team_client.sender import threshold
 
+            self._unsent.add(session)
             if not isinstance(event, _MID_TURN) or self.outbox.backlog(session) >= threshold():
                 self.sync(session.server).send_soon()

@@ -19,6 +19,7 @@ from ai_memory.team_client.http import ServerHttp
 from ai_memory.team_client.outbox import Outbox
 from ai_memory.team_client.protocol import ROOT
 from ai_memory.team_client.sender import Sender, pass_seconds
+from ai_memory.team_client.unsent import Unsent
 from ai_memory_hooks.errors import ForbiddenError, UnauthorizedError, UnavailableError, UserError
 
 _FIRST_RETRY_SECONDS = 1.0
@@ -36,12 +37,13 @@ class ServerSync:
         recording: Recording,
         broadcast: Broadcast,
         outbox: Outbox,
+        unsent: Unsent,
         sender: Sender,
     ) -> None:
         self.name = name
         self.handoffs: dict[str, HandoffView] = {}
         self._routing, self._recording, self._broadcast = routing, recording, broadcast
-        self._outbox, self._sender = outbox, sender
+        self._outbox, self._unsent, self._sender = outbox, unsent, sender
         self._http: ServerHttp | None = None
         self._connecting = threading.Lock()
         self._user: str | None = None
@@ -99,9 +101,7 @@ class ServerSync:
 
     def _waiting(self) -> list[Session]:
         """The last active first."""
-        sizes = self._recording.routed_journal_sizes().get(self.name, {})
-        behind = filter(None, map(self._recording.known, self._outbox.behind(sizes)))
-        return sorted(behind, key=lambda session: session.last_at, reverse=True)
+        return [session for session in self._unsent.sessions() if session.server == self.name]
 
     def _send_in_background(self) -> None:
         try:
@@ -111,7 +111,7 @@ class ServerSync:
         except UserError as error:
             self._trouble["sending"] = error
             self._retry_seconds = min(self._retry_seconds * 2, _LONGEST_RETRY_SECONDS)
-        if "sending" in self._trouble or self._waiting():
+        if "sending" in self._trouble or self._waiting() or not self._unsent.is_complete:
             self._job.run_within(self._retry_seconds if self._trouble else _LONGEST_RETRY_SECONDS)
         self._announce()
 

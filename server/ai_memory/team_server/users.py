@@ -48,7 +48,7 @@ class _Stored(BaseModel):
 class Users:
     def __init__(self, folder: DataFolder) -> None:
         remedy = "Without it nobody's access is known. Correct it, or restore it from a backup."
-        self._file = JsonFile(folder.roster, TypeAdapter(_Stored), if_missing="{}", remedy=remedy)
+        self._file = JsonFile(folder.users, TypeAdapter(_Stored), if_missing="{}", remedy=remedy)
         self._lock = threading.Lock()
         self._adopt(self._file.read())
 

@@ -96,7 +96,7 @@ class Recent(InProject):
 def memory_recent(caller: ToolCaller, args: Recent) -> Json:
     """List the pages that changed last."""
     project = caller.project(args.workspace, args.project)
-    caller.engine.recording.catch_up()
+    caller.engine.recording.catch_up(project)
     pages = caller.engine.wiki.recent([project], args.limit)
     return {"scope": project.scope, "hits": [outline(page) for page in pages]}
 

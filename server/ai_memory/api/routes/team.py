@@ -65,6 +65,7 @@ def greet(request: Request, start: SessionStart) -> GreetingView:
         session=_key(request, start),
         may_claim=start.may_claim,
         git=start.git,
+        rule_files=start.rule_files,
         wants_handoff=start.wants_handoff,
         wants_pinned_pages=start.wants_pinned_pages,
         pinned_bytes=start.pinned_bytes,

@@ -48,15 +48,11 @@ class SessionQueries:
         """Those that are live, or have stopped and not yet left their handoff."""
         return self._sessions("needs_watching")
 
-    def journal_sizes(self, server: str | None = None) -> dict[str, int]:
-        """By key: of all sessions, or of those that are routed to one server."""
-        where = "1" if server is None else "server = :server"
+    def journal_sizes(self, *, only_routed: bool = False) -> dict[str, int]:
+        """By key."""
+        where = "server > ''" if only_routed else "1"
         query = f"SELECT key, journal_size FROM sessions WHERE {where}"
-        return dict(self._database.session_rows(query, {"server": server}))
-
-    def servers(self) -> list[str]:
-        query = "SELECT DISTINCT server FROM sessions WHERE server > ''"
-        return [name for (name,) in self._database.session_rows(query, {})]
+        return dict(self._database.session_rows(query, {}))
 
     def latest_in_each_worktree(self, project: Project, server: str) -> list[Session]:
         query = """SELECT json, max(last_at) FROM sessions
