@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.storage.logs import log_to
 from ai_memory_desktop import APP_TITLE, icons, macos, windows
-from ai_memory_desktop.announcer import Announcer
 from ai_memory_desktop.context import BannerMessage, Context
-from ai_memory_desktop.notifier import Notifier
+from ai_memory_desktop.notifications.dispatch import Announcer
+from ai_memory_desktop.notifications.display import Notifier
 from ai_memory_desktop.single_instance import SingleInstance
 from ai_memory_desktop.tray import Tray
 from ai_memory_hooks.errors import UserError

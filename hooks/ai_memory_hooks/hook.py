@@ -135,10 +135,10 @@ def _is_second_copy(
     # A launcher that was added since the last session shows itself at the start of this one.
     if is_alone and record["moment"] != Moment.START:
         return False
-    from ai_memory_hooks.capture import twins
+    from ai_memory_hooks.capture import doubled_hooks
 
     spool.prepare()
-    return not twins.is_first(folder, launcher, raw + str(record["moment"]).encode())
+    return not doubled_hooks.is_first(folder, launcher, raw + str(record["moment"]).encode())
 
 
 def _store(record: dict[str, object], spool: Spool, data_dir: str) -> None:

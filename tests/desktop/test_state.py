@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ai_memory.storage.desktop_settings import DesktopSettings
-from ai_memory_desktop.notices import BURST, Notice, NoticeKind, Throttle, notice_for
+from ai_memory_desktop.notifications.text import BURST, Notice, NoticeKind, Throttle, notice_for
 from ai_memory_desktop.state import RECORDING_SECONDS, AppState, ServerState, headline
 
 NOW = datetime(2026, 5, 4, 12, tzinfo=UTC).timestamp()

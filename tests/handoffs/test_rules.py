@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from ai_memory.handoffs import rules
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import DAY, MINUTE
-from ai_memory.handoffs.welcome import Arrival
-from ai_memory.handoffs.welcome import welcome as welcome_for
+from ai_memory.handoffs.selection import Arrival, select
 from ai_memory.projects.project import Project
 from ai_memory.sessions.events import Change, HandoffChanged, Owner
 from ai_memory.sessions.session import Session
@@ -166,10 +165,10 @@ def test_what_time_does(subject, owner, change):
     ],
 )
 def test_what_a_starting_session_gets(handoffs, arrival, claim, mentions):
-    welcome = welcome_for(Arrival(session="me", branch="main", **arrival), handoffs, [], NOW)
-    assert (welcome.claim and welcome.claim.id) == claim
-    assert "".join(mentioned.id for mentioned in welcome.mentions) == mentions
-    assert welcome.points_back == (arrival.get("source") == "clear")
+    selection = select(Arrival(session="me", branch="main", **arrival), handoffs, [], NOW)
+    assert (selection.claim and selection.claim.id) == claim
+    assert "".join(mentioned.id for mentioned in selection.mentions) == mentions
+    assert selection.points_back == (arrival.get("source") == "clear")
 
 
 @pytest.mark.parametrize(
@@ -177,6 +176,6 @@ def test_what_a_starting_session_gets(handoffs, arrival, claim, mentions):
 )
 def test_a_live_session_is_shown_unless_unfinished_work_is_claimed(handoffs, view):
     live = [session("old", silent_for=90), session("new")]
-    welcome = welcome_for(Arrival(session="me"), handoffs, live, NOW)
-    assert (welcome.view and welcome.view.key) == view
-    assert len(welcome.others_at_work) == (1 if view else 2)
+    selection = select(Arrival(session="me"), handoffs, live, NOW)
+    assert (selection.view and selection.view.key) == view
+    assert len(selection.others_at_work) == (1 if view else 2)

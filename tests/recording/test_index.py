@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 
 from ai_memory.engine import Engine
 from ai_memory.handoffs.rules import is_beside
-from ai_memory.handoffs.welcome import Arrival, welcome
+from ai_memory.handoffs.selection import Arrival, select
 from ai_memory.projects.project import Place, Project
 from ai_memory.projects.registry import Projects
-from ai_memory.recording import session_store
-from ai_memory.recording.index.database import Database
-from ai_memory.recording.index.handoff_queries import HandoffQueries
-from ai_memory.recording.index.schema import FILE
 from ai_memory.recording.nearby_handoffs import nearby_handoffs
-from ai_memory.recording.replay import Replay
 from ai_memory.recording.spool_watcher import SpoolWatcher
+from ai_memory.recording.store import session_store
+from ai_memory.recording.store.database import Database
+from ai_memory.recording.store.handoff_queries import HandoffQueries
+from ai_memory.recording.store.replay import Replay
+from ai_memory.recording.store.schema import FILE
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Change, Owner
 from ai_memory.sessions.journal import Journal
@@ -218,7 +218,7 @@ def test_the_few_that_are_read_give_the_greeting_that_all_would(tmp_path_factory
     nearby = nearby_handoffs(HandoffQueries(database), here, "", branch, NOW)
     database.close(None)
 
-    of_all = welcome(arrival, [each for each in handoffs if is_beside(here, each)], [], NOW)
-    of_few = welcome(arrival, nearby.here, [], NOW)
+    of_all = select(arrival, [each for each in handoffs if is_beside(here, each)], [], NOW)
+    of_few = select(arrival, nearby.here, [], NOW)
     assert (of_few.claim, of_few.mentions[:5]) == (of_all.claim, of_all.mentions[:5])
     assert len(of_few.mentions) + nearby.left_out == len(of_all.mentions)

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from ai_memory.recording import git_questions
-from ai_memory.sessions import events, git_state
+from ai_memory.recording.git import questions
+from ai_memory.sessions import events, git_status
 from ai_memory.sessions.events import Change
 from ai_memory_hooks.errors import UnavailableError
 from tests.support.agents import PYTEST_FAILURE
@@ -17,7 +17,7 @@ class Gate:
     """Keeps `git status` in one checkout from answering, until it is opened."""
 
     def __init__(self, folder):
-        self._folder, self._read_status = str(folder), git_state.read_status
+        self._folder, self._read_status = str(folder), git_status.read_status
         self.reached, self.opened = threading.Event(), threading.Event()
 
     def read_status(self, policy):
@@ -30,7 +30,7 @@ class Gate:
 @pytest.fixture
 def gate(engine, repo, monkeypatch):
     gate = Gate(repo)
-    monkeypatch.setattr(git_state, "read_status", gate.read_status)
+    monkeypatch.setattr(git_status, "read_status", gate.read_status)
     yield gate
     gate.opened.set()
 
@@ -101,20 +101,20 @@ def test_a_checkout_that_cannot_be_read_costs_only_its_reading(agent, monkeypatc
         raise PermissionError
 
     for name in ("reverted_of", "read_status"):
-        monkeypatch.setattr(git_state, name, refused)
+        monkeypatch.setattr(git_status, name, refused)
         stop_after_an_edit(agent())
         assert "Unfinished work" in agent("codex").start()
 
 
 @pytest.fixture
 def slow_commits(monkeypatch):
-    opened, read_commits = threading.Event(), git_questions.read_commits
+    opened, read_commits = threading.Event(), questions.read_commits
 
     def once_opened(*arguments):
         assert opened.wait(120)
         return read_commits(*arguments)
 
-    monkeypatch.setattr(git_questions, "read_commits", once_opened)
+    monkeypatch.setattr(questions, "read_commits", once_opened)
     yield opened
     opened.set()
 

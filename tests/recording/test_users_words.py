@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ai_memory.transcripts.formats.claude_code import ClaudeCode
-from ai_memory_hooks.capture.typed import typed_by_user
+from ai_memory_hooks.capture.typed_by_user import typed_by_user
 from tests.support.agents import MADE_UP_TOKEN, section
 
 REQUEST = "Rename the tax helper"

@@ -9,7 +9,7 @@ import pytest
 
 from ai_memory.api.mcp.protocol import TOOLS
 from ai_memory.projects.project import Project
-from ai_memory.recording.index import database
+from ai_memory.recording.store import database
 from ai_memory.storage import credentials
 from ai_memory.team_client.protocol import CHECKOUT_HEADER
 from ai_memory.team_server.rights import Rights

@@ -12,7 +12,7 @@ from ai_memory.storage.desktop_settings import DesktopSettings
 from ai_memory_desktop import supervisor
 from ai_memory_desktop.handoff_actions import claim_and_show, places_in
 from ai_memory_desktop.menu import tray_menu
-from ai_memory_desktop.notices import notice_for
+from ai_memory_desktop.notifications.text import notice_for
 from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.views import VIEWS
 from ai_memory_desktop.widgets.readers import LIMIT, Reader

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLineEdit
 from ai_memory.openers import editors
 from ai_memory.storage import credentials
 from ai_memory_desktop.context import Context
-from ai_memory_desktop.notices import NoticeKind
+from ai_memory_desktop.notifications.text import NoticeKind
 from ai_memory_desktop.state import ServerState
 from ai_memory_desktop.tasks import Job, in_thread
 from ai_memory_desktop.widgets.controls import (

@@ -3,7 +3,7 @@
 from ai_memory_hooks.capture import trimming
 from ai_memory_hooks.capture.injected import without_injected
 from ai_memory_hooks.capture.redaction import clean
-from ai_memory_hooks.capture.typed import typed_by_user, without_private
+from ai_memory_hooks.capture.typed_by_user import typed_by_user, without_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ai_memory.common.text import size
+from ai_memory.greeting.handoffs_and_live_work import accounts_of_work, mentions_of_work
 from ai_memory.greeting.news_of_others import News
 from ai_memory.greeting.pinned_pages import OWNER, PinnedPages, Reader
 from ai_memory.greeting.recap import recap
 from ai_memory.greeting.request import GreetingRequest, only_offers, request_for
-from ai_memory.greeting.work_here import accounts_of_work, mentions_of_work
 from ai_memory.handoffs.introduction import BODY_BYTES, MAX_BYTES
 from ai_memory.recording.claiming import Claims
 from ai_memory.recording.recording import Recording
@@ -110,7 +110,7 @@ class Greeter:
 
         accounts = accounts_of_work(self._recording, session, claims, room - size(briefings))
         text = _joined(accounts, mentions, briefings)
-        claim = claims.welcome.claim
+        claim = claims.selection.claim
         return Greeting(text and delimit(text), claim.id if claim else None)
 
     def _ask_team_server(

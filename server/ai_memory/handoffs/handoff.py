@@ -1,3 +1,5 @@
+"""A handoff's fields and states."""
+
 import posixpath
 from dataclasses import dataclass
 from datetime import datetime

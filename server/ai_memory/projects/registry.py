@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from ai_memory.common.names import folded, safe_name
-from ai_memory.projects import elsewhere, rule
+from ai_memory.projects import remote_checkouts, rule
 from ai_memory.projects.choices import carry_choices
 from ai_memory.projects.known import Known, KnownCheckout, Move
 from ai_memory.projects.plain_folders import enclosing_project_folder
@@ -114,32 +114,34 @@ class Projects:
                 )
             tracker.leave_project(checkout, may_join_another=False)
 
-    def report_on(self, worktree: str, project: Project) -> elsewhere.Report:
+    def report_on(self, worktree: str, project: Project) -> remote_checkouts.Report:
         """What a team server is told of the checkout that has this worktree in this project."""
         with self._store.held() as known:
             for checkout in known.local():
                 worktrees = map(checkout.filed_under, (checkout.path, *checkout.parts))
                 if project in checkout.own.values() and worktree in worktrees:
                     path = checkout.filed_under(checkout.path)
-                    return elsewhere.Report(id=checkout.id, path=path, remotes=checkout.remotes)
-        return elsewhere.Report()
+                    return remote_checkouts.Report(
+                        id=checkout.id, path=path, remotes=checkout.remotes
+                    )
+        return remote_checkouts.Report()
 
     def of_origin(
         self,
         named: Project,
         origin: str,
-        report: elsewhere.Report | None = None,
+        report: remote_checkouts.Report | None = None,
         *,
         remember: bool = False,
     ) -> Project:
         """The project of a checkout on another machine, which knows it as `named`."""
         if not origin:
             return self.named(named.workspace, named.name)
-        report = report or elsewhere.Report()
+        report = report or remote_checkouts.Report()
         with self._tracking() as (known, tracker):
-            project = elsewhere.project_of(known, named, origin, report)
+            project = remote_checkouts.project_of(known, named, origin, report)
             if remember:
-                tracker.is_changed = elsewhere.note(known, named, project, origin, report)
+                tracker.is_changed = remote_checkouts.note(known, named, project, origin, report)
         return project
 
     def redirect(self, source: Project, target: Project) -> None:

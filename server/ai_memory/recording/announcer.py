@@ -2,7 +2,7 @@
 
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.recording import views
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.session import Session

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.bookmarks import Bookmark, Bookmarks
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.commits import CommitName, Commits, HeadMove, announced_commits, head_moves
 from ai_memory.sessions.events import Event
@@ -20,7 +20,7 @@ from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
 from ai_memory_hooks.capture.spool import new_id
-from ai_memory_hooks.capture.typed import PRIVATE_MARK
+from ai_memory_hooks.capture.typed_by_user import PRIVATE_MARK
 from ai_memory_hooks.errors import UserError
 
 _MAX_COMMITS_AT_ONCE = 10

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
-from ai_memory.handoffs.welcome import Arrival, Welcome, welcome
-from ai_memory.recording.checkout_reading import Statuses
-from ai_memory.recording.checkouts import Checkouts
+from ai_memory.handoffs.selection import Arrival, Selection, select
+from ai_memory.recording.git.checkout_reading import Statuses
+from ai_memory.recording.git.checkouts import Checkouts
 from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
 from ai_memory.recording.nearby_handoffs import Nearby, nearby_handoffs
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock
 from ai_memory.recording.wrap_up import WrapUp
-from ai_memory.sessions import events, git_state
+from ai_memory.sessions import events, git_status
 from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.filter import SessionFilter
-from ai_memory.sessions.git_state import Status
+from ai_memory.sessions.git_status import Status
 from ai_memory.sessions.paths import OWN_CHECKOUT
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
@@ -35,10 +35,10 @@ _StatusByFolder = dict[str, Status]
 class Claims:
     """All that a greeting says about other sessions' work in its checkout."""
 
-    welcome: Welcome = field(default_factory=Welcome)
+    selection: Selection = field(default_factory=Selection)
     # By a session's key, the checkout that holds its work as it is now.
     readings: dict[str, GitState | None] = field(default_factory=dict)
-    more_waiting: int = 0  # Beyond the welcome's mentions.
+    more_waiting: int = 0  # Beyond the selection's mentions.
     held_idly: list[Handoff] = field(default_factory=list)
     gone_elsewhere: list[Handoff] = field(default_factory=list)
     before_clear: Session | None = None
@@ -74,7 +74,7 @@ class Claiming:
         seconds = deadline - time.monotonic()
         with self._lock.caught_up(lambda job: session.worktree in job.worktrees, seconds):
             claims = self._decide(session, may_claim, git_there, statuses)
-            self._journal(session, claims.welcome)
+            self._journal(session, claims.selection)
         return claims
 
     def _ask_git(self, session: Session) -> dict[str, futures.Future[Status | None]]:
@@ -125,7 +125,7 @@ class Claiming:
             branch=branch,
             offer_only=not may_claim,
         )
-        decided = welcome(arrival, handoffs.values(), at_work, self._clock())
+        decided = select(arrival, handoffs.values(), at_work, self._clock())
         if decided.claim:
             reading_of(self._store.author_of(decided.claim))
         if decided.points_back:
@@ -136,7 +136,7 @@ class Claiming:
         gone_elsewhere = self._gone_elsewhere(session, decided)
         return Claims(decided, readings, nearby.left_out, held_idly, gone_elsewhere)
 
-    def _journal(self, session: Session, decided: Welcome) -> None:
+    def _journal(self, session: Session, decided: Selection) -> None:
         claim, owner = decided.claim, owner_for(session)
         if claim and self._changes.allows(claim, Change.CLAIM, owner):
             self._changes.change(claim, Change.CLAIM, owner)
@@ -167,7 +167,7 @@ class Claiming:
         policy = self._checkouts.policy(session, OWN_CHECKOUT) if statuses else None
         if not policy or not (status := statuses.get(policy.folder)):
             return None
-        return git_state.git_state(status, policy, (), self._clock())
+        return git_status.git_state(status, policy, (), self._clock())
 
     def _state_of_work(
         self,
@@ -206,7 +206,7 @@ class Claiming:
                 held.append(handoff)
         return held
 
-    def _gone_elsewhere(self, session: Session, decided: Welcome) -> list[Handoff]:
+    def _gone_elsewhere(self, session: Session, decided: Selection) -> list[Handoff]:
         """Unfinished work that began in this checkout, and waits in another. Oldest first."""
         told = {handoff.id for handoff in (decided.claim, *decided.mentions) if handoff}
         begun_here = self._store.handoffs.begun_in(session.worktree, _MOST_LOOKED_BACK_AT)

@@ -7,20 +7,20 @@ from ai_memory.contract.handoffs import HandoffDetail
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.introduction import handoff_text
 from ai_memory.handoffs.rules import is_beside
+from ai_memory.handoffs.selection import Arrival, select
 from ai_memory.handoffs.taking_up import instructions_of
-from ai_memory.handoffs.welcome import Arrival, welcome
 from ai_memory.projects.project import Place, Project
-from ai_memory.recording.checkouts import Checkouts
+from ai_memory.recording.git.checkouts import Checkouts
 from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
 from ai_memory.recording.nearby_handoffs import nearby_handoffs
 from ai_memory.recording.page_names import PageNames
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, git_of, no_git
 from ai_memory.recording.views import handoff_detail
 from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Change, Owner
-from ai_memory.sessions.git_state import read_status
+from ai_memory.sessions.git_status import read_status
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.capture.spool import new_id, session_key
@@ -209,7 +209,7 @@ class HandoffActions:
         self._store.read_around(place)
         here = nearby_handoffs(self._store.handoffs, place, user, "", self._clock()).here
         arrival = Arrival(session=taker.key if taker else "", user=user)
-        decided = welcome(arrival, here, [], self._clock())
+        decided = select(arrival, here, [], self._clock())
         return decided.claim or next(iter(decided.mentions), None)
 
     def _already_offered_to(self, taker: Session, place: Place) -> Handoff | None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 
 from ai_memory.handoffs import rules, taking_up
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.recording.checkouts import Checkouts
+from ai_memory.recording.git.checkouts import Checkouts
 from ai_memory.recording.page_names import PageNames
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.events import Change, Event, Outcome, Owner

@@ -5,7 +5,7 @@ from datetime import datetime
 from ai_memory.common.quoting import escaped
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.introduction import handoff_text
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock
 from ai_memory.sessions.page import author
 from ai_memory.sessions.session import Session

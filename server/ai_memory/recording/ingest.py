@@ -6,8 +6,8 @@ from ai_memory.projects.project import Place
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.between_hooks import BetweenHooks, Gap
-from ai_memory.recording.git_questions import GitQuestions
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.git.questions import GitQuestions
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events
 from ai_memory.sessions.commands.invocation import invocations

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import CLAIMABLE_AT_START_FOR, is_beside
-from ai_memory.handoffs.welcome import is_addressed_to
+from ai_memory.handoffs.selection import is_addressed_to
 from ai_memory.projects.project import Place
-from ai_memory.recording.index.handoff_queries import HandoffQueries, Sort
+from ai_memory.recording.store.handoff_queries import HandoffQueries, Sort
 from ai_memory.sessions.events import Change
 from ai_memory.sessions.session import Session
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ai_memory.common.names import SUFFIX, numbered, slug
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.wiki.wiki import Wiki

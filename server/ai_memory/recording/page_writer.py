@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ai_memory.common.problem import Problem
 from ai_memory.recording.handoff_pages import HandoffPages
 from ai_memory.recording.page_names import PageNames
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, disk_problem
 from ai_memory.sessions import page
 from ai_memory.sessions.journal import Journal

@@ -15,19 +15,19 @@ from ai_memory.projects.registry import Projects
 from ai_memory.recording.announcer import announce
 from ai_memory.recording.between_hooks import BetweenHooks
 from ai_memory.recording.bookmarks import Bookmarks
-from ai_memory.recording.checkouts import Checkouts
 from ai_memory.recording.claiming import Claiming
-from ai_memory.recording.git_jobs import GitJobs
-from ai_memory.recording.git_questions import GitQuestions
+from ai_memory.recording.git.checkouts import Checkouts
+from ai_memory.recording.git.jobs import GitJobs
+from ai_memory.recording.git.questions import GitQuestions
 from ai_memory.recording.handoff_actions import HandoffActions
 from ai_memory.recording.handoff_changes import HandoffChanges
 from ai_memory.recording.ingest import Ingest
 from ai_memory.recording.page_names import PageNames
 from ai_memory.recording.page_writer import PageWriter
 from ai_memory.recording.session_lookup import SessionLookup
-from ai_memory.recording.session_store import SessionStore
 from ai_memory.recording.spool_reader import SpoolReader
 from ai_memory.recording.spool_watcher import SpoolWatcher
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, git_of, no_git
 from ai_memory.recording.wrap_up import WrapUp
 from ai_memory.sessions import events

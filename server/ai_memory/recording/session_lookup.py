@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Project
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, git_of, no_git
 from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.filter import SessionFilter

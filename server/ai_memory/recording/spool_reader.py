@@ -6,9 +6,9 @@ import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
-from ai_memory.recording.git_jobs import GitJob, GitJobs
+from ai_memory.recording.git.jobs import GitJob, GitJobs
 from ai_memory.recording.ingest import Ingest
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions.records import Record
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.errors import UserError

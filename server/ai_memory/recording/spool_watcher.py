@@ -17,7 +17,7 @@ from watchdog.observers import Observer
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.threads import DelayedJob
 from ai_memory.recording.page_writer import PageWriter
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, no_git
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.capture.choices import CHOICE_FILES

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from ai_memory.common.problem import Problem
 from ai_memory.projects.project import Project
 from ai_memory.recording.bookmarks import Bookmarks
-from ai_memory.recording.git_jobs import GitJob, GitJobs
-from ai_memory.recording.git_questions import GitQuestions
+from ai_memory.recording.git.jobs import GitJob, GitJobs
+from ai_memory.recording.git.questions import GitQuestions
 from ai_memory.recording.handoff_changes import HandoffChanges
-from ai_memory.recording.session_store import JournalGoneError, SessionStore
 from ai_memory.recording.spool_reader import SpoolReader
+from ai_memory.recording.store.session_store import JournalGoneError, SessionStore
 from ai_memory.recording.wrap_up import WrapUp
 from ai_memory_hooks.errors import UnavailableError, UserError
 

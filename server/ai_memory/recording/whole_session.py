@@ -1,3 +1,5 @@
+"""Journals a session that is known only from its transcript."""
+
 from collections.abc import Iterator
 from itertools import islice
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from ai_memory.handoffs.rules import SILENCE_LIMIT
 from ai_memory.recording.between_hooks import BetweenHooks
 from ai_memory.recording.bookmarks import Bookmarks
-from ai_memory.recording.checkout_reading import Statuses
-from ai_memory.recording.git_questions import GitQuestions
+from ai_memory.recording.git.checkout_reading import Statuses
+from ai_memory.recording.git.questions import GitQuestions
 from ai_memory.recording.handoff_changes import HandoffChanges
-from ai_memory.recording.session_store import SessionStore
+from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.liveness import Process, is_running

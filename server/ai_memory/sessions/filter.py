@@ -1,3 +1,5 @@
+"""How a caller says which sessions it wants."""
+
 from dataclasses import dataclass
 
 from ai_memory.projects.project import Project

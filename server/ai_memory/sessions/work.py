@@ -14,7 +14,7 @@ from ai_memory.sessions.plans import Plans
 from ai_memory.sessions.tasks import Task, TaskFinder
 from ai_memory.sessions.titles import UNTITLED, title_of
 from ai_memory.sessions.turns import Message, Turn
-from ai_memory_hooks.capture.typed import typed_by_user
+from ai_memory_hooks.capture.typed_by_user import typed_by_user
 
 
 class Ending(StrEnum):

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
-from ai_memory.projects.elsewhere import Report
 from ai_memory.projects.git_remote import GitRemotes
 from ai_memory.projects.project import Place, Project
 from ai_memory.projects.registry import Projects
+from ai_memory.projects.remote_checkouts import Report
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 

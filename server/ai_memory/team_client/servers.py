@@ -18,7 +18,7 @@ from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
-from ai_memory.sessions.git_state import read_git_state
+from ai_memory.sessions.git_status import read_git_state
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_client.outbox import Outbox

@@ -11,7 +11,7 @@ from ai_memory.transcripts.transcript import MISSHAPEN, PassedOver, Step, Transc
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Moment
 from ai_memory_hooks.capture.policy import DROP
-from ai_memory_hooks.capture.typed import PRIVATE_MARK
+from ai_memory_hooks.capture.typed_by_user import PRIVATE_MARK
 from ai_memory_hooks.install.receipts import Receipts
 
 

@@ -1,3 +1,5 @@
+"""Which sessions belong to a workstream."""
+
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session

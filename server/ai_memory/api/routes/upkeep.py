@@ -20,7 +20,7 @@ from ai_memory.projects.routing import Routing
 from ai_memory.upkeep import commits
 from ai_memory.upkeep.dreaming.sources import finished_session_page
 from ai_memory.upkeep.profile.pages import Entry
-from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge import out_of_reach
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.upkeep.purge.planner import Planner
 from ai_memory.upkeep.review.answers import Action
@@ -140,7 +140,7 @@ def purge(engine: EngineDep, project: OptionalProjectDep, body: Purge) -> PurgeR
             return planner.for_session(engine.recording.session(body.session, project))
         if not project:
             raise UserError("No project was named.", remedy="Pass `workspace` and `project`.")
-        servers = elsewhere.team_servers(engine.folder, engine.projects, project)
+        servers = out_of_reach.team_servers(engine.folder, engine.projects, project)
         try:
             plan = (
                 planner.for_page(project, body.path) if body.path else planner.for_project(project)

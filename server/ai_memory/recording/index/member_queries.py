@@ -5,8 +5,8 @@ Whether a project is closed to the user is not known here, so every answer names
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Project
-from ai_memory.recording.index.database import HANDOFF, Database
-from ai_memory.recording.index.schema import WAITING
+from ai_memory.recording.store.database import HANDOFF, Database
+from ai_memory.recording.store.schema import WAITING
 from ai_memory.sessions.events import EVERYONE
 
 _NO_LIMIT = -1

@@ -9,8 +9,8 @@ from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.opaque_ids import DERIVED_FROM, MARK, page_mark
-from ai_memory.upkeep.purge.life import Life, Version
 from ai_memory.upkeep.purge.lineage import Lineage
+from ai_memory.upkeep.purge.page_life import Life, Version
 from ai_memory.wiki import editing, front_matter
 from ai_memory.wiki.disk import page_at
 from ai_memory.wiki.git.repository import Repository

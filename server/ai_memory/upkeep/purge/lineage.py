@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ai_memory.upkeep.purge.export import ExportedCommit, export
-from ai_memory.upkeep.purge.life import ChangeId, Life, Tree, Version
+from ai_memory.upkeep.purge.page_life import ChangeId, Life, Tree, Version
 from ai_memory.upkeep.purge.renames import Renames
 from ai_memory.upkeep.purge.resemblance import Texts
 from ai_memory.wiki.git.committer import OUTSIDE

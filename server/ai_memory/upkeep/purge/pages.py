@@ -6,8 +6,8 @@ from ai_memory.recording.recording import Recording
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.purge import history
-from ai_memory.upkeep.purge.life import Life
 from ai_memory.upkeep.purge.lineage import Lineage
+from ai_memory.upkeep.purge.page_life import Life
 from ai_memory.upkeep.purge.plan import KeptWords, PurgePlan
 from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id

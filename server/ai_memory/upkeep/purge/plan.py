@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ai_memory.projects.project import Project
 from ai_memory.upkeep.opaque_ids import mark
-from ai_memory.upkeep.purge.life import ChangeId
+from ai_memory.upkeep.purge.page_life import ChangeId
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.upkeep.opaque_ids import project_mark, session_mark
-from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge import out_of_reach
 from ai_memory.upkeep.purge.derived import DerivedPages
-from ai_memory.upkeep.purge.life import Life
 from ai_memory.upkeep.purge.lineage import Lineage
+from ai_memory.upkeep.purge.page_life import Life
 from ai_memory.upkeep.purge.phrases import Phrases, phrases_of_page, phrases_of_session
 from ai_memory.upkeep.purge.plan import KeptWords, PurgePlan
 from ai_memory.upkeep.purge.spare_copies import SpareCopies
@@ -54,7 +54,7 @@ class Planner:
         if session := self._session_shown_by(lives):
             return self.for_session(session, lives)
         if set(self._last_at(address)).difference(lives):
-            plan.out_of_reach.append(elsewhere.earlier_namesake(address))
+            plan.out_of_reach.append(out_of_reach.earlier_namesake(address))
         return self._with_pages(plan, lives, {}, ())
 
     def for_project(self, project: Project) -> PurgePlan:
@@ -74,7 +74,7 @@ class Planner:
             sessions=[each.key for each in sessions],
             session_ids=[each.session_id for each in sessions],
             phrases=list(set().union(*phrases)),
-            out_of_reach=elsewhere.of_sessions(sessions),
+            out_of_reach=out_of_reach.of_sessions(sessions),
         )
 
     def _life_named(self, project: Project, path: str) -> Life:

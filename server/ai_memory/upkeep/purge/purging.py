@@ -17,7 +17,7 @@ from ai_memory.storage.files import write_atomically
 from ai_memory.upkeep.opaque_ids import session_mark
 from ai_memory.upkeep.profile.preference import Evidence
 from ai_memory.upkeep.profile.profile import Profile
-from ai_memory.upkeep.purge import elsewhere
+from ai_memory.upkeep.purge import out_of_reach
 from ai_memory.upkeep.purge.leftovers import leftovers
 from ai_memory.upkeep.purge.pages import remove_pages, save_words
 from ai_memory.upkeep.purge.plan import Copy, PurgePlan
@@ -73,7 +73,7 @@ class Purging:
                 raise ConflictError(problem, remedy="Run `git switch` there.")
             self._commit_outside_edits()
             plan = choose(Planner(self._folder, self._wiki, self._recording))
-            known = elsewhere.of_the_data_folder(self._folder, self._wiki.repository)
+            known = out_of_reach.of_the_data_folder(self._folder, self._wiki.repository)
             plan.out_of_reach = list(dict.fromkeys([*plan.out_of_reach, *known]))
             if confirmation is None:
                 return plan

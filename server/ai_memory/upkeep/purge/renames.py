@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ai_memory.upkeep.purge.life import EMPTY_BLOB, Life, Tree
+from ai_memory.upkeep.purge.page_life import EMPTY_BLOB, Life, Tree
 from ai_memory.upkeep.purge.resemblance import Texts
 
 _RECORD_FOLDERS = ("sessions", "handoffs")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ai_memory.common import names
 from ai_memory.storage.file_tree import files_under
-from ai_memory.upkeep.purge.life import Life
+from ai_memory.upkeep.purge.page_life import Life
 from ai_memory.wiki.git.repository import Repository
 from ai_memory.wiki.page import MAX_PAGE_BYTES, blob_id, decode
 

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
 from ai_memory.recording.bookmarks import Bookmarks
-from ai_memory.recording.checkout_reading import CheckoutQuestion
-from ai_memory.recording.session_store import SessionStore
-from ai_memory.sessions import git_state
+from ai_memory.recording.git.checkout_reading import CheckoutQuestion
+from ai_memory.recording.store.session_store import SessionStore
+from ai_memory.sessions import git_status
 from ai_memory.sessions.events import GitState, Site
-from ai_memory.sessions.git_state import Status
+from ai_memory.sessions.git_status import Status
 from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
@@ -52,8 +52,8 @@ class Checkouts:
     ) -> GitState:
         """What a status of that checkout says about the session's changes."""
         changes = self._store.work(session.key).changes
-        names = git_state.names_in(changes.main_checkout, changes)
-        return git_state.git_state(status, policy, names, now, changes.main_checkout)
+        names = git_status.names_in(changes.main_checkout, changes)
+        return git_status.git_state(status, policy, names, now, changes.main_checkout)
 
     def questions(self, session: Session) -> list[CheckoutQuestion]:
         changes = self._store.work(session.key).changes
@@ -103,7 +103,7 @@ class Checkouts:
         }
         return CheckoutQuestion(
             checkout=checkout,
-            names=git_state.names_in(checkout, changes),
+            names=git_status.names_in(checkout, changes),
             edited_at=edited_at,
             writing_spans=list(changes.writing_spans),
             reflog_size=reflog_sizes.get(policy.checkout.worktree, 0),

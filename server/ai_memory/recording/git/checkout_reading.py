@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ai_memory.common.threads import on_own_thread
-from ai_memory.sessions import git_state
+from ai_memory.sessions import git_status
 from ai_memory.sessions.commits import head_moves
 from ai_memory.sessions.events import GitState
-from ai_memory.sessions.git_state import Status
+from ai_memory.sessions.git_status import Status
 from ai_memory.sessions.paths import path_to
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
@@ -64,7 +64,7 @@ def read_checkouts(
 
 def _status(policy: Policy) -> Status | None:
     with _as_if_git_were_silent():
-        return git_state.read_status(policy)
+        return git_status.read_status(policy)
     return None
 
 
@@ -82,8 +82,8 @@ def _state(question: CheckoutQuestion, status: Status, now: float) -> GitState:
     written = _written_by_commands(question, status)
     reverted = []
     if not _has_head_moved(question, status):
-        reverted = git_state.reverted_of(status, policy, question.edited_at)
-    state = git_state.git_state(status, policy, [*question.names, *written], now, checkout)
+        reverted = git_status.reverted_of(status, policy, question.edited_at)
+    state = git_status.git_state(status, policy, [*question.names, *written], now, checkout)
     found = {
         "written": tuple(path_to(checkout, name) for name in written),
         "reverted": tuple(path_to(checkout, name) for name in reverted),
@@ -93,7 +93,7 @@ def _state(question: CheckoutQuestion, status: Status, now: float) -> GitState:
 
 def _written_by_commands(question: CheckoutQuestion, status: Status) -> list[str]:
     written = []
-    for name in git_state.written_by_commands(status, question.policy, question.writing_spans):
+    for name in git_status.written_by_commands(status, question.policy, question.writing_spans):
         is_submodule = os.path.exists(os.path.join(question.policy.folder, name, ".git"))
         if not is_submodule and not _holds_an_edit(path_to(question.checkout, name), question):
             written.append(name)

@@ -13,8 +13,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ai_memory.handoffs.handoff import Handoff, State
-from ai_memory.recording.index.schema import CLAIMED, FILE, SETTINGS, TABLES, WAITING
-from ai_memory.recording.replay import Replay
+from ai_memory.recording.store.replay import Replay
+from ai_memory.recording.store.schema import CLAIMED, FILE, SETTINGS, TABLES, WAITING
 from ai_memory.sessions.events import Site
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished

@@ -20,7 +20,7 @@ _WAITING_HEADING = (
 
 def accounts_of_work(recording: Recording, reader: Session, claims: Claims, room: int) -> str:
     """In full: the claimed handoff, and a live session's unfinished work."""
-    claim, live = claims.welcome.claim, claims.welcome.view
+    claim, live = claims.selection.claim, claims.selection.view
     claimed = viewed = ""
     with recording.unchanging():
         if claim:
@@ -47,12 +47,12 @@ def mentions_of_work(recording: Recording, claims: Claims) -> str:
     lines = _waiting(claims)
     lines += map(_held_idly, claims.held_idly[:_MAX_OF_OTHER_SORTS])
     lines += map(_gone_elsewhere, claims.gone_elsewhere[-_MAX_OF_OTHER_SORTS:])
-    lines += map(_at_work, claims.welcome.others_at_work[:_MAX_OF_OTHER_SORTS])
+    lines += map(_at_work, claims.selection.others_at_work[:_MAX_OF_OTHER_SORTS])
     return "\n".join(lines)
 
 
 def _waiting(claims: Claims) -> list[str]:
-    if not (waiting := claims.welcome.mentions):
+    if not (waiting := claims.selection.mentions):
         return []
     lines = [_WAITING_HEADING]
     for handoff in waiting[:_MAX_WAITING]:

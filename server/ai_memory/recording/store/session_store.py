@@ -11,13 +11,13 @@ from weakref import WeakValueDictionary
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import KEPT_OPEN_FOR
 from ai_memory.projects.project import Place
-from ai_memory.recording.index.database import Database
-from ai_memory.recording.index.handoff_queries import HandoffQueries
 from ai_memory.recording.index.member_queries import MemberQueries
-from ai_memory.recording.index.session_queries import SessionQueries
-from ai_memory.recording.replay import Replay
-from ai_memory.recording.stale_pages import StalePages
-from ai_memory.recording.unread_journals import UnreadJournals
+from ai_memory.recording.store.database import Database
+from ai_memory.recording.store.handoff_queries import HandoffQueries
+from ai_memory.recording.store.replay import Replay
+from ai_memory.recording.store.session_queries import SessionQueries
+from ai_memory.recording.store.stale_pages import StalePages
+from ai_memory.recording.store.unread_journals import UnreadJournals
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.filter import SessionFilter

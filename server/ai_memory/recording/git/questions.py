@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from ai_memory.recording.between_hooks import Gap
-from ai_memory.recording.checkout_reading import CheckoutQuestion, Statuses, read_checkouts
-from ai_memory.recording.checkouts import Checkouts
-from ai_memory.recording.git_jobs import GitJobs
+from ai_memory.recording.git.checkout_reading import CheckoutQuestion, Statuses, read_checkouts
+from ai_memory.recording.git.checkouts import Checkouts
+from ai_memory.recording.git.jobs import GitJobs
 from ai_memory.sessions.commits import CommitName, Commits, commits_after, read_commits
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.session import Session

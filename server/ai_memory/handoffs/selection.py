@@ -24,7 +24,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Welcome:
+class Selection:
     """What it gets."""
 
     claim: Handoff | None = None
@@ -34,16 +34,16 @@ class Welcome:
     points_back: bool = False
 
 
-def welcome(
+def select(
     arrival: Arrival, handoffs: Collection[Handoff], at_work: Sequence[Session], now: float
-) -> Welcome:
+) -> Selection:
     """`handoffs` are the worktree's, in any state; `at_work`, its live, unfinished sessions."""
     handoffs = [handoff for handoff in handoffs if handoff.is_for(arrival.user)]
     if arrival.source == "compact" or _has_been_greeted(arrival, handoffs):
-        return Welcome()
+        return Selection()
     claim = _already_meant_for(arrival, handoffs)
     if not claim and arrival.source in ("resume", "clear"):
-        return Welcome(points_back=arrival.source == "clear")
+        return Selection(points_back=arrival.source == "clear")
 
     waiting = [handoff for handoff in handoffs if _waits_for(arrival, handoff)]
     waiting.sort(key=lambda handoff: _rank(handoff, arrival), reverse=True)
@@ -55,7 +55,7 @@ def welcome(
     # A finished handoff is a few lines, and must not hide work that is stuck at a usage limit.
     has_room = not arrival.offer_only and not (claim and claim.unfinished)
     view = live.pop(0) if live and has_room else None
-    return Welcome(claim, view, mentions, tuple(live))
+    return Selection(claim, view, mentions, tuple(live))
 
 
 def is_addressed_to(user: str, author: str, audience: str) -> bool:

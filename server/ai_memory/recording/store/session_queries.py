@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 
 from ai_memory.projects.project import Project
-from ai_memory.recording.index.database import SESSION, Database
+from ai_memory.recording.store.database import SESSION, Database
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 

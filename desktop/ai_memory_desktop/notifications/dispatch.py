@@ -6,8 +6,14 @@ import time
 from ai_memory.contract.messages import Message
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import claim_and_show
-from ai_memory_desktop.notices import WINDOW_SECONDS, Notice, NoticeKind, Throttle, notice_for
-from ai_memory_desktop.notifier import Notifier
+from ai_memory_desktop.notifications.display import Notifier
+from ai_memory_desktop.notifications.text import (
+    WINDOW_SECONDS,
+    Notice,
+    NoticeKind,
+    Throttle,
+    notice_for,
+)
 from ai_memory_desktop.state import ServerState
 
 

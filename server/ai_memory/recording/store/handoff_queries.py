@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Place, Project
-from ai_memory.recording.index.database import HANDOFF, Database
-from ai_memory.recording.index.schema import CLAIMED, WAITING
+from ai_memory.recording.store.database import HANDOFF, Database
+from ai_memory.recording.store.schema import CLAIMED, WAITING
 from ai_memory.sessions.events import Change
 from ai_memory.sessions.session import Session
 
