@@ -8,6 +8,7 @@ from typing import Self
 from ai_memory.bootstrap.current_rules import CurrentRules
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
+from ai_memory.common.threads import HeadStart
 from ai_memory.greeting.compose import Greeter
 from ai_memory.greeting.news_of_others import News
 from ai_memory.greeting.pinned_pages import PinnedPages
@@ -27,8 +28,14 @@ from ai_memory_hooks.capture.checkout import find_checkout
 class Engine:
     """Making one starts no thread. Entering it does."""
 
-    def __init__(self, folder: DataFolder, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        folder: DataFolder,
+        clock: Callable[[], float] = time.time,
+        head_start_seconds: float = 0,
+    ) -> None:
         folder.prepare()
+        self._head_start_seconds = head_start_seconds
         self.folder = folder
         self.clock = clock
         self.broadcast = broadcast = Broadcast()
@@ -47,12 +54,13 @@ class Engine:
         projects.on_move(Workstreams(folder).follow)
 
     def __enter__(self) -> Self:
-        self.wiki.start()
+        head_start = HeadStart(self._head_start_seconds)
+        self.wiki.start(head_start)
         mover = SessionMover(self.projects, self.recording, self.wiki)
         self.projects.move_sessions_with(mover.follow)
         self.search.start()
         self.upkeep.start()
-        self.recording.start()
+        self.recording.start(head_start)
         self.team_servers.start()
         return self
 

@@ -76,7 +76,7 @@ def test_with_no_index_a_greeting_reads_only_its_own_project_first(
         Player(engine, repo).work("Count the stock").end()
     shutil.rmtree(sandbox.folder.index)
     journals_read.clear()
-    monkeypatch.setattr(SpoolWatcher, "start", lambda watcher: None)
+    monkeypatch.setattr(SpoolWatcher, "start", lambda *arguments: None)
     with monkeypatch.context() as at_the_start:
         at_the_start.setattr(session_store, "_READING_SECONDS", 0)
         engine = Engine(sandbox.folder)

@@ -125,7 +125,7 @@ def test_a_backlog_of_pages_is_written_in_one_go_while_no_events_come(sandbox, r
     sandbox.folder.prepare()
     write_history(sandbox.folder, [Projects(sandbox.folder).resolve(str(repo), remember=True)], 5)
     monkeypatch.setattr(page_writer, "_TURN_SECONDS", 0)
-    monkeypatch.setattr(SpoolWatcher, "start", lambda watcher: None)
+    monkeypatch.setattr(SpoolWatcher, "start", lambda *arguments: None)
     with Engine(sandbox.folder) as engine:
         engine.recording._pages.catch_up(gives_way=True)
         assert all(session.page for session in engine.recording.sessions())

@@ -22,6 +22,8 @@ from ai_memory.storage.files import write_atomically
 from ai_memory_hooks import __version__
 from ai_memory_hooks.locations import ADDRESS_FILE, STARTING_FLAG
 
+_HEAD_START_SECONDS = 2.0
+
 
 class HttpServer(uvicorn.Server):
     def __init__(
@@ -115,8 +117,7 @@ def run_server(
         idle = time.monotonic() - max(access.last_request, engine.recording.last_activity)
         return limit if is_wanted() or engine.broadcast.has_listeners else limit - idle
 
-    engine = Engine(folder)
-    # Before the engine's threads start: they check every page, and would slow this down.
+    engine = Engine(folder, head_start_seconds=_HEAD_START_SECONDS)
     app = create_app(engine, access)
     with engine:
         try:

@@ -28,6 +28,28 @@ def on_own_thread(call: Callable[[], T]) -> Future[T]:
     return outcome
 
 
+class HeadStart:
+    """Holds back the checking of every page and journal at a start, since a hook may be waiting.
+
+    All threads share the interpreter, so those checks would make its greeting several times slower.
+    """
+
+    def __init__(self, seconds: float = 0) -> None:
+        self._ends_at = time.monotonic() + seconds
+        self._ended = threading.Event()
+
+    @property
+    def seconds_left(self) -> float:
+        return 0 if self._ended.is_set() else max(self._ends_at - time.monotonic(), 0)
+
+    def end(self) -> None:
+        """For whoever needs what is held back."""
+        self._ended.set()
+
+    def wait(self) -> None:
+        self._ended.wait(self.seconds_left)
+
+
 class DelayedJob:
     """Runs some time after it is asked for, and otherwise sleeps."""
 

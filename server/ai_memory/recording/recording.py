@@ -9,6 +9,7 @@ from itertools import islice
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
 from ai_memory.common.text import count
+from ai_memory.common.threads import HeadStart
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.projects.project import Project
 from ai_memory.projects.registry import Projects
@@ -70,8 +71,8 @@ class Recording(SessionLookup):
         store.listeners.append(partial(announce, broadcast, store))
         store.open()
 
-    def start(self) -> None:
-        self._watcher.start()
+    def start(self, head_start: HeadStart) -> None:
+        self._watcher.start(head_start)
 
     def close(self) -> None:
         self._watcher.close()
@@ -96,8 +97,12 @@ class Recording(SessionLookup):
                 pass
         self._pages.catch_up(user)
 
+    def storing_problems(self) -> list[Problem]:
+        """Why events or their pages cannot be written."""
+        return [each for each in (self._lock.problem, self._pages.problem) if each]
+
     def problems(self) -> list[Problem]:
-        found = [each for each in (self._lock.problem, self._pages.problem) if each]
+        found = self.storing_problems()
         if unread := len(self._store.unread):
             problem = (
                 f"The index is being rebuilt, so counts lack {count(unread, 'older session')}."

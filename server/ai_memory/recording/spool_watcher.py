@@ -15,7 +15,7 @@ from watchdog.events import (
 from watchdog.observers import Observer
 
 from ai_memory.common.broadcast import Broadcast
-from ai_memory.common.threads import DelayedJob
+from ai_memory.common.threads import DelayedJob, HeadStart
 from ai_memory.recording.page_writer import PageWriter
 from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.recording.store_lock import StoreLock, no_git
@@ -45,12 +45,14 @@ class SpoolWatcher(FileSystemEventHandler):
     ) -> None:
         self._folder, self._store, self._lock = folder, store, lock
         self._pages, self._broadcast = pages, broadcast
+        self._head_start = HeadStart()
         self._closing = threading.Event()
         self._observer = Observer()
         self._thread = threading.Thread(target=self._run, name="recording", daemon=True)
         self._page_job = DelayedJob("session-pages", self._write_pages)
 
-    def start(self) -> None:
+    def start(self, head_start: HeadStart) -> None:
+        self._head_start = head_start
         arrivals = [FileCreatedEvent, FileMovedEvent]
         changes = [*arrivals, FileModifiedEvent, FileDeletedEvent]
         self._observer.schedule(self, str(self._folder.spool), event_filter=arrivals)
@@ -98,10 +100,11 @@ class SpoolWatcher(FileSystemEventHandler):
             pause = self._pause()
         if self._store.stale_pages:
             self._page_job.run_within(_PAGE_DELAY_SECONDS)
-        if self._store.unread:
+        if not self._store.unread:
+            return pause
+        if not (held_back := self._head_start.seconds_left):
             self._lock.read_history(_READING_SECONDS)
-            return 0
-        return pause
+        return held_back
 
     def _pause(self) -> float:
         live = self._store.live.values()

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from ai_memory.sessions.events import EVENT, Event, Header
+from ai_memory.sessions.events import EVENT, Event
 from ai_memory.storage.files import append_lines, lines_in, write_atomically
 
-_HEADER_BYTES = 1024
+_HEADER_BYTES = 4096
 
 
 def encode(event: Event) -> bytes:
@@ -60,13 +60,16 @@ class Journal:
         except FileNotFoundError:
             return 0
 
-    def header(self, key: str) -> Header | None:
-        """Much quicker than `read`, which matters when there are thousands."""
+    def first_line(self, key: str) -> bytes:
+        """The header, unparsed. It avoids a file object, since it is asked of thousands."""
         try:
-            with open(f"{self._folder}/{key}.jsonl", "rb", buffering=_HEADER_BYTES) as file:
-                return Header.model_validate_json(file.readline())
-        except (OSError, ValidationError):
-            return None
+            descriptor = os.open(f"{self._folder}/{key}.jsonl", os.O_RDONLY)
+        except OSError:
+            return b""
+        try:
+            return os.read(descriptor, _HEADER_BYTES).partition(b"\n")[0]
+        finally:
+            os.close(descriptor)
 
     def read(self, key: str) -> Iterator[Event]:
         return (event for event, _ in self.read_with_offsets(key, 0))

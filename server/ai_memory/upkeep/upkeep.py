@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 
 _SEARCH_WAIT_SECONDS = 1.0
 _LINT_WAIT_SECONDS = 100.0
+_PAGES_WORTH_WAITING_FOR = 100
 
 
 class Upkeep:
@@ -161,7 +162,9 @@ class Upkeep:
             return None
 
     def _wait_briefly(self) -> None:
-        with self._indexer.settled(0 if self._indexer.progress else _SEARCH_WAIT_SECONDS):
+        progress = self._indexer.progress
+        is_long_job = progress is not None and progress.total > _PAGES_WORTH_WAITING_FOR
+        with self._indexer.settled(0 if is_long_job else _SEARCH_WAIT_SECONDS):
             pass
 
     def _changed(self, project: Project, path: str) -> None:

@@ -62,6 +62,7 @@ class Indexer:
         self._thread.start()
 
     def close(self) -> None:
+        self._wiki.head_start.end()
         with self._state:
             self._closed = True
             self._state.notify_all()
@@ -69,6 +70,7 @@ class Indexer:
             self._thread.join()
 
     def changed(self, project: Project, path: str) -> None:
+        self._wiki.head_start.end()
         with self._state:
             self._pending.add((project, path))
             self._ask()
@@ -88,6 +90,7 @@ class Indexer:
 
         The store is not wiped while the block runs, so that is the place to take a snapshot.
         """
+        self._wiki.head_start.end()
         with self._state:
             asked = self._asked
 
@@ -107,6 +110,7 @@ class Indexer:
         self._state.notify_all()
 
     def _run(self) -> None:
+        self._wiki.head_start.wait()
         while self._await_work():
             with self._state:
                 keys, self._pending, asked = self._pending, set(), self._asked

@@ -10,6 +10,7 @@ from dataclasses import replace
 from ai_memory.common import names
 from ai_memory.common.broadcast import Broadcast
 from ai_memory.common.problem import Problem
+from ai_memory.common.threads import HeadStart
 from ai_memory.projects.project import Project
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.wiki import editing, feedback, redacting, writing
@@ -39,9 +40,11 @@ class Wiki(WikiReader):
         # What we last put at an address, to tell the echo of our own write from an outside edit.
         self._written: dict[str, str | None] = {}
         self._homes = HomePages(self._disk, self._catalog, self.find)
+        self.head_start = HeadStart()
         self._starting = threading.Thread(target=self._catch_up, name="wiki-start", daemon=True)
 
-    def start(self) -> None:
+    def start(self, head_start: HeadStart | None = None) -> None:
+        self.head_start = head_start or self.head_start
         self._disk.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._committer.start()
         self._homes.start()
@@ -55,6 +58,7 @@ class Wiki(WikiReader):
 
     def flush(self) -> None:
         """Commit what is pending, outside edits that have been noticed included."""
+        self.head_start.end()
         if self._starting.is_alive():
             self._starting.join()
         self._watcher.flush()
@@ -273,6 +277,7 @@ class Wiki(WikiReader):
 
     def _catch_up(self) -> None:
         self._watcher.start()
+        self.head_start.wait()
         self.count()
         self._take_in(filter(names.is_markdown, self._committer.left_uncommitted()))
 

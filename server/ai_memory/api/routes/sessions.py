@@ -93,7 +93,7 @@ def drain(engine: EngineDep, team_servers: TeamServersDep) -> Drained:
     engine.wiki.flush()
     team_servers.drain()
     (engine.folder.run / FULL_FLAG).unlink(missing_ok=True)
-    problems = problem_views(engine.recording.problems())
+    problems = problem_views(engine.recording.storing_problems())
     return {**spool_state(engine.folder), "problems": problems}
 
 

@@ -29,7 +29,7 @@ from ai_memory.storage.data_folder import DataFolder
 _REPLAYS_KEPT = 128
 _JOURNALS_A_COMMIT = 100
 # What a start hook can spare for unread journals: once for the newest, once for those near it.
-_READING_SECONDS = 0.25
+_READING_SECONDS = 0.15
 _MAY_LAPSE = (events.Started, events.HandoffChanged)
 _CHANGES_HANDOFFS = (events.HandoffOpened, events.HandoffChanged, events.Moved, events.PageChosen)
 
@@ -94,13 +94,17 @@ class SessionStore:
             # Until a commit, all that was read stays in memory.
             if len(self.unread) % _JOURNALS_A_COMMIT == 0 and self.journal.is_on_disk:
                 self._database.commit()
+            if not self.unread:
+                self.unread = UnreadJournals(self.journal, (), 0)  # Lets go of its lists.
             if time.monotonic() >= deadline:
                 return
 
     def read_around(self, place: Place | Session) -> None:
         """Of the journals that the index lacks, those that may hold a handoff for this place."""
+        if not (keys := self.unread.around(place.project, place.worktree)):
+            return
         deadline = time.monotonic() + _READING_SECONDS
-        for key in self.unread.around(place.project, place.worktree):
+        for key in keys:
             if key in self.unread:
                 self._read(key)
             if time.monotonic() > deadline:

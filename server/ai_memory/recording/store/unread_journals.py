@@ -1,31 +1,24 @@
 """The journals that the index lacks: a few after a crash, and all once `index/` is deleted."""
 
-import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
+
+from pydantic import ValidationError
+from pydantic_core import to_json
 
 from ai_memory.projects.project import Project
+from ai_memory.sessions.events import Header
 from ai_memory.sessions.journal import Journal, JournalFile
-
-
-class _Beginning(NamedTuple):
-    at: float
-    project: str
-    worktree: str
-    key: str
 
 
 class UnreadJournals:
     def __init__(self, journal: Journal, files: Iterable[JournalFile], recent_since: float) -> None:
         """Only a journal that has changed since `recent_since` can hold an open handoff."""
+        self._journal = journal
         oldest_first = sorted(files, key=lambda file: file.changed_at)
         self._keys = dict.fromkeys(file.key for file in oldest_first)
-        self._beginnings: list[_Beginning] = []
+        self._recent = [file.key for file in oldest_first if file.changed_at >= recent_since]
         self._places_asked: set[tuple[Project, str]] = set()
-        for file in oldest_first:
-            if file.changed_at >= recent_since and (header := journal.header(file.key)):
-                project, worktree = sys.intern(str(header.project)), sys.intern(header.worktree)
-                self._beginnings.append(_Beginning(header.at, project, worktree, file.key))
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -38,15 +31,27 @@ class UnreadJournals:
 
     def remove(self, key: str) -> None:
         self._keys.pop(key, None)
-        if not self._keys:
-            self._keys, self._beginnings = {}, []  # An emptied dict would keep its size.
 
     def around(self, project: Project, worktree: str) -> list[str]:
         """Those that may matter to a session there, the likeliest first. Only at the first call."""
         if not self._keys or (project, worktree) in self._places_asked:
             return []
         self._places_asked.add((project, worktree))
-        name = str(project)
-        near = [e for e in self._beginnings if e.worktree == worktree or e.project == name]
-        near.sort(key=lambda each: (each.worktree == worktree, each.at), reverse=True)
-        return [each.key for each in near]
+        # Looking for the text is much quicker than parsing each of thousands of lines.
+        names = (to_json(worktree), to_json(project))
+        ranks: dict[str, tuple[bool, float]] = {}
+        for key, line in self._first_lines.items():
+            if (names[0] in line or names[1] in line) and (header := _header(line)):
+                ranks[key] = (header.worktree == worktree, header.at)
+        return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+    @cached_property
+    def _first_lines(self) -> dict[str, bytes]:
+        return {key: self._journal.first_line(key) for key in self._recent if key in self._keys}
+
+
+def _header(line: bytes) -> Header | None:
+    try:
+        return Header.model_validate_json(line)
+    except ValidationError:
+        return None
