@@ -17,7 +17,8 @@ def is_bundled() -> bool:
 
 def beside_this_program(name: str) -> str:
     """In an app bundle, the running program may be any of several in one folder."""
-    return os.path.join(os.path.dirname(sys.executable), name + ".exe" * (sys.platform == "win32"))
+    file = f"{name}.exe" if sys.platform == "win32" else name
+    return os.path.join(os.path.dirname(sys.executable), file)
 
 
 def own_command(data_dir: str) -> list[str]:

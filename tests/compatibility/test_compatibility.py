@@ -1,4 +1,4 @@
-"""What was released keeps working. `format-1/` is a data folder that version 0.1.0 wrote."""
+"""What was released keeps working. `format-1/` is a data folder of 0.1.0, `format-2/` of 0.2.0."""
 
 import json
 import shutil
@@ -19,7 +19,6 @@ from tests.compatibility.surface import released, surface
 from tests.support.agents import context_in
 from tests.support.served import client_for, rpc
 
-FORMAT_1 = Path(__file__).with_name("format-1")
 SHOP = Project("default", "acme-shop")
 
 
@@ -60,9 +59,10 @@ def test_the_commands_that_0_1_0_put_in_agents_settings_still_work(sandbox, repo
 
 
 @pytest.fixture
-def old_engine(sandbox):
+def old_engine(sandbox, request):
     """Git cannot hold a repository inside a repository, so the wiki is kept as a fast-export."""
-    shutil.copytree(FORMAT_1, sandbox.folder.root)
+    stored = Path(__file__).with_name(request.param)
+    shutil.copytree(stored, sandbox.folder.root)
     wiki, export = sandbox.folder.wiki, sandbox.folder.root / "wiki.fast-export"
     sandbox.git(sandbox.root, "init", "-qb", "main", wiki)
     subprocess.run(
@@ -70,12 +70,13 @@ def old_engine(sandbox):
     )
     sandbox.git(wiki, "reset", "-q", "--hard")
     export.unlink()
-    written_at = float((FORMAT_1 / "written-at").read_text())
+    written_at = float((stored / "written-at").read_text())
     with Engine(sandbox.folder, lambda: written_at) as engine:
         engine.recording.catch_up()
         yield engine
 
 
+@pytest.mark.parametrize("old_engine", ["format-1"], indirect=True)
 def test_a_data_folder_of_format_1_opens_whole(old_engine):
     engine = old_engine
     handoffs = engine.recording.handoffs.find(every_state=True)
@@ -103,4 +104,26 @@ def test_a_data_folder_of_format_1_opens_whole(old_engine):
         access = api.app.state.access
         assert access.user_with(credentials.digest("a key for tests")) == "member"
         assert access.users.access_to(SHOP).grants == {"member": "read"}
+    assert engine.problems() == []
+
+
+@pytest.mark.parametrize("old_engine", ["format-2"], indirect=True)
+def test_a_data_folder_of_format_2_opens_whole(old_engine):
+    engine = old_engine
+    handoff = next(h for h in engine.recording.handoffs.find() if h.from_agent == "claude-code")
+    text = engine.recording.handoffs.detail(handoff.id)["text"]
+    for part in (
+        "keep the signature",
+        "a sign was lost",
+        "whole cents only",
+        "Describe the prices",
+    ):
+        assert part in text
+    session = engine.recording.session("one")
+    first, second = (engine.wiki.read(SHOP, path).body for path in session.pages)
+    assert "Add a guide" in first and "Run them" in second
+    assert engine.recording.session("two").title == "What is left?"  # It was still in the spool.
+    assert engine.search.search(Query(text="Postgres"))[0].path == "decisions/database.md"
+    assert CaptureChoices(str(engine.folder.root)).folders["/home/dev/client"]["capture"] is False
+    assert engine.projects.checkouts() == {"/home/dev/shop": SHOP}
     assert engine.problems() == []

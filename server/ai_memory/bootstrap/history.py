@@ -62,7 +62,8 @@ def history_pages(checkout: CheckoutReader, since: float) -> list[NewPage]:
         for path, commits in files.most_common()
         if commits > 1 and path in present and not _CHURN.search(path)
     ]
-    blocks += ["## Files that change most", "\n".join(busiest[:_MAX_FILES])] * bool(busiest)
+    if busiest:
+        blocks += ["## Files that change most", "\n".join(busiest[:_MAX_FILES])]
     title = f"Where the work on {checkout.name} goes on"
     activity = NewPage("notes/git-history.md", title, "\n\n".join(blocks))
     return [activity, *(_revert_page(checkout, commit) for commit in reverts)]
@@ -99,7 +100,8 @@ def _revert_page(checkout: CheckoutReader, revert: _Commit) -> NewPage:
         original = git(str(checkout.root), "log", *options, found[1], "--") or ""
         day, _, message = original.partition("\n")
         tried = f"## What was tried\n\nCommit {found[1][:8]} of {day}:\n\n{_message(message)}"
-        blocks += [tried] * bool(day)
+        if day:
+            blocks.append(tried)
     path = f"gotchas/{revert.day}-reverted-{slug(subject)}-{revert.id[:6]}.md"
     return NewPage(path, f"Reverted: {subject}", "\n\n".join(blocks), (), {"date": revert.day})
 

@@ -50,7 +50,8 @@ def build_page(checkout: CheckoutReader, stacks: dict[str, Stack]) -> NewPage | 
         lines += [
             f"- {purpose.capitalize()}: {code(run)}" for purpose, run in stack.commands.items()
         ]
-        lines += ["", f"Depends on {code_list(stack.dependencies, 20)}."] * bool(stack.dependencies)
+        if stack.dependencies:
+            lines += ["", f"Depends on {code_list(stack.dependencies, 20)}."]
         blocks.append("\n".join([f"## {code(path)}", "", *lines]))
     workflows = [path for path in checkout.files if path.startswith(".github/workflows/")]
     steps = [step for path in workflows for step in _CI_STEP.findall(checkout.text(path))]
@@ -72,18 +73,26 @@ def overview_page(
     readme = as_markdown(source, checkout.text(source))
     heading, readme = split_title(with_links_to_pages(readme, source, OVERVIEW, places))
     summary = next((str(stack.description) for stack in stacks.values() if stack.description), "")
-    named = dict.fromkeys(_named(stack) for stack in stacks.values() if stack.language)
-    tests = [s.commands["test"] for path, s in stacks.items() if "test" in s.commands]
-    facts = [f"- Stack: {'; '.join(named)}"] * bool(named)
-    facts += [f"- Tests: {code_list(list(dict.fromkeys(tests)), 3)}"] * bool(tests)
-    facts += [f"- Layout: {layout}"] if (layout := _layout(checkout)) else []
-    blocks = [escaped(summary), "\n".join(facts)]
-    blocks += [f"## From {code(source)}\n\n{readme}"] * bool(readme)
-    blocks += [f"## More pages\n\n{_contents(others)}"] * bool(others)
+    blocks = [escaped(summary), _facts(checkout, stacks)]
+    if readme:
+        blocks.append(f"## From {code(source)}\n\n{readme}")
+    if others:
+        blocks.append(f"## More pages\n\n{_contents(others)}")
     title = f"Overview of {heading or checkout.name}"
     meta: dict[str, object] = {"summary": summary} if summary else {}
     sources = (source,) if readme else ()
     return NewPage(OVERVIEW, title, "\n\n".join(filter(None, blocks)), sources, meta)
+
+
+def _facts(checkout: CheckoutReader, stacks: dict[str, Stack]) -> str:
+    lines = []
+    if named := dict.fromkeys(_named(stack) for stack in stacks.values() if stack.language):
+        lines.append(f"- Stack: {'; '.join(named)}")
+    if tests := [stack.commands["test"] for stack in stacks.values() if "test" in stack.commands]:
+        lines.append(f"- Tests: {code_list(list(dict.fromkeys(tests)), 3)}")
+    if layout := _layout(checkout):
+        lines.append(f"- Layout: {layout}")
+    return "\n".join(lines)
 
 
 def _is_copy(page: NewPage) -> bool:
@@ -116,6 +125,9 @@ def _contents(pages: list[NewPage]) -> str:
     for folder, label in _GROUPS.items():
         own = [page for page in pages if page.path.startswith(folder)]
         links = [f"[{re.sub(r'[][]', '', page.title)}](../{page.path})" for page in own]
-        more = f" and {len(own) - _MAX_LISTED} more" * (len(own) > _MAX_LISTED)
-        lines += [f"- {label}: {', '.join(links[:_MAX_LISTED])}{more}"] * bool(own)
+        listed = ", ".join(links[:_MAX_LISTED])
+        if len(own) > _MAX_LISTED:
+            listed += f" and {len(own) - _MAX_LISTED} more"
+        if own:
+            lines.append(f"- {label}: {listed}")
     return "\n".join(lines)
