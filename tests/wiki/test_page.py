@@ -153,9 +153,10 @@ def test_any_title_survives_being_generated(title, body):
 @given(st.text())
 @example("con")
 @example("NUL.txt")
+@example("agents.md")
 @example("𠀀" * 100)
 def test_made_names_are_portable(text):
-    names.check_portable(f"{names.safe_name(text)}/{names.slug(text)}.md")
+    names.check_portable(f"{names.slug(text)}/{names.safe_name(text)}.md")
     assert names.is_plain(names.safe_name(text))
 
 
