@@ -54,7 +54,8 @@ class Engine:
         projects.on_move(Workstreams(folder).follow)
 
     def __enter__(self) -> Self:
-        head_start = HeadStart(self._head_start_seconds)
+        # With a short history, the checks are over before anyone could ask.
+        head_start = HeadStart(self._head_start_seconds if self.recording.has_long_history else 0)
         self.wiki.start(head_start)
         mover = SessionMover(self.projects, self.recording, self.wiki)
         self.projects.move_sessions_with(mover.follow)

@@ -154,6 +154,7 @@ def test_any_title_survives_being_generated(title, body):
 @example("con")
 @example("NUL.txt")
 @example("agents.md")
+@example("\xa0shop\u2003")
 @example("𠀀" * 100)
 def test_made_names_are_portable(text):
     names.check_portable(f"{names.slug(text)}/{names.safe_name(text)}.md")

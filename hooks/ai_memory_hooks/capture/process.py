@@ -10,11 +10,12 @@ _MAX_WRAPPERS = 4
 def agent_process() -> tuple[int, str]:
     """Its pid and, on Linux, its start time, which tells it from a later owner of that pid."""
     pid = os.getppid()
+    name, parent, birth = inspect(pid)
     for _ in range(_MAX_WRAPPERS):
-        name, parent, birth = inspect(pid)
         if name not in _WRAPPERS or parent <= 1:
             break
         pid = parent
+        name, parent, birth = inspect(pid)
     return pid, birth
 
 

@@ -17,6 +17,7 @@ _MAX_MADE_NAME_LENGTH = 60
 # Windows refuses the first seven and control characters; the rest break Obsidian's links.
 _FORBIDDEN = re.compile(r'[<>:"|?*\\/\x00-\x1f\x7f\ud800-\udfff#^\[\]]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.I)
+_AT_THE_START, _AT_THE_END = re.compile(r"\A[\s.-]+"), re.compile(r"[\s.-]+\Z")
 _UNUSABLE = re.compile(r"(^|/)(\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
 
 
@@ -35,9 +36,13 @@ def slug(text: str) -> str:
 
 def safe_name(text: str) -> str:
     """A folder name as close to `text` as every platform allows."""
-    name = _FORBIDDEN.sub("-", unicodedata.normalize("NFC", text)).strip(" .-")
-    name = name[:_MAX_MADE_NAME_LENGTH].rstrip(" .-") or "untitled"
-    return f"_{name[: _MAX_MADE_NAME_LENGTH - 1]}".rstrip(" .-") if _DEVICE.match(name) else name
+    name = _trimmed(_FORBIDDEN.sub("-", unicodedata.normalize("NFC", text))) or "untitled"
+    return _trimmed(f"_{name}") if _DEVICE.match(name) else name
+
+
+def _trimmed(name: str) -> str:
+    start = _AT_THE_START.sub("", name)[:_MAX_MADE_NAME_LENGTH]
+    return _AT_THE_END.sub("", start)
 
 
 def folded(path: str) -> str:

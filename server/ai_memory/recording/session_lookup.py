@@ -15,6 +15,7 @@ from ai_memory_hooks.errors import NotFoundError
 
 # `status` has to answer while the index is rebuilt, and then says that its counts are short.
 _COUNTING_PATIENCE_SECONDS = 2.0
+_MANY_SESSIONS = 200
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,11 @@ class SessionLookup:
         self._lock.read_history()
         with self._lock.caught_up(no_git):
             return self._store.members.projects(user, worktree)
+
+    @property
+    def has_long_history(self) -> bool:
+        with self._lock.held():
+            return self._store.index.totals(None)[0] + len(self._store.unread) > _MANY_SESSIONS
 
     @property
     def has_read_all_journals(self) -> bool:
