@@ -92,7 +92,8 @@ def test_an_index_that_a_crash_left_behind_cannot_give_a_handoff_twice(sandbox, 
     with Engine(sandbox.folder) as engine:
         Player(engine, repo).work("Count the stock").end()
     with Engine(sandbox.folder) as engine:
-        behind = shutil.copytree(sandbox.folder.index, sandbox.root / "behind")
+        others = shutil.ignore_patterns("text", "upkeep")  # Their threads are at work.
+        behind = shutil.copytree(sandbox.folder.index, sandbox.root / "behind", ignore=others)
         taker = Player(engine, repo, "codex")
         taker.start()
     shutil.rmtree(sandbox.folder.index)
@@ -153,6 +154,23 @@ def test_more_sessions_at_work_than_are_kept_in_memory(engine, agent, monkeypatc
                 step(player)
     handoffs = engine.recording.handoffs.find()
     assert {(h.session, h.title) for h in handoffs} == {(p.key, f"Mend {p.key}") for p in players}
+
+
+def test_a_greeting_reads_few_of_a_crowd_whose_ends_were_never_heard(
+    engine, agent, clock, journals_read, monkeypatch
+):
+    monkeypatch.setattr(session_store, "_REPLAYS_KEPT", 16)
+    crowd = [agent() for _ in range(70)]
+    for number, player in enumerate(crowd):
+        player.prompt(f"Mend part {number}")
+        player.edit(f"{number}.py")
+    engine.recording.catch_up()
+    with engine.recording._pages.paused():
+        journals_read.clear()
+        assert "Mend part 69" in agent("codex").start()
+        assert len(journals_read) < 12
+    clock.skip(minutes=31)
+    assert len(engine.recording.handoffs.find()) == len(crowd)
 
 
 def test_sessions_are_found_by_time_file_and_commit(sandbox, repo, api, agent, commit, clock):

@@ -9,7 +9,7 @@ from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.selection import Arrival, Selection, select
 from ai_memory.recording.git.checkout_reading import Statuses
-from ai_memory.recording.git.checkouts import Checkouts
+from ai_memory.recording.git.checkouts import MOST_NEIGHBOURS, Checkouts
 from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
 from ai_memory.recording.nearby_handoffs import Nearby, nearby_handoffs
 from ai_memory.recording.store.session_store import SessionStore
@@ -151,12 +151,16 @@ class Claiming:
         return nearby_handoffs(self._store.handoffs, session, session.user, branch, self._clock())
 
     def _live_neighbours(self, session: Session) -> list[Session]:
-        live = list(self._store.live.values())
-        return [other for other in live if self._works_beside(session, other)]
+        """The last active ones that work in this checkout, and would leave a handoff."""
+        live = self._store.live_last_active_first()
+        working = [s for s in live if s.owes_handoff and s.user == session.user and not s.server]
+        began_here = [other for other in working if is_beside(session, other)]
+        # Only a journal says whether a session that began elsewhere has come to work here.
+        began_elsewhere = [other for other in working if not is_beside(session, other)]
+        candidates = began_here[: MOST_NEIGHBOURS + 1] + began_elsewhere[:_MOST_LOOKED_BACK_AT]
+        return [s for s in candidates if s is not session and self._works_beside(session, s)]
 
     def _works_beside(self, session: Session, other: Session) -> bool:
-        if other is session or other.user != session.user or other.server or not other.owes_handoff:
-            return False
         if other.machine or session.machine:
             return is_beside(session, other)
         if sites := self._checkouts.sites(other):

@@ -50,8 +50,7 @@ class SessionLookup:
     def live(self) -> list[Session]:
         """The last active first."""
         with self._lock.caught_up(no_git):
-            live = list(self._store.live.values())
-        return sorted(live, key=lambda session: session.last_at, reverse=True)
+            return self._store.live_last_active_first()
 
     def sessions(self, project: Project | None = None) -> list[Session]:
         return self.matching(SessionFilter(project=project))

@@ -1,5 +1,6 @@
 """What follows when a turn or a session ends: its checkouts are read, and its handoff opens."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 
 from ai_memory.handoffs.rules import SILENCE_LIMIT
@@ -15,6 +16,8 @@ from ai_memory.sessions.liveness import Process, is_running
 from ai_memory.sessions.session import Session
 from ai_memory_hooks.capture.spool import new_id
 
+# Each takes a thread, and thousands of silent sessions may end at one moment.
+_MOST_READINGS_A_CHECKOUT = 32
 _TURN_ENDS = (events.Reply, events.ApiError, events.Ended, events.Died)
 
 
@@ -88,9 +91,14 @@ class WrapUp:
 
     def _wrap_up(self, sessions: list[Session]) -> None:
         statuses = Statuses()
+        readings = Counter(session.worktree for session in self.being_read.values())
         for session in sorted(sessions, key=lambda each: each.last_at):
+            is_new = session.key not in self.being_read
+            if is_new and readings[session.worktree] >= _MOST_READINGS_A_CHECKOUT:
+                continue  # It has its turn in a later round.
             if self._needs_reading(session) and not self._is_up_to_date(session, statuses):
                 self.being_read[session.key] = session
+                readings[session.worktree] += is_new
             else:
                 self._finish(session)
 

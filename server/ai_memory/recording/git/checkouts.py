@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import islice
 
 from ai_memory.projects.registry import Projects
 from ai_memory.projects.routing import Routing
@@ -19,6 +20,8 @@ from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
 
 _MAX_CHECKOUTS = 5
+# Sessions whose end was never heard can pile up in a checkout. Only the last active count.
+MOST_NEIGHBOURS = 8
 
 
 class Checkouts:
@@ -113,6 +116,7 @@ class Checkouts:
         )
 
     def _edited_by_neighbours(self, session: Session) -> list[str]:
-        neighbours = [s for s in self._store.live.values() if s.worktree == session.worktree]
-        works = [self._store.work(other.key) for other in neighbours if other is not session]
+        live = self._store.live_last_active_first()
+        beside = (s for s in live if s.worktree == session.worktree and s is not session)
+        works = [self._store.work(other.key) for other in islice(beside, MOST_NEIGHBOURS)]
         return [file for work in works for file in work.changes.pending]

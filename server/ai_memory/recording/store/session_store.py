@@ -118,6 +118,9 @@ class SessionStore:
         indexed = self.index.with_key(key)
         return indexed and self._the_one(indexed)
 
+    def live_last_active_first(self) -> list[Session]:
+        return sorted(self.live.values(), key=lambda session: session.last_at, reverse=True)
+
     def author_of(self, handoff: Handoff) -> Session:
         return self._replay(handoff.session).session
 
