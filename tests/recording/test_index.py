@@ -5,7 +5,7 @@ import shutil
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ai_memory.engine import Engine
@@ -211,7 +211,15 @@ HANDOFFS = st.lists(
 )
 
 
+# Many dated by a clock that was ahead, all overtaken, and one of today.
+AFTER_A_WRONG_CLOCK = [
+    ("/", ("open-plan",), "main", Change.TAKE_UP, -100),
+    *(("/", ("open-plan",), "main", None, age) for age in (*range(-20, 0), 5)),
+]
+
+
 @settings(max_examples=40)
+@example(AFTER_A_WRONG_CLOCK, "main")
 @given(HANDOFFS, st.sampled_from(["main", "feature"]))
 def test_the_few_that_are_read_give_the_greeting_that_all_would(tmp_path_factory, rows, branch):
     database, handoffs = Database(tmp_path_factory.mktemp("index")), []

@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
+from itertools import product
 
 from ai_memory.handoffs.handoff import Handoff
 from ai_memory.handoffs.rules import CLAIMABLE_AT_START_FOR, is_beside
@@ -35,11 +36,11 @@ def nearby_handoffs(
         if not is_addressed_to(user, sort.user, sort.audience):
             continue
         if sort.worktree == place.worktree or sort.machine != place.machine:
-            newest = _newest(index, place, sort, branch)
+            newest = _newest(index, place, sort, branch, now)
             here += [handoff for handoff in newest if is_beside(place, handoff)]
             left_out += sort.number - len(newest)
         elif _is_orphan(place, sort.worktree, sort.machine):
-            newest = index.newest_of(place.project, sort, _NEWEST_OF_A_SORT, branch)
+            newest = index.newest_of(place.project, sort, _NEWEST_OF_A_SORT, branch, math.inf)
             orphans += [handoff for handoff in newest if handoff.worktree == sort.worktree]
     here += _overtaking(index, place, {handoff.user for handoff in here}, now)
     once_each = {handoff.id: handoff for handoff in here}.values()
@@ -48,13 +49,15 @@ def nearby_handoffs(
 
 
 def _newest(
-    index: HandoffQueries, place: Place | Session, sort: Sort, branch: str | None
+    index: HandoffQueries, place: Place | Session, sort: Sort, branch: str | None, now: float
 ) -> list[Handoff]:
-    found = index.newest_of(place.project, sort, _NEWEST_OF_A_SORT)
-    if branch is not None and sort.number > len(found):
-        on_branch = index.newest_of(place.project, sort, _NEWEST_OF_A_SORT, branch)
-        found += [handoff for handoff in on_branch if handoff not in found]
-    return found
+    found: dict[str, Handoff] = {}
+    # Those that a wrong clock dated in the future must not hide today's.
+    for on_branch, until in product({None, branch}, (math.inf, now)):
+        if len(found) < sort.number:
+            newest = index.newest_of(place.project, sort, _NEWEST_OF_A_SORT, on_branch, until)
+            found |= {handoff.id: handoff for handoff in newest}
+    return list(found.values())
 
 
 def _overtaking(

@@ -84,10 +84,11 @@ class HandoffQueries:
         return sorts
 
     def newest_of(
-        self, project: Project, sort: Sort, limit: int, branch: str | None = None
+        self, project: Project, sort: Sort, limit: int, branch: str | None, until: float
     ) -> list[Handoff]:
-        where = "sort = :sort AND (:branch IS NULL OR branch = :branch)"
-        return self._newest(project, WAITING, where, limit, sort=sort.name, branch=branch)
+        where = "sort = :sort AND opened_at <= :until AND (:branch IS NULL OR branch = :branch)"
+        values = {"sort": sort.name, "branch": branch, "until": until}
+        return self._newest(project, WAITING, where, limit, **values)
 
     def last_closed(
         self, near: Place | Session, user: str, by: Change, span: tuple[float, float]
