@@ -123,6 +123,8 @@ def run_server(
         try:
             # What start-up made lives for good, so collections need not walk it again.
             gc.freeze()
+            # Each collection walks every session in memory, and the default has one per few events.
+            gc.set_threshold(20_000)
             # A search takes the interpreter's lock many times, and by default waits 5 ms for each.
             sys.setswitchinterval(0.001)
             HttpServer(app, listeners, settings.trusted_proxy, on_ready, unneeded).run()

@@ -22,19 +22,21 @@ class PageNames:
 
     def where_to_read(self, session: Session) -> str:
         """For an agent. The page itself may be written a moment later."""
-        path = session.page or self.choose(session)
+        if not session.page:
+            self.choose(session)
+            self._store.flush()
+        path = session.page
         if not session.machine:
             return str(self._wiki.file(session.project, path))
         if session.user:
             return f"{path} on the team server (private to {session.user})"
         return f"{path} on the team server"
 
-    def choose(self, session: Session) -> str:
-        """Give the session a readable path that nothing else has, and journal it."""
+    def choose(self, session: Session) -> None:
+        """Journal a readable path that nothing else has. The caller flushes."""
         name = f"{datetime.fromtimestamp(session.started_at):%Y-%m-%d}-{slug(session.title)}"
         path = self._free_path(session, posixpath.join("sessions", self._subfolder(session), name))
         self.note(session, path)
-        return path
 
     def next_part(self, session: Session) -> str:
         """The path for the page after a full one."""
@@ -46,7 +48,6 @@ class PageNames:
             id=new_id(), at=self._clock(), path=path, first_event=first_event
         )
         self._store.append(session.key, chosen)
-        self._store.flush()
 
     def _subfolder(self, session: Session) -> str:
         """None at first. In a project with many sessions, one for each month: `2027-03`."""

@@ -68,20 +68,20 @@ class PageWriter:
         """All pages, or one user's. With `gives_way`, it stops soon if events keep coming."""
         end_of_turn = time.monotonic() + _TURN_SECONDS
         try:
-            for key in self._stale.longest_waiting_first():
+            for key in self._stale.longest_waiting_first(user):
                 if gives_way and self._store.last_observed_at > end_of_turn:
                     break
                 with self._writing:
-                    self._bring_up(key, user)
+                    self._bring_up(key)
         except (UserError, OSError) as error:
             self.problem = disk_problem(error, "Session pages cannot be written")
         else:
             self.problem = None
 
-    def _bring_up(self, key: str, user: str | None) -> None:
+    def _bring_up(self, key: str) -> None:
         with self._lock.held():
             session = self._store.find(key)
-            if key not in self._stale or (session and user not in (None, session.user)):
+            if key not in self._stale:
                 return
             if not session or not _has_a_page(session):
                 self._stale.remove(key)

@@ -114,11 +114,8 @@ class StoreLock:
 
     def settle(self) -> None:
         """After a change that did not come by the spool. On return, it is on disk."""
-        held_up = self._spool.sessions_held_up
-        self._wrap_up.begin_readings(but=held_up)
-        self._changes.apply_overdue(but=held_up)
-        self._store.flush()
-        self._bookmarks.save()
+        self._wrap_up.begin_readings(but=self._spool.sessions_held_up)
+        self._put_on_disk()
 
     def read_history(self, seconds: float = float("inf")) -> bool:
         """Read the journals that the index lacks, and say whether none is left."""
@@ -137,14 +134,21 @@ class StoreLock:
             self._wrap_up.take_in_readings()
             gone, now = self._wrap_up.processes_gone(), self._clock()
             self._spool.drain()
-            self._wrap_up.declare_dead(gone, now, but=self._spool.sessions_held_up)
-            self.settle()
+            held_up = self._spool.sessions_held_up
+            self._wrap_up.declare_dead(gone, now, but=held_up)
+            self._wrap_up.begin_readings(but=held_up)
+            self._changes.apply_overdue(but=held_up)
+            self._put_on_disk()
             if not self._jobs.unanswered:
                 self._git.forget_commits()
         except (UserError, OSError) as error:
             self.problem = disk_problem(error, trouble)
         else:
             self.problem = None
+
+    def _put_on_disk(self) -> None:
+        self._store.flush()
+        self._bookmarks.save()
 
     def _do_without_readings(self, matters: Matters) -> None:
         """The records that waited behind one reading may well ask for another."""

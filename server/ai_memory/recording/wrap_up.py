@@ -105,6 +105,8 @@ class WrapUp:
     def _needs_reading(self, session: Session) -> bool:
         if session.is_due_a_handoff or session.key in self._asked_for:
             return True
+        if session.machine:  # Its own machine has read its checkout.
+            return False
         changes = self._store.work(session.key).changes
         return bool(session.server or changes.files or changes.writing_spans)
 

@@ -4,11 +4,13 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ai_memory.sessions.commands.invocation import may_write
 from ai_memory.sessions.events import Committed, GitState, HeadMoved
 from ai_memory.sessions.paths import OWN_CHECKOUT, checkout_of, is_listed, lists
 from ai_memory.sessions.turns import Turn
 
 _SPANS_KEPT = 500
+_COMMANDS_KEPT = 2_000
 
 
 @dataclass
@@ -30,8 +32,8 @@ class Changes:
         self.other_checkouts: dict[str, None] = {}  # In order of their last use.
         self.readings: dict[str, GitState] = {}  # By checkout.
         self.branches: dict[str, str] = {}
-        # From when to when each command ran that could have written files.
-        self.writing_spans: deque[tuple[float, float]] = deque(maxlen=_SPANS_KEPT)
+        self._unparsed_commands: deque[tuple[str, float, float]] = deque(maxlen=_COMMANDS_KEPT)
+        self._writing_spans: deque[tuple[float, float]] = deque(maxlen=_SPANS_KEPT)
         self._last_edited_in = OWN_CHECKOUT
         self._last_turn_of: dict[str, Turn] = {}
 
@@ -46,6 +48,21 @@ class Changes:
     def checkouts_with_work(self) -> list[str]:
         holders = (self.checkout_of(file) or OWN_CHECKOUT for file in self.pending)
         return list(dict.fromkeys([self.main_checkout, *holders]))
+
+    @property
+    def writing_spans(self) -> list[tuple[float, float]]:
+        """From when to when each command ran that could have written files.
+
+        Commands are parsed only now, since nobody asks this of most past or remote sessions.
+        """
+        while self._unparsed_commands:
+            command, start, end = self._unparsed_commands.popleft()
+            if may_write(command):
+                self._writing_spans.append((start, end))
+        return list(self._writing_spans)
+
+    def note_command(self, command: str, start: float, end: float) -> None:
+        self._unparsed_commands.append((command, start, end))
 
     def checkout_of(self, path: str) -> str | None:
         return checkout_of(path, self.other_checkouts)

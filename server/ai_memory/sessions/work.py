@@ -7,7 +7,6 @@ from itertools import takewhile
 from ai_memory.sessions import events
 from ai_memory.sessions.changes import Changes
 from ai_memory.sessions.commands.failures import Failures
-from ai_memory.sessions.commands.invocation import may_write
 from ai_memory.sessions.events import Change, Event, GitState, Outcome, PlanItem
 from ai_memory.sessions.paths import OWN_CHECKOUT, in_full, name_in
 from ai_memory.sessions.plans import Plans
@@ -260,8 +259,7 @@ class Work:
         if command.outcome is not Outcome.LOOKUP:
             self._turn.commands.append(command)
             self._has_just_failed = command.outcome is Outcome.FAILED
-        if may_write(command.command):
-            self.changes.writing_spans.append((self._last_seen_at or command.at, command.at))
+        self.changes.note_command(command.command, self._last_seen_at or command.at, command.at)
 
     def _note_edits(self, paths: tuple[str, ...], at: float) -> None:
         if paths:

@@ -108,7 +108,7 @@ class Checkouts:
             checkout=checkout,
             names=git_status.names_in(checkout, changes),
             edited_at=edited_at,
-            writing_spans=list(changes.writing_spans),
+            writing_spans=changes.writing_spans,
             reflog_size=reflog_sizes.get(policy.checkout.worktree, 0),
             last_head=last_reading.head if last_reading else None,
             policy=policy,

@@ -43,6 +43,7 @@ class Database:
         self._unwritten: dict[str, _Unsaved] = {}
         self._uncommitted: dict[str, Replay] = {}
         self._has_unwritten_handoffs = False
+        self.handoff_changes = 0  # Counts up whenever a handoff may have come or changed.
         self._remove_files(but=FILE)
         # What `close` was last given. It is gone from the disk before anything else can change.
         self._connection, self.closing_stamp = self._connect()
@@ -59,6 +60,7 @@ class Database:
         self.note_session(replay)
         self._unwritten[replay.session.key].has_changed_handoffs = True
         self._has_unwritten_handoffs = True
+        self.handoff_changes += 1
 
     def note_whole(self, replay: Replay) -> None:
         self._unwritten[replay.session.key] = _Unsaved(replay)
@@ -74,13 +76,17 @@ class Database:
 
     def session_rows(self, query: str, values: Mapping[str, object]) -> list[Any]:
         self._write()
+        return self.written_rows(query, values)
+
+    def written_rows(self, query: str, values: Mapping[str, object]) -> list[Any]:
+        """For a caller who has the sessions in hand that are not yet written."""
         return self._connection.execute(query, values).fetchall()
 
     def handoff_rows(self, query: str, values: Mapping[str, object]) -> list[Any]:
         """Asked at most events, so it does not wait for sessions to be written."""
         if self._has_unwritten_handoffs:
             self._write()
-        return self._connection.execute(query, values).fetchall()
+        return self.written_rows(query, values)
 
     def commit(self) -> bool:
         """Only once the journal is on disk. On a full disk, a later call tries again."""
@@ -144,9 +150,9 @@ class Database:
             replay = self._uncommitted[key] = unsaved.replay
             self._write_session(replay.session)
             files = islice(replay.work.files, unsaved.saved_files, None)
-            self._insert("files", [(key, path) for path in files])
+            self._insert_for_session("files", key, list(files))
             commits = replay.commits[unsaved.saved_commits :]
-            self._insert("commits", [(key, each.commit) for each in commits])
+            self._insert_for_session("commits", key, [each.commit for each in commits])
             if unsaved.has_changed_handoffs:
                 self._remove_handoffs(key)
                 for handoff in replay.handoffs.values():
@@ -174,7 +180,7 @@ class Database:
             session.journal_size,
             SESSION.dump_json(session, exclude_defaults=True).decode(),
         )
-        self._insert("sessions", [row])
+        self._insert("sessions", row)
 
     def _write_handoff(self, handoff: Handoff) -> None:
         stage = _stage(handoff)
@@ -188,22 +194,27 @@ class Database:
             handoff.opened_at,
             HANDOFF.dump_json(handoff, exclude_defaults=True).decode(),
         )
-        self._insert("handoffs", [row])
+        self._insert("handoffs", row)
         for site in handoff.sites or [Site(project=handoff.project, worktree=handoff.worktree)]:
             place = (str(site.project), site.worktree, handoff.machine, handoff.user)
             is_failing = Unfinished.FAILING in handoff.unfinished
             rest = (stage, _sort(handoff, site), is_failing, handoff.branch, handoff.opened_at)
-            self._insert("sites", [(handoff.id, *place, *rest)])
+            self._insert("sites", (handoff.id, *place, *rest))
 
     def _remove_handoffs(self, key: str) -> None:
         own = "SELECT id FROM handoffs WHERE session = ?"
         self._connection.execute(f"DELETE FROM sites WHERE handoff IN ({own})", (key,))
         self._connection.execute("DELETE FROM handoffs WHERE session = ?", (key,))
 
-    def _insert(self, table: str, rows: list[tuple[Any, ...]]) -> None:
-        if rows:
-            marks = ", ".join(["?"] * len(rows[0]))
-            self._connection.executemany(f"REPLACE INTO {table} VALUES ({marks})", rows)
+    def _insert(self, table: str, row: tuple[object, ...]) -> None:
+        marks = ", ".join("?" for _ in row)
+        self._connection.execute(f"REPLACE INTO {table} VALUES ({marks})", row)
+
+    def _insert_for_session(self, table: str, key: str, values: list[str]) -> None:
+        """In one statement, since after each this thread has to wait for the interpreter again."""
+        if values:
+            query = f"REPLACE INTO {table} SELECT ?, value FROM json_each(?)"
+            self._connection.execute(query, (key, json.dumps(values)))
 
 
 def _opened(file: str) -> tuple[sqlite3.Connection, int | None]:

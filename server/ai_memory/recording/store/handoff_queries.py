@@ -28,6 +28,9 @@ class Sort(NamedTuple):
 class HandoffQueries:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # Two questions are asked at most events, and nearly always have no answer.
+        self._unanswered: set[tuple[object, ...]] = set()
+        self._unanswered_since = 0
 
     def with_id(self, handoff_id: str) -> Handoff | None:
         return next(iter(self._handoffs("id = :id", id=handoff_id)), None)
@@ -41,7 +44,9 @@ class HandoffQueries:
 
     def held_by(self, key: str) -> list[Handoff]:
         """Also those that it abandoned, and that nobody has claimed since."""
-        return self._handoffs("holder = :key ORDER BY rowid", key=key)
+        if self._is_known_to_be_empty(key):
+            return []
+        return self._noting_if_empty(self._handoffs("holder = :key ORDER BY rowid", key=key), key)
 
     def claimed(self) -> list[Handoff]:
         return self._handoffs("stage = :stage", stage=CLAIMED)
@@ -101,11 +106,14 @@ class HandoffQueries:
 
     def newest_failing(self, session: Session, branch: str, limit: int) -> list[Handoff]:
         """Those that are not closed, in a session's checkout and on one branch."""
+        question = (session.project, session.worktree, branch)
+        if self._is_known_to_be_empty(*question):
+            return []
         where = "is_failing AND worktree = :worktree AND branch = :branch"
         values = {"worktree": session.worktree, "branch": branch}
         stages = (WAITING, CLAIMED)
         found = (self._newest(session.project, each, where, limit, **values) for each in stages)
-        return list(chain.from_iterable(found))
+        return self._noting_if_empty(list(chain.from_iterable(found)), *question)
 
     def authors_in(self, project: Project, worktree: str, since: float) -> set[str]:
         query = """SELECT session FROM handoffs CROSS JOIN sites ON handoff = id
@@ -117,6 +125,16 @@ class HandoffQueries:
         """The newest waiting ones whose work is not all in that checkout."""
         where = "started_in = :worktree AND stage = :stage ORDER BY opened_at DESC LIMIT :limit"
         return self._handoffs(where, worktree=worktree, stage=WAITING, limit=limit)
+
+    def _is_known_to_be_empty(self, *question: object) -> bool:
+        if self._unanswered_since != self._database.handoff_changes:
+            self._unanswered, self._unanswered_since = set(), self._database.handoff_changes
+        return question in self._unanswered
+
+    def _noting_if_empty(self, found: list[Handoff], *question: object) -> list[Handoff]:
+        if not found:
+            self._unanswered.add(question)
+        return found
 
     def _newest(
         self, project: Project, stage: str, where: str, limit: int, **values: object

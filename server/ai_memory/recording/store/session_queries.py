@@ -42,7 +42,10 @@ class SessionQueries:
         return self._sessions(f"{where} ORDER BY last_at DESC, key LIMIT :limit", **values)
 
     def with_key(self, key: str) -> Session | None:
-        return next(iter(self._sessions("key = :key", key=key)), None)
+        """For a session that is not in memory."""
+        query = "SELECT json FROM sessions WHERE key = :key"
+        rows = self._database.written_rows(query, {"key": key})
+        return SESSION.validate_json(rows[0][0]) if rows else None
 
     def to_watch(self) -> list[Session]:
         """Those that are live, or have stopped and not yet left their handoff."""

@@ -28,6 +28,7 @@ from ai_memory.storage.data_folder import DataFolder
 
 _REPLAYS_KEPT = 128
 _JOURNALS_A_COMMIT = 100
+_SECONDS_BETWEEN_COMMITS = 1.0
 # What a start hook can spare for unread journals: once for the newest, once for those near it.
 _READING_SECONDS = 0.15
 _MAY_LAPSE = (events.Started, events.HandoffChanged)
@@ -53,6 +54,7 @@ class SessionStore:
         self.listeners: list[Callable[[Session, Event], None]] = []
         self.last_observed_at = time.monotonic()
         self.unread = UnreadJournals(self.journal, (), 0)
+        self._committed_at = time.monotonic()
         self._sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._replays: OrderedDict[str, Replay] = OrderedDict()
 
@@ -176,7 +178,10 @@ class SessionStore:
         for key, size in self.journal.flush().items():
             if session := self._sessions.get(key):
                 session.journal_size = size  # A line that a crash tore has gained its line break.
-        self._database.commit()
+        # The index may lag on disk. After a crash, the journals that have grown are read again.
+        if time.monotonic() - self._committed_at >= _SECONDS_BETWEEN_COMMITS:
+            self._database.commit()
+            self._committed_at = time.monotonic()
 
     def erase(self, keys: Iterable[str]) -> None:
         """For `purge` alone."""
@@ -190,8 +195,9 @@ class SessionStore:
 
     def disinherit(self, keys: Iterable[str]) -> None:
         """For `purge` alone. A title and a page's name may have come from the inherited goal."""
-        for key in filter(self.find, keys):
-            self._mark_page_stale(key)
+        for session in filter(None, map(self.find, keys)):
+            key = session.key
+            self._mark_page_stale(session)
             self.journal.rewrite(key, _without_inheritance(self.journal.read(key)))
             self._read(key)
         self._database.compact()
@@ -259,7 +265,7 @@ class SessionStore:
 
     def _journal(self, replay: Replay, event: Event) -> None:
         key = replay.session.key
-        self._mark_page_stale(key)
+        self._mark_page_stale(replay.session)
         replay.session.journal_size = self.journal.append(key, event)
         self._database.note_session(replay)
         if isinstance(event, _CHANGES_HANDOFFS):
@@ -269,15 +275,17 @@ class SessionStore:
         if isinstance(event, events.Observation):
             self.last_observed_at = time.monotonic()
         self._watch(session)
-        if isinstance(event, _MAY_LAPSE):
+        is_leaving_a_claim = session.has_stopped and self.handoffs.held_by(session.key)
+        if isinstance(event, _MAY_LAPSE) or is_leaving_a_claim:
             self.work_to_do.set()
         for listener in self.listeners:
             listener(session, event)
 
-    def _mark_page_stale(self, key: str) -> None:
-        if key not in self.stale_pages:
-            self.stale_pages.add(key)
-            self.work_to_do.set()
+    def _mark_page_stale(self, session: Session) -> None:
+        if session.key not in self.stale_pages:
+            self.stale_pages.add(session.key, session.user)
+            if len(self.stale_pages) == 1:  # Else the page writer is due to run already.
+                self.work_to_do.set()
 
     def _watch(self, session: Session) -> None:
         if session.is_live:

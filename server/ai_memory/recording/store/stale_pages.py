@@ -10,7 +10,8 @@ class StalePages:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._keys = dict.fromkeys(os.listdir(folder))
+        # By session, whose it is. That is not known of those that the last server left.
+        self._keys: dict[str, str | None] = dict.fromkeys(os.listdir(folder))
 
     def __contains__(self, key: str) -> bool:
         return key in self._keys
@@ -18,13 +19,16 @@ class StalePages:
     def __len__(self) -> int:
         return len(self._keys)
 
-    def longest_waiting_first(self) -> list[str]:
-        return list(self._keys)
+    def longest_waiting_first(self, user: str | None) -> list[str]:
+        """Everyone's, or those that may be one user's. It needs no lock."""
+        return [
+            key for key, whose in self._keys.copy().items() if user is None or whose in (None, user)
+        ]
 
-    def add(self, key: str) -> None:
+    def add(self, key: str, user: str) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self._folder / key).touch()
-        self._keys[key] = None
+        self._keys[key] = user
 
     def send_to_the_back(self, key: str) -> None:
         self._keys[key] = self._keys.pop(key)

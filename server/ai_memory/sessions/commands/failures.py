@@ -111,8 +111,9 @@ class Failures:
         self.open = [failure for failure in self.open if failure.command.command != WITHHELD]
 
     def note_command(self, command: Command) -> None:
-        runs = invocations(command.command, command.folder)
-        if not runs or command.outcome in (Outcome.LOOKUP, Outcome.CANCELLED):
+        if command.outcome in (Outcome.LOOKUP, Outcome.CANCELLED):
+            return
+        if not (runs := invocations(command.command, command.folder)):
             return
         if self._tried_old_code(runs, command):
             return
@@ -141,7 +142,7 @@ class Failures:
         named = blame.named_by_errors(runs, errors)
         run = named or blame.most_likely(runs)
         kind = _kind_of(run, command, errors)
-        is_guess = not named and not errors.red_formats and not runs[-1].is_check
+        is_guess = not named and not runs[-1].is_check and not errors.red_formats
         if is_guess and kind is FailureKind.CHECK:
             # In `pytest && git push`, it may well be the push that failed.
             kind = FailureKind.ACTION

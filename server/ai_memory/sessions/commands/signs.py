@@ -76,7 +76,14 @@ class Output:
 
     @property
     def has_failed_tests(self) -> bool:
-        return bool(self.failed_tests) or self.mentions(_COUNT_OF_FAILED)
+        # Asked of every failure, so it stops at the first tool that names a test.
+        for each in FORMATS:
+            if self.shows(each.test_name) and self._is_red_for(each):
+                return True
+        return self.mentions(_COUNT_OF_FAILED)
+
+    def _is_red_for(self, tool: OutputFormat) -> bool:
+        return self.shows(tool.failed) or self.shows(tool.error) or self.shows(tool.hint)
 
     def green_formats(self, *, with_parts: bool) -> list[OutputFormat]:
         return [
