@@ -115,9 +115,12 @@ class Sandbox:
 
     def stored_bytes(self):
         """Every file name and content in the data folder, for proving that a text is absent."""
-        paths = list(self.folder.root.rglob("*"))
-        names = b"\n".join(os.fsencode(path) for path in paths)
-        return names + b"\n".join(path.read_bytes() for path in paths if path.is_file())
+        while True:
+            # A running engine may move a file's content meanwhile, so all is then read again.
+            with contextlib.suppress(FileNotFoundError):
+                paths = list(self.folder.root.rglob("*"))
+                names = b"\n".join(os.fsencode(path) for path in paths)
+                return names + b"\n".join(path.read_bytes() for path in paths if path.is_file())
 
     def close(self):
         with contextlib.suppress(psutil.AccessDenied):
