@@ -154,9 +154,8 @@ class StoreLock:
         """The records that waited behind one reading may well ask for another."""
         while not self.problem:
             jobs = filter(matters, self._jobs.unanswered.values())
-            if not (
-                keys := [job.session for job in jobs if job.session in self._wrap_up.being_read]
-            ):
+            keys = [job.session for job in jobs if job.session in self._wrap_up.being_read]
+            if not keys:
                 return
             for key in keys:
                 self._wrap_up.stop_waiting_for_git(key)

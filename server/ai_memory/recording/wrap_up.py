@@ -54,8 +54,7 @@ class WrapUp:
         self._asked_for[session.key] = session
 
     def forget(self, key: str) -> None:
-        for waiting in (self._turn_ended, self._asked_for, self.being_read):
-            waiting.pop(key, None)
+        self._take_off_the_lists(key)
         self._bookmarks.remove(key)
 
     def processes_gone(self) -> dict[str, Process]:
@@ -98,7 +97,8 @@ class WrapUp:
                 continue  # It has its turn in a later round.
             if self._needs_reading(session) and not self._is_up_to_date(session, statuses):
                 self.being_read[session.key] = session
-                readings[session.worktree] += is_new
+                if is_new:
+                    readings[session.worktree] += 1
             else:
                 self._finish(session)
 
@@ -138,5 +138,8 @@ class WrapUp:
         is_over = not session.is_live and not session.is_presumed_dead
         if is_over and session.key in self._turn_ended:
             self._bookmarks.remove(session.key)
+        self._take_off_the_lists(session.key)
+
+    def _take_off_the_lists(self, key: str) -> None:
         for waiting in (self._turn_ended, self._asked_for, self.being_read):
-            waiting.pop(session.key, None)
+            waiting.pop(key, None)
