@@ -42,6 +42,8 @@ def main(argv: list[str]) -> int:
         # Never the error itself: it may quote the payload.
         _write(2, WARNING)
     output.finish()
+    if sys.flags.isolated:  # As `setup` starts it: nothing else runs here, and nothing is buffered.
+        os._exit(0)
     gc.freeze()  # Else Python's exit searches every object for cycles, a tenth of a hook's time.
     return 0
 

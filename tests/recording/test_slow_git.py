@@ -85,6 +85,24 @@ def test_later_events_wait_in_the_spool_and_follow_the_reading(sandbox, engine, 
     wait_for(lambda: not list(sandbox.folder.spool.iterdir()))
 
 
+def test_a_commit_during_a_reading_does_not_overtake_its_edits(
+    engine, agent, commit, gate, handed_on
+):
+    player = agent()
+    player.start()
+    player.turn("Mend the adder", "calc.py")
+    assert gate.reached.wait(30)
+    player.turn("Mend the divider too", "calc.py")
+    commit(player, "Mend the arithmetic")
+    engine.recording.live()
+
+    gate.opened.set()
+    told = handed_on(player)
+    kinds = [type(each) for each in engine.recording.history(engine.recording.find(player.key))]
+    assert events.Edit not in kinds[kinds.index(events.Committed) :]
+    assert "reverted" not in told
+
+
 def test_an_end_that_waited_behind_the_reading_is_seen_when_time_is_up(engine, agent, gate):
     first = agent()
     first.turn("Mend the adder", "calc.py")

@@ -19,13 +19,14 @@ _LAUNCHER_SECONDS = 24 * 60 * 60
 def is_first(folder: str, launcher: str, event: bytes) -> bool:
     """Whether no other launcher has had this event. `folder` lists one agent's launchers."""
     claims = f"{folder}.events"
-    for each in (os.path.dirname(os.path.dirname(folder)), folder, claims):
-        os.makedirs(each, 0o700, exist_ok=True)
+    if not os.path.isdir(folder) or not os.path.isdir(claims):
+        for each in (os.path.dirname(os.path.dirname(folder)), folder, claims):
+            os.makedirs(each, 0o700, exist_ok=True)
     own = os.path.join(folder, launcher)
     if not _create(own):
         os.utime(own)
     _remove_old(folder, _LAUNCHER_SECONDS)
-    _remove_old(claims, _EVENT_SECONDS)
+    _sweep_now_and_then(claims)
 
     stem = os.path.join(claims, f"{crc32(event):08x}-{len(event)}")
     repeat = 1
@@ -48,6 +49,18 @@ def _create(path: str) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def _sweep_now_and_then(claims: str) -> None:
+    """A busy minute leaves hundreds of files, too many to look at for each event."""
+    stamp = os.path.join(claims, "swept")
+    try:
+        if abs(time.time() - os.path.getmtime(stamp)) <= _EVENT_SECONDS:
+            return
+    except FileNotFoundError:
+        pass
+    _remove_old(claims, _EVENT_SECONDS)
+    _create(stamp)
 
 
 def _remove_old(folder: str, seconds: float) -> None:

@@ -7,7 +7,6 @@ from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, KEEP, METADATA_ONLY, Decision, Policy
 from ai_memory_hooks.capture.progress import branch_of, reflog_file, size_of
 from ai_memory_hooks.capture.redaction import clean
-from ai_memory_hooks.capture.tool_policy import decide_tool
 from ai_memory_hooks.locations import SERVER_VARIABLE
 
 _TOOL_MOMENTS = (Moment.TOOL, Moment.TOOL_FAILED)
@@ -25,6 +24,8 @@ def decide(payload: Payload, moment: str, policy: Policy) -> Decision:
             return Decision(DROP, "It comes from a subagent.")
     if moment not in _TOOL_MOMENTS:
         return gate
+    from ai_memory_hooks.capture.tool_policy import decide_tool
+
     decision = decide_tool(policy, payload.family, payload.paths, payload.command)
     return (
         Decision(KEEP, f"{gate.reason} {decision.reason}") if decision.outcome == KEEP else decision

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 
 from ai_memory.api.access import Access
 from ai_memory.engine import Engine
@@ -64,7 +65,9 @@ async def _engine(request: Request) -> Engine:
     return owners_engine(request)
 
 
-def _callers_engine(request: Request) -> EngineLike:
+async def _callers_engine(request: Request) -> EngineLike:
+    if CHECKOUT_HEADER in request.headers:  # Finding its project may wait for a file's lock.
+        return await run_in_threadpool(engine_for, request)
     return engine_for(request)
 
 

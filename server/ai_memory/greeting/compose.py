@@ -11,12 +11,14 @@ from ai_memory.greeting.handoffs_and_live_work import accounts_of_work, mentions
 from ai_memory.greeting.news_of_others import News
 from ai_memory.greeting.pinned_pages import OWNER, PinnedPages, Reader
 from ai_memory.greeting.recap import recap
-from ai_memory.greeting.request import GreetingRequest, only_offers, request_for
+from ai_memory.greeting.request import GreetingRequest, request_for
 from ai_memory.handoffs.introduction import BODY_BYTES, MAX_BYTES
+from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.recording.claiming import Claims
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
+from ai_memory.storage.live_settings import LiveSettings
 from ai_memory.team_client.protocol import Wishes
 from ai_memory.team_client.servers import TeamServers
 from ai_memory.upkeep.profile.profile import Profile
@@ -54,6 +56,7 @@ class Greeter:
     ) -> None:
         self._folder, self._recording, self._news = folder, recording, news
         self._pinned_pages, self._profile, self._team_servers = pinned_pages, profile, team_servers
+        self._settings = LiveSettings(folder, HandoffSettings)
 
     def greet(
         self,
@@ -98,17 +101,17 @@ class Greeter:
             )
         mentions = mentions_of_work(self._recording, claims)
         room = BODY_BYTES - size(mentions) - 3 * len(_SEPARATOR)
-        # The least of a long session's words give way to the project's rules.
-        core = accounts_of_work(self._recording, session, claims, min(room, _CORE_BYTES))
+        accounts = accounts_of_work(self._recording, session, claims, room)
 
         parts = [] if session.machine else self._own_past(session, request)
         if request.wants_pinned_pages and session.source != "resume":
             parts.append(partial(self._pinned_pages.brief, session, request, reader))
         if not session.machine:
             parts.append(partial(self._profile.brief, session))
-        briefings = _fitted(parts, BODY_BYTES - size(_joined(core, mentions)))
-
-        accounts = accounts_of_work(self._recording, session, claims, room - size(briefings))
+        # The least of a long session's words give way to the project's rules.
+        briefings = _fitted(parts, room - min(size(accounts), _CORE_BYTES))
+        if size(accounts) > room - size(briefings):
+            accounts = accounts_of_work(self._recording, session, claims, room - size(briefings))
         text = _joined(accounts, mentions, briefings)
         claim = claims.selection.claim
         return Greeting(text and delimit(text), claim.id if claim else None)
@@ -138,7 +141,7 @@ class Greeter:
         ]
 
     def _may_claim(self, session: Session, request: GreetingRequest) -> bool:
-        return request.may_claim and not only_offers(self._folder, session)
+        return request.may_claim and not self._settings().only_offers(session.project)
 
 
 def _fitted(parts: list[_Part], room: int) -> str:

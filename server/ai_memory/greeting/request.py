@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from ai_memory.handoffs.settings import HandoffSettings
 from ai_memory.sessions.events import GitState
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.team_client.protocol import DEFAULT_PINNED_BYTES
 from ai_memory_hooks.capture.marker import Marker
 from ai_memory_hooks.capture.policy import Policy
-from ai_memory_hooks.errors import UserError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,14 +34,6 @@ def request_for(folder: DataFolder, session: Session, *, may_claim: bool) -> Gre
         wants_pinned_pages=marker.switch("briefing", "inject_on_session_start", default=True),
         pinned_bytes=_pinned_bytes(marker),
     )
-
-
-def only_offers(folder: DataFolder, session: Session) -> bool:
-    """Whether the user has turned claiming at start into an offer for its project."""
-    try:
-        return HandoffSettings.load(folder).only_offers(session.project)
-    except UserError:  # `status` reports it; a typo there must not cost a handoff.
-        return False
 
 
 def _pinned_bytes(marker: Marker) -> int:

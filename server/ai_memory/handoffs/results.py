@@ -178,7 +178,7 @@ def _as_shown(failure: Failure, work: Work) -> Failure:
 
 
 def _placed(command: Command, work: Work) -> Command:
-    return command.model_copy(update={"folder": work.shown(command.folder)})
+    return replace(command, folder=work.shown(command.folder))
 
 
 def _fix(failure: Failure, work: Work) -> str:

@@ -1,6 +1,7 @@
 """When a session has taken up another's work, and what it then inherits."""
 
 import os
+from dataclasses import replace
 from itertools import pairwise, product
 
 from ai_memory.common.text import shortened
@@ -140,13 +141,13 @@ def _past(turn: Turn) -> PastTurn:
         prompt=turn.prompt,
         before=shortened(turn.before, _MAX_MESSAGE_BYTES) if turn.is_answer else "",
         messages=tuple(shortened(message.text, _MAX_MESSAGE_BYTES) for message in messages),
-        decisions=tuple(each.model_copy(update={"process": None}) for each in turn.decisions),
+        decisions=tuple(replace(each, process=None) for each in turn.decisions),
     )
 
 
 def _moved(command: Command, work: Work, worktree: str) -> Command:
     folder = _respelled(command.folder or ".", work, worktree)
-    return command.model_copy(update={"folder": "" if folder == "." else folder, "paths": ()})
+    return replace(command, folder="" if folder == "." else folder, paths=())
 
 
 def _respelled(path: str, work: Work, worktree: str) -> str:

@@ -40,6 +40,16 @@ class ProjectsFile:
                 self._version = None  # A change may be half made.
                 raise
 
+    @contextmanager
+    def to_read(self) -> Iterator[Known]:
+        """Without the file's lock, which is slow to take. The file is only ever replaced whole."""
+        with self._lock:
+            if self._version == self._file_version():
+                yield self._known
+                return
+        with self.held() as known:
+            yield known
+
     def save(self) -> None:
         self._file.write(self._known)
         self._version = self._file_version()

@@ -44,24 +44,24 @@ class Projects:
         self._follow_moves()
 
     def is_waiting(self, move: Move) -> bool:
-        with self._store.held() as known:
+        with self._store.to_read() as known:
             return move in known.moves
 
     def checkouts(self) -> dict[str, Project]:
         """Each main checkout that has been seen, with its project."""
-        with self._store.held() as known:
+        with self._store.to_read() as known:
             present = (each for each in known.local() if each.projects and not each.is_replaced)
             return {each.path: each.latest_project for each in present}
 
     def all(self) -> set[Project]:
         """Those that have a checkout, on any machine."""
-        with self._store.held() as known:
+        with self._store.to_read() as known:
             return {project for checkout in known.checkouts for project in checkout.projects}
 
     def named(self, workspace: str | None, name: str) -> Project:
         """The project that someone means by these names: in any letter case, or its old ones."""
         project = Project(safe_name(workspace or DEFAULT_WORKSPACE), safe_name(name))
-        with self._store.held() as known:
+        with self._store.to_read() as known:
             return known.spelled(project)
 
     def resolve(
@@ -116,7 +116,7 @@ class Projects:
 
     def report_on(self, worktree: str, project: Project) -> remote_checkouts.Report:
         """What a team server is told of the checkout that has this worktree in this project."""
-        with self._store.held() as known:
+        with self._store.to_read() as known:
             for checkout in known.local():
                 worktrees = map(checkout.filed_under, (checkout.path, *checkout.parts))
                 if project in checkout.own.values() and worktree in worktrees:
@@ -138,10 +138,12 @@ class Projects:
         if not origin:
             return self.named(named.workspace, named.name)
         report = report or remote_checkouts.Report()
+        if not remember:
+            with self._store.to_read() as known:
+                return remote_checkouts.project_of(known, named, origin, report)
         with self._tracking() as (known, tracker):
             project = remote_checkouts.project_of(known, named, origin, report)
-            if remember:
-                tracker.is_changed = remote_checkouts.note(known, named, project, origin, report)
+            tracker.is_changed = remote_checkouts.note(known, named, project, origin, report)
         return project
 
     def redirect(self, source: Project, target: Project) -> None:

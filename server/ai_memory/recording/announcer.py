@@ -8,9 +8,13 @@ from ai_memory.sessions.events import Event, Observation
 from ai_memory.sessions.session import Session
 
 
-def announce(broadcast: Broadcast, store: SessionStore, session: Session, event: Event) -> None:
-    if not broadcast.has_listeners:
-        return
+def announce(broadcast: Broadcast, store: SessionStore, session: Session, new: list[Event]) -> None:
+    if broadcast.has_listeners:
+        for event in new:
+            _announce(broadcast, store, session, event)
+
+
+def _announce(broadcast: Broadcast, store: SessionStore, session: Session, event: Event) -> None:
     # A member's own machine shows these live; here they would only flood every listener.
     if isinstance(event, Observation) and not session.machine:
         broadcast.publish("event", **views.event_view(session, event))

@@ -10,7 +10,7 @@ from ai_memory.sessions import events
 from ai_memory.sessions.commits import CommitName, Commits, HeadMove, announced_commits, head_moves
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.paths import is_listed, path_to, spelled_checkout
-from ai_memory.sessions.records import Record, to_event, without_users_words
+from ai_memory.sessions.records import Record, read_record, to_event, without_users_words
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory.transcripts.admitting import ID_PREFIX, Admission
@@ -73,6 +73,9 @@ class BetweenHooks:
             return None
         new = old.model_copy(deep=True)
         new.reflog_sizes = {root: size_of(reflog_file(root)) for root in old.reflog_sizes}
+        if new.reflog_sizes != old.reflog_sizes and self._has_spooled_records(session):
+            # A commit must not come before the edits in it. Those records will bring it along.
+            new.reflog_sizes = old.reflog_sizes
         if with_words:
             new.transcript_size = size_of(old.transcript)
         is_recorded = self._was_recorded(old, new.model_copy(update={"at": now}))
@@ -108,6 +111,10 @@ class BetweenHooks:
         for worktree in gap.moves:
             yield from self._moved(session, worktree, gap, commits, now, is_own=False)
         self._bookmarks.put(session.key, gap.end)
+
+    def _has_spooled_records(self, session: Session) -> bool:
+        records = map(read_record, self._folder.spool.glob("[!.]*"))
+        return any(record and record.key == session.key for record in records)
 
     def _was_recorded(self, old: Bookmark, new: Bookmark) -> bool:
         try:

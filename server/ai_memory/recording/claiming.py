@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import is_beside
 from ai_memory.handoffs.selection import Arrival, Selection, select
-from ai_memory.recording.git.checkout_reading import Statuses
 from ai_memory.recording.git.checkouts import MOST_NEIGHBOURS, Checkouts
+from ai_memory.recording.git.start_readings import StartReadings
 from ai_memory.recording.handoff_changes import HandoffChanges, owner_for
 from ai_memory.recording.nearby_handoffs import Nearby, nearby_handoffs
 from ai_memory.recording.store.session_store import SessionStore
@@ -19,16 +19,18 @@ from ai_memory.sessions import events, git_status
 from ai_memory.sessions.events import Change, GitState, Site
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.git_status import Status
-from ai_memory.sessions.paths import OWN_CHECKOUT
+from ai_memory.sessions.paths import in_full
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.work import Unfinished
+from ai_memory_hooks.capture.checkout import real_folder
+from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.spool import new_id
 
 # Of the waiting handoffs, this many are held against git, since each costs a journal's reading.
 _MOST_CHECKED = 5
 _MOST_LOOKED_BACK_AT = 50
 
-_StatusByFolder = dict[str, Status]
+_StatusByFolder = dict[str, tuple[Policy, Status]]
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Claiming:
     ) -> None:
         self._store, self._lock, self._changes = store, lock, changes
         self._wrap_up, self._checkouts, self._clock = wrap_up, checkouts, clock
+        self._start_readings = StartReadings(store, checkouts, clock)
+        store.listeners.append(self._start_readings.note)
 
     def claim(
         self, session: Session, *, may_claim: bool, git_there: GitState | None, deadline: float
@@ -69,15 +73,15 @@ class Claiming:
             running = self._ask_git(session)
             self._lock.settle()
         futures.wait(running.values(), deadline - time.monotonic())
-        done = {folder: each.result() for folder, each in running.items() if each.done()}
-        statuses = {folder: status for folder, status in done.items() if status}
+        done = {policy: each.result() for policy, each in running.items() if each.done()}
+        statuses = {policy.folder: (policy, status) for policy, status in done.items() if status}
         seconds = deadline - time.monotonic()
         with self._lock.caught_up(lambda job: session.worktree in job.worktrees, seconds):
             claims = self._decide(session, may_claim, git_there, statuses)
             self._journal(session, claims.selection)
         return claims
 
-    def _ask_git(self, session: Session) -> dict[str, futures.Future[Status | None]]:
+    def _ask_git(self, session: Session) -> dict[Policy, futures.Future[Status | None]]:
         neighbours = self._live_neighbours(session)
         for neighbour in neighbours:
             self._wrap_up.ask_for(neighbour)
@@ -86,11 +90,10 @@ class Claiming:
         is_any_unclosed = any(handoff.state is not State.CLOSED for handoff in nearby.here)
         if not (neighbours or stopping or is_any_unclosed or nearby.orphans):
             return {}
-        policies = [self._checkouts.policy(session, OWN_CHECKOUT)]
+        own_policy, statuses = self._start_readings.take(session)
         spread_out = [self._store.author_of(h) for h in _newest_waiting(nearby) if h.sites]
-        policies += map(self._checkouts.policy_of_work, [*neighbours, *spread_out])
-        statuses = Statuses()
-        return {policy.folder: statuses.of(policy) for policy in policies if policy}
+        policies = [own_policy, *map(self._checkouts.policy_of_work, [*neighbours, *spread_out])]
+        return {policy: statuses.of(policy) for policy in policies if policy}
 
     def _decide(
         self,
@@ -168,9 +171,9 @@ class Claiming:
         return is_beside(session, other)
 
     def _own_state(self, session: Session, statuses: _StatusByFolder) -> GitState | None:
-        policy = self._checkouts.policy(session, OWN_CHECKOUT) if statuses else None
-        if not policy or not (status := statuses.get(policy.folder)):
+        if not statuses or not (found := statuses.get(real_folder(session.worktree))):
             return None
+        policy, status = found
         return git_status.git_state(status, policy, (), self._clock())
 
     def _state_of_work(
@@ -184,9 +187,13 @@ class Claiming:
         if reader.machine:
             is_in_own_checkout = not self._store.work(author.key).changes.main_checkout
             return git_there if is_in_own_checkout and author.worktree == reader.worktree else None
-        policy = self._checkouts.policy_of_work(author)
-        if not policy or not (status := statuses.get(policy.folder)):
+        # Its policy is asked only for another checkout, which may be closed to this author.
+        checkout = self._store.work(author.key).changes.main_checkout
+        if author.machine or (checkout and not self._checkouts.policy_of_work(author)):
             return None
+        if not (found := statuses.get(real_folder(in_full(checkout, author.worktree)))):
+            return None
+        policy, status = found
         return self._checkouts.state_of_work(author, policy, status, self._clock())
 
     def _with_commit_noticed(self, handoff: Handoff, git_now: GitState | None) -> Handoff:

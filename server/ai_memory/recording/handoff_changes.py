@@ -119,6 +119,13 @@ class HandoffChanges:
         if isinstance(event, events.Command) and event.outcome is Outcome.PASSED:
             self._note_pass(session, event)
 
+    def may_react_to(self, session: Session, sent: list[Event]) -> bool:
+        """False only if `react` would do nothing about any of these events."""
+        handoffs = self._store.handoffs
+        if session.shown or self._unclosed_of(session) or handoffs.held_by(session.key):
+            return True
+        return events.Confirmed in map(type, sent) or handoffs.has_failing(session)
+
     def apply_overdue(self, but: Collection[str]) -> None:
         """`but` has the sessions that only seem silent, since their records wait for git."""
         now, handoffs = self._clock(), self._store.handoffs

@@ -63,13 +63,9 @@ class Ingest:
 
     def receive(self, key: str, header: events.Header, forwarded: Iterable[events.Event]) -> int:
         """Journal events that another machine made, and count the new."""
-        session, count = self._store.begin(key, header), 0
+        session = self._store.begin(key, header)
         self._store.read_around(session)
-        for event in forwarded:
-            if not self._store.holds(key, event.id):
-                self._wrap_up.journal(session, event)
-                count += 1
-        return count
+        return self._wrap_up.journal_new(session, list(forwarded))
 
     def _session_if_new(self, record: Record) -> Session | None:
         """None for a record that is in the journal already, or does not belong there."""

@@ -113,9 +113,10 @@ class Recording(SessionLookup):
     def on_event(self, listener: Callable[[Session, Event], None]) -> None:
         """Hear of each event of this machine's sessions, under the lock, once it is journalled."""
 
-        def if_local(session: Session, event: Event) -> None:
+        def if_local(session: Session, new: list[Event]) -> None:
             if not session.machine:
-                listener(session, event)
+                for event in new:
+                    listener(session, event)
 
         self._store.listeners.append(if_local)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ai_memory.recording.git.jobs import GitJob, GitJobs
 from ai_memory.recording.ingest import Ingest
 from ai_memory.recording.store.session_store import SessionStore
-from ai_memory.sessions.records import Record
+from ai_memory.sessions.records import Record, read_record
 from ai_memory.storage.data_folder import DataFolder
 from ai_memory_hooks.errors import UserError
 
@@ -67,7 +67,7 @@ class SpoolReader:
             return False
         self._left.pop(name, None)
         file = self._folder.spool / name
-        if not (record := _read(file)):
+        if not (record := read_record(file)):
             self._set_aside(file)
             return True
         origin = _Origin(record.key, record.worktree)
@@ -100,10 +100,3 @@ class SpoolReader:
     def _set_aside(self, file: Path) -> None:
         self._folder.set_aside.mkdir(mode=0o700, exist_ok=True)
         file.replace(self._folder.set_aside / file.name)
-
-
-def _read(file: Path) -> Record | None:
-    try:
-        return Record.model_validate_json(file.read_bytes())
-    except (OSError, ValueError):
-        return None

@@ -80,7 +80,8 @@ def session_view(session: Session) -> SessionView:
 
 
 def event_view(session: Session, event: Event) -> EventView:
-    stored = event.model_dump(mode="json", exclude_defaults=True, exclude={"id", "at", "process"})
+    left_out = {"id", "at", "process"}
+    stored = events.EVENT.dump_python(event, mode="json", exclude_defaults=True, exclude=left_out)
     return {
         **_origin(session),
         "id": event.id,

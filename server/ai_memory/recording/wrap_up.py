@@ -18,7 +18,7 @@ from ai_memory_hooks.capture.spool import new_id
 
 # Each takes a thread, and thousands of silent sessions may end at one moment.
 _MOST_READINGS_A_CHECKOUT = 32
-_TURN_ENDS = (events.Reply, events.ApiError, events.Ended, events.Died)
+_TURN_ENDS = {events.Reply, events.ApiError, events.Ended, events.Died}
 
 
 class WrapUp:
@@ -42,8 +42,26 @@ class WrapUp:
         """For whatever an agent or its user did, as opposed to what the server found out."""
         self._changes.react(session, event)
         self._store.append(session.key, event)
+        self._note_turn_end(session, event)
+
+    def journal_new(self, session: Session, sent: list[Event]) -> int:
+        """Of events that the journal may hold already. Returns how many it did not."""
+        if self._changes.may_react_to(session, sent):
+            count = 0
+            for event in sent:
+                if not self._store.holds(session.key, event.id):
+                    self.journal(session, event)
+                    count += 1
+            return count
+        # Nearly always no handoff is concerned, and all at once is much quicker.
+        new = self._store.extend(session.key, sent)
+        for event in new:
+            self._note_turn_end(session, event)
+        return len(new)
+
+    def _note_turn_end(self, session: Session, event: Event) -> None:
         # The checkout as it is now says nothing about a turn of long ago.
-        if isinstance(event, _TURN_ENDS) and self._clock() - event.at < SILENCE_LIMIT:
+        if type(event) in _TURN_ENDS and self._clock() - event.at < SILENCE_LIMIT:
             self._turn_ended[session.key] = session
 
     def end(self, session: Session) -> None:

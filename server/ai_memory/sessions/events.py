@@ -1,9 +1,10 @@
 """The lines of a journal: what hooks observed, and what the server then decided."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar, cast, dataclass_transform
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic.dataclasses import dataclass
 
 from ai_memory.projects.project import Project
 
@@ -11,10 +12,15 @@ _YEAR_3000 = 32_503_680_000
 Timestamp = Annotated[float, Field(ge=0, lt=_YEAR_3000)]
 # A handoff with this audience is for all who can read its project.
 EVERYONE = "*"
+_T = TypeVar("_T")
 
 
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def _value(shape: type[_T]) -> type[_T]:
+    """Validated like a pydantic model, but far smaller, and quicker to tell from another kind."""
+    config = ConfigDict(defer_build=True)
+    make = dataclass(frozen=True, kw_only=True, slots=True, config=config)
+    return cast(type[_T], make(shape))
 
 
 class Outcome(StrEnum):
@@ -25,7 +31,8 @@ class Outcome(StrEnum):
     LOOKUP = "lookup"  # It only showed something, so how it ended is no news.
 
 
-class PlanItem(Value):
+@_value
+class PlanItem:
     text: str = ""
     status: str = ""
     id: str = ""
@@ -35,7 +42,8 @@ class PlanItem(Value):
         return self.status.lower() not in ("completed", "done", "cancelled", "deleted")
 
 
-class Owner(Value):
+@_value
+class Owner:
     """Who holds a handoff: a session, or with no session, a person."""
 
     name: str
@@ -43,11 +51,13 @@ class Owner(Value):
     user: str = ""  # On a team server, the member behind it.
 
 
-class Entry(Value):
+@_value
+class Entry:
     id: str
     at: Timestamp
 
 
+@_value
 class Observation(Entry):
     """Something that a hook saw."""
 
@@ -57,6 +67,7 @@ class Observation(Entry):
     read_later: bool = False
 
 
+@_value
 class Started(Observation):
     kind: Literal["started"] = "started"
     source: str = ""
@@ -65,12 +76,14 @@ class Started(Observation):
     transcript: str = ""
 
 
+@_value
 class Prompt(Observation):
     kind: Literal["prompt"] = "prompt"
     text: str = ""
     by_program: bool = False  # A notification or another agent started this turn.
 
 
+@_value
 class Command(Observation):
     kind: Literal["command"] = "command"
     command: str
@@ -82,6 +95,7 @@ class Command(Observation):
     checkouts: tuple[str, ...] = ()  # As in an edit.
 
 
+@_value
 class Edit(Observation):
     kind: Literal["edit"] = "edit"
     paths: tuple[str, ...]
@@ -89,6 +103,7 @@ class Edit(Observation):
     checkouts: tuple[str, ...] = ()
 
 
+@_value
 class ToolUse(Observation):
     """A call that changed nothing, or whose details capture policy withheld."""
 
@@ -99,12 +114,14 @@ class ToolUse(Observation):
     withheld: bool = False
 
 
+@_value
 class Plan(Observation):
     kind: Literal["plan"] = "plan"
     items: tuple[PlanItem, ...] = ()
     is_update: bool = False
 
 
+@_value
 class Said(Observation):
     """What the agent said in the middle of a turn."""
 
@@ -112,11 +129,13 @@ class Said(Observation):
     text: str
 
 
-class Answer(Value):
+@_value
+class Answer:
     question: str
     answer: str
 
 
+@_value
 class Answered(Observation):
     """The user answered what the agent asked through a tool."""
 
@@ -124,6 +143,7 @@ class Answered(Observation):
     answers: tuple[Answer, ...]
 
 
+@_value
 class Proposed(Observation):
     """A plan that the agent put before the user."""
 
@@ -132,6 +152,7 @@ class Proposed(Observation):
     is_approved: bool = False
 
 
+@_value
 class Refused(Observation):
     """The user did not let a tool call run."""
 
@@ -143,30 +164,36 @@ class Refused(Observation):
 Decision = Answered | Proposed | Refused
 
 
+@_value
 class Reply(Observation):
     kind: Literal["reply"] = "reply"
     text: str = ""
 
 
+@_value
 class ApiError(Observation):
     kind: Literal["api-error"] = "api-error"
     text: str = ""
 
 
+@_value
 class Interrupted(Observation):
     kind: Literal["interrupted"] = "interrupted"
 
 
+@_value
 class Compacted(Observation):
     kind: Literal["compacted"] = "compacted"
     summary: str = ""
 
 
+@_value
 class Ended(Observation):
     kind: Literal["ended"] = "ended"
     reason: str = ""
 
 
+@_value
 class Header(Entry):
     """The first line of each journal."""
 
@@ -185,6 +212,7 @@ class Header(Entry):
     machine: str = ""
 
 
+@_value
 class Confirmed(Entry):
     """The session's hook printed this handoff."""
 
@@ -192,11 +220,13 @@ class Confirmed(Entry):
     handoff: str
 
 
+@_value
 class Died(Entry):
     kind: Literal["died"] = "died"
     by_silence: bool = False
 
 
+@_value
 class GitState(Entry):
     kind: Literal["git"] = "git"
     branch: str = ""
@@ -211,6 +241,7 @@ class GitState(Entry):
     undone: tuple[str, ...] = ()  # ...and those that a reset has taken off every branch.
 
 
+@_value
 class Committed(Entry):
     kind: Literal["committed"] = "committed"
     commit: str
@@ -218,6 +249,7 @@ class Committed(Entry):
     files: tuple[str, ...] = ()  # None if only the command's output told of the commit.
 
 
+@_value
 class HeadMoved(Entry):
     """A checkout is on another branch, or on a commit that the session did not make."""
 
@@ -226,6 +258,7 @@ class HeadMoved(Entry):
     branch: str = ""  # Empty if the branch is the same, or not known.
 
 
+@_value
 class Rechecked(Entry):
     """These failed commands have since passed in another session, on the same branch."""
 
@@ -233,6 +266,7 @@ class Rechecked(Entry):
     failures: tuple[str, ...]  # By the ids of their events.
 
 
+@_value
 class Note(Entry):
     """A handoff in an agent's own words."""
 
@@ -243,7 +277,8 @@ class Note(Entry):
     files: tuple[str, ...] = ()
 
 
-class PastTurn(Value):
+@_value
+class PastTurn:
     """A turn of another session."""
 
     prompt: str = ""
@@ -252,6 +287,7 @@ class PastTurn(Value):
     decisions: tuple[Annotated[Decision, Field(discriminator="kind")], ...] = ()
 
 
+@_value
 class Inherited(Entry):
     """The unfinished part of a handoff that this session took up."""
 
@@ -268,6 +304,7 @@ class Inherited(Entry):
     files: tuple[str, ...] = ()
 
 
+@_value
 class Shown(Entry):
     """This session was shown the state of another that looked alive."""
 
@@ -276,6 +313,7 @@ class Shown(Entry):
     last_work_at: float
 
 
+@_value
 class PageChosen(Entry):
     """The session has a page, or one of its pages has a new path."""
 
@@ -285,6 +323,7 @@ class PageChosen(Entry):
     replaces: str = ""  # The old path, if it is one of the full pages that has moved.
 
 
+@_value
 class Moved(Entry):
     """The session's project was renamed or merged, or its checkout is in another folder now."""
 
@@ -293,13 +332,15 @@ class Moved(Entry):
     worktree: str
 
 
-class Site(Value):
+@_value
+class Site:
     """A checkout that holds some of a handoff's work."""
 
     project: Project
     worktree: str
 
 
+@_value
 class HandoffOpened(Entry):
     kind: Literal["handoff-opened"] = "handoff-opened"
     handoff: str
@@ -325,6 +366,7 @@ class Change(StrEnum):
     FIX = "fix"  # What failed has since passed in another session.
 
 
+@_value
 class HandoffChanged(Entry):
     kind: Literal["handoff-changed"] = "handoff-changed"
     handoff: str

@@ -16,8 +16,8 @@ _HEADER_BYTES = 4096
 
 def encode(event: Event) -> bytes:
     # Its kind is a default too, and so is left out with the rest.
-    fields = event.model_dump_json(exclude_defaults=True)
-    return f'{{"kind":"{event.kind}",{fields[1:]}\n'.encode()
+    fields = EVENT.serializer.to_json(event, exclude_defaults=True)
+    return b'{"kind":"%b",%b\n' % (event.kind.encode(), fields[1:])
 
 
 class JournalFile(NamedTuple):
@@ -88,11 +88,11 @@ class Journal:
                 seen.add(event.id)
                 yield event, offset
 
-    def append(self, key: str, event: Event) -> int:
-        """Add a line, and return the size that the file will have. It is on disk after `flush`."""
-        line = encode(event)
-        size = self._sizes_once_written[key] = self.size(key) + len(line)
-        self._unwritten.setdefault(key, []).append(line)
+    def append(self, key: str, *new: Event) -> int:
+        """Add lines, and return the size that the file will have once `flush` has run."""
+        lines = list(map(encode, new))
+        size = self._sizes_once_written[key] = self.size(key) + sum(map(len, lines))
+        self._unwritten.setdefault(key, []).extend(lines)
         return size
 
     def rewrite(self, key: str, kept: Iterable[Event]) -> None:

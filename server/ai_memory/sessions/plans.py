@@ -44,6 +44,7 @@ class Plans:
     def _update(self, change: PlanItem) -> bool:
         for place, item in enumerate(self.own):
             if change.id and item.id == change.id:
-                self.own[place] = item.model_copy(update=change.model_dump(exclude_defaults=True))
+                text, status = change.text or item.text, change.status or item.status
+                self.own[place] = PlanItem(id=item.id, text=text, status=status)
                 return True
         return False

@@ -2,6 +2,9 @@
 
 import os
 import re
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
 
 from ai_memory.common.json_object import Json
 from ai_memory.projects.project import Project
@@ -10,7 +13,7 @@ from ai_memory.sessions.commands.error_lines import pick_error_lines
 from ai_memory.sessions.commands.failures import WITHHELD
 from ai_memory.sessions.commands.invocation import places_written, written_files
 from ai_memory.sessions.commands.outcome import exit_code_in_transcript, judge
-from ai_memory.sessions.events import Answer, Entry, Observed, Outcome, PlanItem
+from ai_memory.sessions.events import Answer, Observed, Outcome, PlanItem, Timestamp
 from ai_memory.sessions.liveness import is_headless
 from ai_memory.sessions.paths import checkout_of, other_checkouts, relative
 from ai_memory_hooks.agents import find_agent
@@ -18,9 +21,13 @@ from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture.spool import session_key
 
 
-class Record(Entry):
+class Record(BaseModel):
     """One spool file. `ai_memory_hooks.capture.record` makes these, already redacted."""
 
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    id: str
+    at: Timestamp
     agent: str
     session: str
     moment: str
@@ -64,6 +71,13 @@ class Record(Entry):
     @property
     def key(self) -> str:
         return session_key(self.agent, self.session)
+
+
+def read_record(file: Path) -> Record | None:
+    try:
+        return Record.model_validate_json(file.read_bytes())
+    except (OSError, ValueError):
+        return None
 
 
 def without_users_words(record: Record) -> Record:

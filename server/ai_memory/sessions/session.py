@@ -10,13 +10,15 @@ from ai_memory.sessions.events import Change, Event, Observation, Outcome
 from ai_memory.sessions.liveness import Process
 
 _MINUTE = 60
+_WORK = (events.Prompt, events.Edit)
+_TOOL_CALLS = {events.ToolUse, events.Command, events.Edit}
 
 
 def is_work(event: Event) -> bool:
     """Whether the event moves the work on, rather than looks at it or talks about it."""
     if isinstance(event, events.Command):
         return event.outcome is not Outcome.LOOKUP or bool(event.paths)
-    return isinstance(event, events.Prompt | events.Edit)
+    return isinstance(event, _WORK)
 
 
 @lru_cache(maxsize=64)
@@ -62,7 +64,7 @@ class Session:
 
     @classmethod
     def from_header(cls, key: str, header: events.Header) -> "Session":
-        fields = header.model_dump(exclude={"id", "at", "kind", "project"})
+        fields = events.EVENT.dump_python(header, exclude={"id", "at", "kind", "project"})
         return cls(key, project=header.project, started_at=header.at, last_at=header.at, **fields)
 
     @property
@@ -89,9 +91,11 @@ class Session:
         if is_work(event) or isinstance(event, events.Note):
             self.last_work_at, self.owes_handoff = event.at, self.leaves_handoffs
             self.is_live, self.is_stalled = True, False
+        if type(event) in _TOOL_CALLS:
+            return  # Most events are these, and need not be held against the rest.
         match event:
-            case events.ToolUse() | events.Command() | events.Edit():
-                return  # Most events are these, and need not be held against the rest.
+            case events.Prompt():
+                self.audience = ""
             case events.Started():
                 # Some agents call a resume a start.
                 is_back = self.last_work_at and event.source != "compact"
@@ -101,8 +105,6 @@ class Session:
                 self.leaves_handoffs = event.leaves_handoffs
                 self.headless, self.transcript = event.headless, event.transcript
                 self.is_live, self.is_stalled = True, False
-            case events.Prompt():
-                self.audience = ""
             case events.HandoffChanged(change=Change.SHARE):
                 self.audience = event.audience
             case events.ApiError():
@@ -140,8 +142,10 @@ class Session:
         self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1
         if event.read_later:
             return
-        self.is_live, self.is_presumed_dead = self.is_live or self.is_presumed_dead, False
-        self.last_at = max(self.last_at, event.at)  # A clock that is set back ages nothing.
+        if self.is_presumed_dead:
+            self.is_live, self.is_presumed_dead = True, False
+        if event.at > self.last_at:  # A clock that is set back ages nothing.
+            self.last_at = event.at
         # A shell that lives for one hook has a new pid each time. The agent's comes twice.
         if event.process == self.last_process:
             self.process = event.process

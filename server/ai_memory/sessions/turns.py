@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ai_memory.sessions import prompts
 from ai_memory.sessions.events import Command, Committed, Decision
@@ -40,11 +41,11 @@ class Turn:
     def last_words(self) -> str:
         return self.messages[-1].text if self.messages else ""
 
-    @property
+    @cached_property
     def says_nothing(self) -> bool:
         return prompts.is_filler(self.prompt)
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         """Whether the prompt cannot be understood without what the agent said before it."""
         if not self.before or not self.prompt or len(self.prompt) > _LONGEST_ANSWER:
@@ -63,7 +64,7 @@ class Turn:
         """An answer, or a request such as "fix those too"."""
         return self.is_answer or (bool(self.before) and prompts.points_at_something(self.prompt))
 
-    @property
+    @cached_property
     def is_statement(self) -> bool:
         """The user's own words, and neither a question nor a mere "go on"."""
         is_other = prompts.is_question(self.prompt) or prompts.is_pasted_output(self.prompt)

@@ -149,13 +149,14 @@ class Work:
 
     def apply(self, event: Event) -> None:
         self._tasks = []
+        if isinstance(event, events.Observation):
+            self._observe(event)
+            if not event.read_later:
+                self._last_seen_at = event.at
+            return
         match event:
             case events.Header() | events.Moved():
                 self.worktree = event.worktree
-            case events.Observation():
-                self._observe(event)
-                if not event.read_later:
-                    self._last_seen_at = event.at
             case events.Died():
                 self._close(Ending.SILENT if event.by_silence else Ending.KILLED)
             case events.GitState():
@@ -199,21 +200,30 @@ class Work:
     def _observe(self, event: events.Observation) -> None:
         if self._was_taken_up and isinstance(event, events.Prompt | events.Edit | events.Command):
             self._let_go()
-        if isinstance(event, events.Edit | events.Command | events.ToolUse):
+        # Most events are tool calls, so those are tried first.
+        if isinstance(event, events.ToolUse):
             self._turn.tool_calls += 1
+            if event.withheld and not event.failed:
+                self.failures.note_withheld_success()
+        elif isinstance(event, events.Command):
+            self._turn.tool_calls += 1
+            self._note_command(event)
+        elif isinstance(event, events.Edit):
+            self._turn.tool_calls += 1
+            self.changes.note_checkouts(event.checkouts)
+            self._note_edits(event.paths, event.at)
+        else:
+            self._observe_talk(event)
+
+    def _observe_talk(self, event: events.Observation) -> None:
         match event:
+            case events.Prompt():
+                self._note_prompt(event)
+            case events.Reply():
+                self._note_reply(event.text)
             case events.Started() if event.source != "compact":
                 # Anyone may have committed its edits while it was away.
                 self.changes.lose_track_of_head()
-            case events.Prompt():
-                self._note_prompt(event)
-            case events.Edit():
-                self.changes.note_checkouts(event.checkouts)
-                self._note_edits(event.paths, event.at)
-            case events.Command():
-                self._note_command(event)
-            case events.ToolUse(withheld=True, failed=False):
-                self.failures.note_withheld_success()
             case events.Plan():
                 self.plans.note(event, self._turn)
             case events.Answered() | events.Proposed() | events.Refused():
@@ -221,8 +231,6 @@ class Work:
             case events.Said():
                 self._turn.messages.append(Message(event.text, False, self._has_just_failed))
                 self._has_just_failed = False
-            case events.Reply():
-                self._note_reply(event.text)
             case events.Compacted() if event.summary:
                 self._turn.summary = event.summary
             case events.ApiError():
@@ -253,10 +261,11 @@ class Work:
         self.ending = Ending.WAITING
 
     def _note_command(self, command: events.Command) -> None:
-        self.changes.note_checkouts(command.checkouts)
-        self._note_edits(command.paths, command.at)
-        self.failures.note_command(command)
+        if command.paths or command.checkouts:
+            self.changes.note_checkouts(command.checkouts)
+            self._note_edits(command.paths, command.at)
         if command.outcome is not Outcome.LOOKUP:
+            self.failures.note_command(command)
             self._turn.commands.append(command)
             self._has_just_failed = command.outcome is Outcome.FAILED
         self.changes.note_command(command.command, self._last_seen_at or command.at, command.at)

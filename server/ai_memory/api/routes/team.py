@@ -1,6 +1,7 @@
 """What another machine's server calls."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from fastapi import Depends, Request
 
@@ -9,7 +10,7 @@ from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.sessions import GreetingView
 from ai_memory.contract.team import EventsReceipt, Me
 from ai_memory.greeting.request import GreetingRequest
-from ai_memory.sessions.events import Header
+from ai_memory.sessions.events import Header, Observation
 from ai_memory.storage import credentials
 from ai_memory.team_client.protocol import ROOT, Batch, SessionName, SessionStart
 from ai_memory_hooks.capture.spool import Spool
@@ -50,8 +51,10 @@ def receive_events(request: Request, batch: Batch) -> EventsReceipt:
     # Another machine's clock may run ahead, and its pids must not be looked up here.
     events = []
     for event in batch.events:
-        if event.at > now or getattr(event, "process", None):
-            event = event.model_copy(update={"at": min(event.at, now), "process": None})
+        if event.at > now:
+            event = replace(event, at=now)
+        if isinstance(event, Observation) and event.process:
+            event = replace(event, process=None)
         events.append(event)
     stored = engine.recording.receive(key, header, events)
     return {"stored": stored, "notice": Spool(str(engine.folder.root)).take_notice(key)}

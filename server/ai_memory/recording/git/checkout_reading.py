@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ai_memory.common.threads import on_own_thread
 from ai_memory.sessions import git_status
@@ -84,11 +84,11 @@ def _state(question: CheckoutQuestion, status: Status, now: float) -> GitState:
     if not _has_head_moved(question, status):
         reverted = git_status.reverted_of(status, policy, question.edited_at)
     state = git_status.git_state(status, policy, [*question.names, *written], now, checkout)
-    found = {
-        "written": tuple(path_to(checkout, name) for name in written),
-        "reverted": tuple(path_to(checkout, name) for name in reverted),
-    }
-    return state.model_copy(update=found)
+    return replace(
+        state,
+        written=tuple(path_to(checkout, name) for name in written),
+        reverted=tuple(path_to(checkout, name) for name in reverted),
+    )
 
 
 def _written_by_commands(question: CheckoutQuestion, status: Status) -> list[str]:

@@ -1,6 +1,7 @@
 """Questions about handoffs."""
 
 import json
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -115,6 +116,20 @@ class HandoffQueries:
         found = (self._newest(session.project, each, where, limit, **values) for each in stages)
         return self._noting_if_empty(list(chain.from_iterable(found)), *question)
 
+    def has_waiting(self, session: Session) -> bool:
+        """In its project."""
+        query = "SELECT 1 FROM sites WHERE project = :project AND stage = :stage LIMIT 1"
+        values = {"project": str(session.project), "stage": WAITING}
+        return bool(self._database.handoff_rows(query, values))
+
+    def has_failing(self, session: Session) -> bool:
+        """Whether `newest_failing` has an answer for any branch."""
+        query = """SELECT 1 FROM sites WHERE project = :project AND stage IN (:waiting, :claimed)
+            AND is_failing AND worktree = :worktree LIMIT 1"""
+        place = {"project": str(session.project), "worktree": session.worktree}
+        stages = {"waiting": WAITING, "claimed": CLAIMED}
+        return bool(self._database.handoff_rows(query, place | stages))
+
     def authors_in(self, project: Project, worktree: str, since: float) -> set[str]:
         query = """SELECT session FROM handoffs CROSS JOIN sites ON handoff = id
             WHERE handoffs.opened_at > :since AND project = :project AND worktree = :worktree"""
@@ -146,4 +161,10 @@ class HandoffQueries:
 
     def _handoffs(self, where: str, **values: object) -> list[Handoff]:
         rows = self._database.handoff_rows(f"SELECT json FROM handoffs WHERE {where}", values)
-        return [HANDOFF.validate_json(text) for (text,) in rows]
+        return [_parsed(text) for (text,) in rows]
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> Handoff:
+    """Each round reads those that are claimed, and a greeting reads its candidates twice."""
+    return HANDOFF.validate_json(text)

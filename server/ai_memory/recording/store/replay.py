@@ -13,7 +13,14 @@ from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.work import Work
 
 _TITLE_PROMPTS = 5
-_MAY_CHANGE_TITLE = (events.Prompt, events.Note, events.Reply, events.Committed, events.Ended)
+_MAY_CHANGE_TITLE = (
+    events.Prompt,
+    events.Note,
+    events.Reply,
+    events.Committed,
+    events.Ended,
+    events.Inherited,
+)
 
 
 class Replay:
@@ -36,15 +43,23 @@ class Replay:
                 replay = cls(key, event)
         return replay
 
+    def not_yet_held(self, added: Iterable[Event]) -> list[Event]:
+        """Of two with one id, the first."""
+        new: dict[str, Event] = {}
+        for event in added:
+            if event.id not in self.event_ids:
+                new.setdefault(event.id, event)
+        return list(new.values())
+
     def apply(self, event: Event) -> None:
         self.event_ids.add(event.id)
         self.work.apply(event)
         self.session.apply(event)
         if self._may_change_title(event):
             self.session.title = self.work.session_title
+        if isinstance(event, events.Observation):
+            return  # Most events are these, and need not be held against the rest.
         match event:
-            case events.Observation():
-                return  # Most events are these, and need not be held against the rest.
             case events.Committed():
                 self.commits.append(event)
             case events.HandoffOpened():
@@ -58,11 +73,9 @@ class Replay:
                 self.handoffs = {each.id: _moved(each, event) for each in self.handoffs.values()}
 
     def _may_change_title(self, event: Event) -> bool:
-        if isinstance(event, events.Inherited):
-            return True
         # Later prompts seldom change the title, and working it out is slow.
         if len(self.work.prompts) > _TITLE_PROMPTS:
-            return False
+            return isinstance(event, events.Inherited)
         return isinstance(event, _MAY_CHANGE_TITLE) or self.session.title in ("", UNTITLED)
 
 

@@ -5,15 +5,16 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import takewhile
 from weakref import WeakValueDictionary
 
 from ai_memory.handoffs.handoff import Handoff, State
 from ai_memory.handoffs.rules import KEPT_OPEN_FOR
 from ai_memory.projects.project import Place
-from ai_memory.recording.index.member_queries import MemberQueries
 from ai_memory.recording.store.database import Database
 from ai_memory.recording.store.handoff_queries import HandoffQueries
+from ai_memory.recording.store.member_queries import MemberQueries
 from ai_memory.recording.store.replay import Replay
 from ai_memory.recording.store.session_queries import SessionQueries
 from ai_memory.recording.store.stale_pages import StalePages
@@ -27,12 +28,13 @@ from ai_memory.sessions.work import Work
 from ai_memory.storage.data_folder import DataFolder
 
 _REPLAYS_KEPT = 128
+_ENDED_REPLAYS_KEPT = 32
 _JOURNALS_A_COMMIT = 100
 _SECONDS_BETWEEN_COMMITS = 1.0
 # What a start hook can spare for unread journals: once for the newest, once for those near it.
 _READING_SECONDS = 0.15
-_MAY_LAPSE = (events.Started, events.HandoffChanged)
-_CHANGES_HANDOFFS = (events.HandoffOpened, events.HandoffChanged, events.Moved, events.PageChosen)
+_MAY_LAPSE = {events.Started, events.HandoffChanged}
+_CHANGES_HANDOFFS = {events.HandoffOpened, events.HandoffChanged, events.Moved, events.PageChosen}
 
 
 class SessionStore:
@@ -51,7 +53,7 @@ class SessionStore:
         self.members = MemberQueries(self._database)
         self.live: dict[str, Session] = {}
         self.due_a_handoff: dict[str, Session] = {}
-        self.listeners: list[Callable[[Session, Event], None]] = []
+        self.listeners: list[Callable[[Session, list[Event]], None]] = []
         self.last_observed_at = time.monotonic()
         self.unread = UnreadJournals(self.journal, (), 0)
         self._committed_at = time.monotonic()
@@ -159,19 +161,25 @@ class SessionStore:
         if session := self.find(key) or self._find_by_journal(key):
             return session
         replay = Replay(key, header)
-        self._journal(replay, header)
+        self._journal(replay, [header])
         self._sessions[key] = replay.session
         self._keep(replay)
-        self._tell(replay.session, header)
+        self._tell(replay.session, [header])
         return replay.session
 
     def append(self, key: str, event: Event) -> None:
-        """An event that the journal already holds is passed over, so a replay is harmless."""
+        self.extend(key, [event])
+
+    def extend(self, key: str, added: Iterable[Event]) -> list[Event]:
+        """Returns the new ones. The others are passed over, so sending them twice is harmless."""
         replay = self._replay(key)
-        if event.id not in replay.event_ids:
-            self._journal(replay, event)
+        if not (new := replay.not_yet_held(added)):
+            return []
+        self._journal(replay, new)
+        for event in new:
             replay.apply(event)
-            self._tell(replay.session, event)
+        self._tell(replay.session, new)
+        return new
 
     def flush(self) -> None:
         """On return, all that was appended is on disk."""
@@ -252,34 +260,34 @@ class SessionStore:
         return replay
 
     def _keep(self, replay: Replay) -> None:
+        """The longest unused go. A live session's is needed again soon, and so goes last."""
+        ended = [key for key in self._replays if key not in self.live]
+        for key in ended[:-_ENDED_REPLAYS_KEPT]:
+            del self._replays[key]
+        if len(self._replays) >= _REPLAYS_KEPT:
+            ended_keys = (key for key in self._replays if key not in self.live)
+            del self._replays[next(ended_keys, next(iter(self._replays)))]
         self._replays[replay.session.key] = replay
-        if len(self._replays) > _REPLAYS_KEPT:
-            # A live session's is needed again soon, and may be long.
-            ended = (key for key in self._replays if key not in self.live)
-            oldest = next(iter(self._replays))
-            unwanted = next(ended, oldest)
-            del self._replays[oldest if unwanted == replay.session.key else unwanted]
 
     def _the_one(self, session: Session) -> Session:
         return self._sessions.setdefault(session.key, session)
 
-    def _journal(self, replay: Replay, event: Event) -> None:
-        key = replay.session.key
+    def _journal(self, replay: Replay, new: list[Event]) -> None:
         self._mark_page_stale(replay.session)
-        replay.session.journal_size = self.journal.append(key, event)
+        replay.session.journal_size = self.journal.append(replay.session.key, *new)
         self._database.note_session(replay)
-        if isinstance(event, _CHANGES_HANDOFFS):
+        if not _CHANGES_HANDOFFS.isdisjoint(map(type, new)):
             self._database.note_handoffs(replay)
 
-    def _tell(self, session: Session, event: Event) -> None:
-        if isinstance(event, events.Observation):
+    def _tell(self, session: Session, new: list[Event]) -> None:
+        if any(isinstance(event, events.Observation) for event in new):
             self.last_observed_at = time.monotonic()
         self._watch(session)
         is_leaving_a_claim = session.has_stopped and self.handoffs.held_by(session.key)
-        if isinstance(event, _MAY_LAPSE) or is_leaving_a_claim:
+        if is_leaving_a_claim or not _MAY_LAPSE.isdisjoint(map(type, new)):
             self.work_to_do.set()
         for listener in self.listeners:
-            listener(session, event)
+            listener(session, new)
 
     def _mark_page_stale(self, session: Session) -> None:
         if session.key not in self.stale_pages:
@@ -311,7 +319,7 @@ def _without_inheritance(history: Iterable[Event]) -> list[Event]:
     work = Work()
     for event in history:
         if isinstance(event, events.HandoffOpened):
-            event = event.model_copy(update={"title": work.title})
+            event = replace(event, title=work.title)
         if not isinstance(event, events.Inherited | events.PageChosen):
             work.apply(event)
             kept.append(event)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from ai_memory.projects.project import Project
-from ai_memory.sessions.events import Header
+from ai_memory.sessions.events import EVENT, Header
 from ai_memory.sessions.journal import Journal, JournalFile
 
 
@@ -52,6 +52,7 @@ class UnreadJournals:
 
 def _header(line: bytes) -> Header | None:
     try:
-        return Header.model_validate_json(line)
+        event = EVENT.validate_json(line)
     except ValidationError:
         return None
+    return event if isinstance(event, Header) else None

@@ -1,6 +1,7 @@
 """What a step does to files and data, going by its words."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from ai_memory.sessions.commands.arguments import INTERPRETERS
@@ -54,6 +55,7 @@ _REWRITING_OPTION = re.compile(
 _IN_PLACE = re.compile(r"-[a-z0-9]*i(?:\.\w+)?|--in-?place|--write|--fix")
 
 
+@lru_cache(maxsize=256)
 def is_destructive(step: ShellStep) -> bool:
     """Whether it deletes or stops something, so that nobody should be led to run it again."""
     if step.program == "git" and "commit" in step.words[:4]:

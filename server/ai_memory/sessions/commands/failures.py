@@ -1,13 +1,13 @@
 """Follows each failed command until it passes, or until the work has moved past it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 from ai_memory.sessions.commands import blame, later_runs
 from ai_memory.sessions.commands.effects import is_destructive, plainly_written
-from ai_memory.sessions.commands.false_starts import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.false_starts import MISTAKE
 from ai_memory.sessions.commands.invocation import Invocation, invocations, is_under
 from ai_memory.sessions.commands.signs import Output
 from ai_memory.sessions.commands.steps import joined, steps_of
@@ -150,7 +150,7 @@ class Failures:
             self._note_passes(command, blame.passed_before(named, runs))
         if _is_worth_following(run, errors):
             failure = Failure(_safe_to_rerun(command, run), run, kind)
-            failure.is_doubted = errors.mentions(OBSTACLE)
+            failure.is_doubted = errors.shows_obstacle
             self._add(failure)
 
     def _add(self, failure: Failure) -> None:
@@ -163,7 +163,8 @@ class Failures:
             if failure.run.includes(earlier.run):
                 failure.attempts += earlier.attempts
         self.open.append(failure)
-        self._lapse(lambda each: each in self.open[:-_MOST_OPEN])
+        if len(self.open) > _MOST_OPEN:
+            self._lapse(lambda each: each in self.open[:-_MOST_OPEN])
 
     def _note_passes(self, command: Command, runs: Sequence[Invocation]) -> None:
         for run in runs:
@@ -228,6 +229,8 @@ class Failures:
         self._lapse(lambda failure: failure.is_left_behind)
 
     def _lapse(self, has_lapsed: Callable[[Failure], bool]) -> None:
+        if not self.open:
+            return
         for failure in [failure for failure in self.open if has_lapsed(failure)]:
             self.open.remove(failure)
             self.lapsed.append(failure)
@@ -255,7 +258,7 @@ def _kind_of(run: Invocation, command: Command, errors: Output) -> FailureKind:
     is_mistake = command.exit_code in _NOT_RUNNABLE or errors.mentions(MISTAKE)
     if is_mistake and not reached_the_code:
         return FailureKind.SLIP
-    if errors.mentions(OBSTACLE):
+    if errors.shows_obstacle:
         return FailureKind.SLIP
     if run.is_check or command.command == WITHHELD:
         return FailureKind.CHECK
@@ -266,9 +269,7 @@ def _safe_to_rerun(command: Command, failed: Invocation) -> Command:
     """Only the step that failed, if another on its line deletes or overwrites something."""
     others = [step for step in steps_of(command.command, command.folder) if step != failed.step]
     if any(is_destructive(step) or plainly_written(step) for step in others):
-        return command.model_copy(
-            update={"command": failed.step.text, "folder": failed.step.folder}
-        )
+        return replace(command, command=failed.step.text, folder=failed.step.folder)
     return command
 
 

@@ -34,11 +34,13 @@ MISTAKE = (
     r"|^Error: (?:\S+ is not a directory|could not load cache)|externally-managed-environment"
 )
 # The machine stood in its way: a sandbox, the network, a lock.
-OBSTACLE = (
-    r"(?i)operation not permitted|read-only file system|\bEPERM\b|no such host|\bEAI_AGAIN\b"
-    r"|could not resolve host|\bENOTFOUND\b|failure in name resolution|network is unreachable"
-    r"|error connecting to|(?:cannot|trying to) connect to the docker|index\.lock"
-    r"|sandbox.*(?:denied|blocked)|address already in use|\bEADDRINUSE\b"
+# Each choice starts with a letter and all is in lower case, which makes a search far quicker.
+OBSTACLE_IN_LOWER_CASE = (
+    r"operation not permitted|read-only file system|e(?<!\we)(?:perm|ai_again|notfound|addrinuse)\b"
+    r"|no such host|could not resolve host|failure in name resolution|network is unreachable"
+    r"|error connecting to|cannot connect to the docker|trying to connect to the docker"
+    r"|index\.lock|sandbox.*(?:denied|blocked)|address already in use"
 )
+OBSTACLE = f"(?i){OBSTACLE_IN_LOWER_CASE}"
 # A module was not found. Either the code is wrong, or it ran outside the project's environment.
 MISSING_MODULE = r"No module named |Cannot find (?:module|package) '|cannot load such file -- "

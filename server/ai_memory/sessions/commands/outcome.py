@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from ai_memory.sessions.commands import pipes
-from ai_memory.sessions.commands.false_starts import MISTAKE, OBSTACLE
+from ai_memory.sessions.commands.false_starts import MISTAKE
 from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.invocation import Invocation, invocations
 from ai_memory.sessions.commands.runners import Purpose
@@ -152,7 +152,7 @@ def _is_silence_a_pass(run: Invocation, printed: Output, *, has_another_passed: 
     if not printed.text or _ANNOUNCEMENT.fullmatch(printed.last_line):
         return not printed.mentions(_TROUBLE)
     # In `tsc; vitest`, all that was printed may be the other check's.
-    is_troubled = printed.red_formats or printed.mentions(MISTAKE) or printed.mentions(OBSTACLE)
+    is_troubled = printed.red_formats or printed.mentions(MISTAKE) or printed.shows_obstacle
     return has_another_passed and not is_troubled
 
 

@@ -3,7 +3,11 @@
 import re
 from functools import cache, cached_property
 
-from ai_memory.sessions.commands.false_starts import NO_TESTS_RAN, SOME_TESTS_RAN
+from ai_memory.sessions.commands.false_starts import (
+    NO_TESTS_RAN,
+    OBSTACLE_IN_LOWER_CASE,
+    SOME_TESTS_RAN,
+)
 from ai_memory.sessions.commands.formats import FORMATS
 from ai_memory.sessions.commands.formats.output_format import OutputFormat
 from ai_memory.sessions.commands.runners import Purpose
@@ -44,6 +48,10 @@ class Output:
 
     def mentions(self, pattern: str) -> bool:
         return re.search(pattern, self.text, re.MULTILINE) is not None
+
+    @property
+    def shows_obstacle(self) -> bool:
+        return re.search(OBSTACLE_IN_LOWER_CASE, self.text.lower()) is not None
 
     @cached_property
     def red_formats(self) -> list[OutputFormat]:

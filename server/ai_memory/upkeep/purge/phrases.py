@@ -4,6 +4,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 from ai_memory.sessions import events
 from ai_memory.wiki import front_matter
@@ -58,7 +59,7 @@ def phrases_of_page(content: bytes) -> set[str]:
 
 
 def phrases_of_session(history: Iterable[events.Event]) -> set[str]:
-    own = [event.model_dump() for event in history if not isinstance(event, _NOT_ITS_OWN)]
+    own = [asdict(event) for event in history if not isinstance(event, _NOT_ITS_OWN)]
     return _phrases(list(_strings(own)))
 
 
