@@ -89,7 +89,8 @@ def _handle(payload: Payload, raw: bytes, options: dict[str, str], output: _Outp
     record = make_record(payload, moment, policy, decision) | _surroundings()
     if moment == Moment.PROMPT and not _keeps_prompts(payload.agent, options, data_dir):
         record.pop("text", None)
-    record.setdefault("session", "pid-{}-{}".format(*agent_process()))
+    if "session" not in record:
+        record["session"] = "pid-{}-{}".format(*agent_process())
     if _is_second_copy(record, raw, options, spool):
         return None
     _store(record, spool, data_dir)

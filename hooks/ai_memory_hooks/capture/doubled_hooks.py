@@ -7,13 +7,14 @@ two events.
 
 import os
 import time
-from binascii import crc32
 
 from ai_memory_hooks import small_files
 
 # Hooks for one event start together, or one after the other.
 _EVENT_SECONDS = 60
 _LAUNCHER_SECONDS = 24 * 60 * 60
+# A remainder serves as a checksum, since importing `binascii` takes longer than all else here.
+_PRIME = 1_000_000_000_000_000_003
 
 
 def is_first(folder: str, launcher: str, event: bytes) -> bool:
@@ -28,7 +29,8 @@ def is_first(folder: str, launcher: str, event: bytes) -> bool:
     _remove_old(folder, _LAUNCHER_SECONDS)
     _sweep_now_and_then(claims)
 
-    stem = os.path.join(claims, f"{crc32(event):08x}-{len(event)}")
+    checksum = int.from_bytes(event, "big") % _PRIME
+    stem = os.path.join(claims, f"{checksum:x}-{len(event)}")
     repeat = 1
     while not _create(f"{stem}-{repeat}-seen-by-{launcher}"):
         repeat += 1

@@ -5,7 +5,7 @@ import os
 from ai_memory_hooks import quick_json
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
-from ai_memory_hooks.capture import shell, trimming
+from ai_memory_hooks.capture import trimming
 from ai_memory_hooks.capture.redaction import clean
 
 TYPE_CHECKING = False
@@ -186,6 +186,8 @@ class Payload:
     def _tool_content(self) -> dict[str, object]:
         arguments = self.arguments
         if self.family == Family.SHELL:
+            from ai_memory_hooks.capture import shell
+
             command = trimming.trim(shell.without_heredocs(self.command), trimming.MAX_COMMAND)
             if all(map(shell.is_lookup, shell.simple_commands(command))):
                 return {"command": clean(command)}

@@ -19,6 +19,8 @@ from ai_memory_hooks import __version__
 from ai_memory_hooks.errors import TooLargeError, UnavailableError, UserError
 
 _BATCHES_AT_ONCE = 2
+# Routers are tried in order, and each costs a request some time.
+_BUSIEST_ROUTES = ("search", "sessions", "team")
 
 
 class InvalidRequestError(UserError):
@@ -28,6 +30,7 @@ class InvalidRequestError(UserError):
 def all_routers() -> list[APIRouter]:
     """That of each module in `routes/`, then the web view's."""
     names = [found.name for found in pkgutil.iter_modules(routes.__path__)]
+    names.sort(key=lambda name: name not in _BUSIEST_ROUTES)
     modules = [importlib.import_module(f"{routes.__name__}.{name}") for name in names]
     return [*(module.router for module in modules), entrance.router, screens.router]
 

@@ -29,8 +29,9 @@ class ProjectsFile:
     @contextmanager
     def held(self) -> Iterator[Known]:
         """What is known, for this caller alone. One who changes it must `save` before leaving."""
-        self._folder.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._folder.run.mkdir(mode=0o700, exist_ok=True)
+        if not self._folder.run.is_dir():
+            self._folder.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder.run.mkdir(mode=0o700, exist_ok=True)
         with self._lock, self._file_lock:
             try:
                 if self._version != self._file_version():

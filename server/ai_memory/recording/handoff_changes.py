@@ -130,9 +130,7 @@ class HandoffChanges:
         """`but` has the sessions that only seem silent, since their records wait for git."""
         now, handoffs = self._clock(), self._store.handoffs
         oldest_kept = now - rules.KEPT_OPEN_FOR
-        concerned = handoffs.claimed() + handoffs.waiting_since(oldest_kept)
-        concerned += handoffs.expired_but_newer_than(oldest_kept)  # By a clock that was ahead.
-        for handoff in concerned:
+        for handoff in handoffs.that_may_be_overdue(oldest_kept):
             if handoff.owner_session in but:
                 continue
             owner = self._store.find(handoff.owner_session) if handoff.owner_session else None

@@ -1,7 +1,7 @@
 """How a journal spells a path: from the session's worktree if it is inside, else in full."""
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from pathlib import PurePath
 
 from ai_memory_hooks.capture.checkout import find_checkout, real_folder
@@ -37,11 +37,12 @@ def other_checkouts(paths: Iterable[str], worktree: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(spelled_checkout(root, worktree) for root in roots))
 
 
-def checkout_of(path: str, others: Iterable[str]) -> str | None:
+def checkout_of(path: str, others: Collection[str]) -> str | None:
     """The nearest checkout that holds a path. None for one in no checkout, such as in `/tmp`."""
-    holders = [checkout for checkout in others if f"{path}/".startswith(f"{checkout}/")]
-    if holders:
-        return max(holders, key=len)
+    if others:
+        holders = [checkout for checkout in others if f"{path}/".startswith(f"{checkout}/")]
+        if holders:
+            return max(holders, key=len)
     return None if os.path.isabs(path) else OWN_CHECKOUT
 
 

@@ -138,8 +138,8 @@ class Session:
 
     def _observe(self, event: Observation) -> None:
         self.observations += 1
-        day = _day_of(event.at // _MINUTE)
-        self.observations_by_day[day] = self.observations_by_day.get(day, 0) + 1
+        day, by_day = _day_of(event.at // _MINUTE), self.observations_by_day
+        by_day[day] = by_day.get(day, 0) + 1
         if event.read_later:
             return
         if self.is_presumed_dead:

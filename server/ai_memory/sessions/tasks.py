@@ -143,7 +143,7 @@ def _add_turn(tasks: list[Task], turns: Sequence[Turn], position: int) -> None:
     is_last = position == len(turns) - 1
     if not is_last and (turn.is_slip or _is_retyped(turn, turns[position + 1])):
         return
-    if len(tasks) > 1 and _reports_on(tasks[-2], turn) and not tasks[-1].has_edits:
+    if len(tasks) > 1 and not tasks[-1].has_edits and _reports_on(tasks[-2], turn):
         aside = tasks.pop()
         tasks[-1].turns += [*aside.turns, turn]
     elif tasks and continues(tasks[-1], turn):
@@ -161,7 +161,7 @@ def continues(task: Task, turn: Turn) -> bool:
         return True  # After "hello", the first request names the task.
     if turn.commits and not turn.files:
         return True  # It only wraps up.
-    if turn.says_nothing or (turn.is_answer and prompts.is_short(turn.prompt)):
+    if turn.says_nothing or (prompts.is_short(turn.prompt) and turn.is_answer):
         return not _accepts_more_work(task, turn)
     if prompts.abandons(turn.prompt) or (turn.is_on_new_branch and task.has_edits):
         return False
@@ -218,8 +218,9 @@ def _turns_away(task: Task, turn: Turn) -> bool:
 def _comments_on_result(task: Task, turn: Turn) -> bool:
     """A correction of what was just built, as opposed to a request for something more."""
     previous = task.turns[-1]
-    is_remark = turn.is_statement and len(turn.prompt) <= _LONGEST_REMARK
-    if previous.commits or not is_remark or not set(turn.files) <= set(task.files):
+    if previous.commits or not set(turn.files) <= set(task.files):
+        return False
+    if not turn.is_statement or len(turn.prompt) > _LONGEST_REMARK:
         return False
     quotes_it = prompts.shared_share(turn.prompt, previous.last_words) >= _SAME_RESULT
     is_about_failure = previous.left_failures and prompts.is_short(turn.prompt)

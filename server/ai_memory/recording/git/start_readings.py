@@ -31,7 +31,10 @@ class StartReadings:
 
     def note(self, session: Session, new: list[events.Event]) -> None:
         last = new[-1]
-        if not isinstance(last, events.Started) or not self._is_fresh(last.at):
+        # A new session's header comes a little before its start.
+        if not isinstance(last, events.Header | events.Started) or not self._is_fresh(last.at):
+            return
+        if self._reading_for(session):
             return
         if not self._store.handoffs.has_waiting(session):
             return
@@ -41,11 +44,16 @@ class StartReadings:
 
     def take(self, session: Session) -> tuple[Policy | None, Statuses]:
         """What holds in the session's own checkout, and any status that is under way already."""
-        reading = self._latest
-        if reading and reading.session == session.key and self._is_fresh(reading.began_at):
+        if reading := self._reading_for(session):
             self._latest = None
             return reading.policy, reading.statuses
         return self._checkouts.policy(session, OWN_CHECKOUT), Statuses()
+
+    def _reading_for(self, session: Session) -> _Reading | None:
+        reading = self._latest
+        if reading and reading.session == session.key and self._is_fresh(reading.began_at):
+            return reading
+        return None
 
     def _is_fresh(self, moment: float) -> bool:
         return abs(self._clock() - moment) <= _FRESH_SECONDS

@@ -52,11 +52,12 @@ class HandoffQueries:
     def claimed(self) -> list[Handoff]:
         return self._handoffs("stage = :stage", stage=CLAIMED)
 
-    def waiting_since(self, moment: float) -> list[Handoff]:
-        return self._handoffs("stage = :stage AND opened_at <= :at", stage=WAITING, at=moment)
-
-    def expired_but_newer_than(self, moment: float) -> list[Handoff]:
-        return self._handoffs("stage = :stage AND opened_at > :at", stage=Change.EXPIRE, at=moment)
+    def that_may_be_overdue(self, oldest_kept: float) -> list[Handoff]:
+        """The claimed, those that have waited too long, and those that a wrong clock expired."""
+        where = """stage = :claimed OR (stage = :waiting AND opened_at <= :at)
+            OR (stage = :expired AND opened_at > :at)"""
+        stages = {"claimed": CLAIMED, "waiting": WAITING, "expired": Change.EXPIRE}
+        return self._handoffs(where, at=oldest_kept, **stages)
 
     def listed(
         self, project: Project | None, *, every_state: bool, limit: int | None

@@ -91,10 +91,10 @@ class Failures:
         if not paths:
             return
         self._is_stashed = False
-        for failure in (*self.open, *self.lapsed):
+        for failure in self.open + self.lapsed:
             failure.edits |= dict.fromkeys(paths)
             failure.is_edited_since = True
-        if not all(path.endswith(_PROSE) for path in paths):
+        if self.open and not all(path.endswith(_PROSE) for path in paths):
             self._note_change()
 
     def note_reverted(self, paths: Iterable[str]) -> None:
