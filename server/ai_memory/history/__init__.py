@@ -1,0 +1,1 @@
+"""Answers `why` and `log`: which session made a change, and for what reason."""
