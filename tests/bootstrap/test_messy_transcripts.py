@@ -43,7 +43,7 @@ def test_words_decisions_summaries_and_commits_are_kept(sandbox, engine, bootstr
     old.reply()
     bootstrap(repo)
     work, page = imported(engine)
-    for part in ("even digit", "not the tests", "So far, the rounding", "1a2b3c4: Round half up"):
+    for part in ("even digit", "not the tests", "So far, the rounding", "`1a2b3c4`: Round half up"):
         assert part in page
     assert (list(work.files), work.unfinished()) == (["calc.py"], ())
 

@@ -46,7 +46,7 @@ def test_a_note_on_a_later_sessions_page_stays_there(
 
     assert places_holding(sandbox) == set()
     page = shop.read(page_of(shop, heir))
-    assert page.body.endswith(f"\n\n{NOTE}\n") and page.body.count("## Story") == 1
+    assert page.body.endswith(f"\n\n{NOTE}\n") and page.body.count("\n## 1. ") == 1
     assert done["kept_in"] == [f"default/shop/{page.path}"]
 
 

@@ -16,6 +16,7 @@ from ai_memory.sessions import page
 from ai_memory.sessions.journal import Journal
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.story import Story
+from ai_memory.sessions.story_outline import task_headings
 from ai_memory.sessions.titles import UNTITLED
 from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.wiki import Wiki
@@ -40,7 +41,9 @@ class _StorySoFar:
             if offset > size:
                 break
             self.has_started |= event.id == self.starts_at
-            if self.has_started and not self.story.add(event):
+            if not self.has_started:
+                self.story.pass_over(event)
+            elif not self.story.add(event):
                 return event.id
             self.offset = offset
         return None
@@ -108,7 +111,7 @@ class PageWriter:
         if event_id := so_far.read_on(self._store.journal, session.key, size):
             self._end_page(session, meta, opening, so_far, event_id)
             return None
-        is_ours = self._write(session, meta, [opening_with_state, *_story(session, so_far)])
+        is_ours = self._write(session, meta, [opening_with_state, *self._told(session, so_far)])
         if is_ours or not self._has_worked_since_edit(session):
             return size
         # A person has edited the page. It stays theirs, and the story goes on in a new one.
@@ -127,12 +130,13 @@ class PageWriter:
         with self._lock.held():
             following = self._names.next_part(session)
         link = wikilink(session.page_project, following, "the next page")
-        blocks = [opening, *_story(session, so_far), f"The story goes on in {link}."]
+        blocks = [opening, *self._told(session, so_far), f"The story goes on in {link}."]
         is_ours = self._write(session, meta, blocks)
         with self._lock.held():
             if is_ours:
                 self._names.note(session, following, first_event=next_event)
-                fresh = _StorySoFar(next_event, has_started=False, offset=so_far.offset)
+                story = so_far.story.next_page()
+                fresh = _StorySoFar(next_event, False, so_far.offset, story)
                 self._stories[session.key] = fresh
             else:
                 self._names.choose(session)
@@ -146,6 +150,15 @@ class PageWriter:
         if len(self._stories) > _STORIES_KEPT:
             self._stories.popitem(last=False)
         return so_far
+
+    def _told(self, session: Session, so_far: _StorySoFar) -> list[str]:
+        with self._lock.held():
+            headings = task_headings(self._store.work(session.key), so_far.story.prompts)
+        blocks = [so_far.story.text(headings)]
+        if session.full_pages:
+            link = wikilink(session.page_project, session.full_pages[-1], "the page before")
+            blocks.insert(0, f"This goes on from {link}.")
+        return blocks
 
     def _write(self, session: Session, meta: dict[str, object], blocks: list[str]) -> bool:
         body = "\n\n".join(filter(None, blocks)) + "\n"
@@ -163,11 +176,3 @@ def _has_a_page(session: Session) -> bool:
         return False
     # A page is named after the work, and a session that was told to "continue" has none yet.
     return bool(session.page) or session.title != UNTITLED or not session.is_live
-
-
-def _story(session: Session, so_far: _StorySoFar) -> list[str]:
-    blocks = ["## Story"]
-    if session.full_pages:
-        link = wikilink(session.page_project, session.full_pages[-1], "the page before")
-        blocks.append(f"This goes on from {link}.")
-    return [*blocks, so_far.story.text]

@@ -1,166 +1,148 @@
-"""The story on a session's page, a turn at a time. Only the newest turn is ever worded again."""
+"""The story on a session's page, a section for each task.
 
-from datetime import datetime
+Only the newest turn is ever worded again. A turn may still change tasks after it has ended,
+so the headings are put in last.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass
 from itertools import groupby
 
-from ai_memory.common.quoting import code, code_list, escaped, fenced, inline, quote
-from ai_memory.common.text import count, one_line, shortened, size
-from ai_memory.sessions import events, wording
-from ai_memory.sessions.commands.invocation import invocations
-from ai_memory.sessions.events import Command, Event, Outcome
-from ai_memory_hooks.agents import agent_name
+from ai_memory.common.shaped_text import plain_line
+from ai_memory.common.text import size
+from ai_memory.sessions import events
+from ai_memory.sessions.events import Event, Outcome
+from ai_memory.sessions.story_outline import TaskHeading, typed_in
+from ai_memory.sessions.story_results import Results
+from ai_memory.sessions.story_talk import Error, talk
 
 # A page is written, indexed and committed whole, so a long story goes on in further pages.
 FULL_PAGE_BYTES = 64_000
 # A turn with more than this is told in several stretches.
 _MAX_EVENTS_A_STRETCH = 200
-_MAX_STEPS_A_TURN = 30
-_MAX_MESSAGES_A_TURN = 40
+_MAX_CHARACTERS_A_STRETCH = 48_000
+_ALWAYS_TOLD = (
+    events.Edit,
+    events.Said,
+    events.Reply,
+    events.Committed,
+    events.Answered,
+    events.Refused,
+    events.Proposed,
+    events.Compacted,
+    events.Note,
+    events.Inherited,
+    events.ApiError,
+    events.Interrupted,
+)
+
+
+@dataclass(frozen=True)
+class _Told:
+    """A stretch of one turn, in words."""
+
+    prompt: int
+    talk: str
+    results: Results
 
 
 class Story:
     """As much of it as one page holds."""
 
-    def __init__(self) -> None:
-        self._told: list[str] = []
+    def __init__(self, prompts_before: int = 0) -> None:
+        self._prompts_before = self._prompts_seen = prompts_before
+        self._told: list[_Told] = []
         self._told_bytes = 0
-        self._errors_told: set[tuple[str, ...]] = set()
+        self._errors_told: set[Error] = set()
+        self._fates_of_commits: dict[str, str] = {}
         self._stretch: list[Event] = []
+        self._stretch_characters = 0
 
     @property
-    def text(self) -> str:
-        newest = _worded(self._stretch, set(self._errors_told))
-        return "\n\n".join(filter(None, [*self._told, newest]))
+    def prompts(self) -> range:
+        """The numbers of the prompts whose turns are on this page, in whole or in part."""
+        first = self._told[0].prompt if self._told else self._prompts_seen
+        return range(first, self._prompts_seen + 1)
+
+    def next_page(self) -> "Story":
+        return Story(self._prompts_seen)
+
+    def pass_over(self, event: Event) -> None:
+        """For an event that an earlier page tells of."""
+        if typed_in(event):
+            self._prompts_seen += 1
+            self._prompts_before += 1
 
     def add(self, event: Event) -> bool:
         """False if the page is full, and the event belongs on the next."""
+        if isinstance(event, events.GitState):
+            self._fates_of_commits |= dict.fromkeys(event.amended, "amended later")
+            self._fates_of_commits |= dict.fromkeys(event.undone, "undone later")
         if not _is_worth_telling(event):
             return True
-        if _begins_a_turn(event) or len(self._stretch) >= _MAX_EVENTS_A_STRETCH:
+        if isinstance(event, events.Prompt) or self._is_stretch_full():
             self._end_stretch()
         if self._told_bytes >= FULL_PAGE_BYTES:
             return False
+        if typed_in(event):
+            self._prompts_seen += 1
         self._stretch.append(event)
+        self._stretch_characters += _characters_said(event)
         return True
 
+    def text(self, headings: list[TaskHeading]) -> str:
+        first_prompts = [heading.first_prompt for heading in headings[1:]]
+
+        def heading_of(told: _Told) -> TaskHeading:
+            return headings[bisect_right(first_prompts, told.prompt)]
+
+        newest = [self._worded_stretch(set(self._errors_told))] if self._stretch else []
+        blocks = []
+        for heading, stretches in groupby([*self._told, *newest], heading_of):
+            blocks += self._section(heading, list(stretches))
+        return "\n\n".join(filter(None, blocks))
+
+    def _section(self, heading: TaskHeading, stretches: list[_Told]) -> list[str]:
+        title = f"## {heading.number}. {plain_line(heading.title)}"
+        if heading.first_prompt <= self._prompts_before:
+            title += " (continued)"
+        blocks = [title, *(told.talk for told in stretches)]
+        results = Results.of_all(told.results for told in stretches)
+        if worded := results.worded(self._fates_of_commits):
+            blocks += ["### What was done", *worded]
+        return blocks
+
+    def _is_stretch_full(self) -> bool:
+        has_many_events = len(self._stretch) >= _MAX_EVENTS_A_STRETCH
+        return has_many_events or self._stretch_characters >= _MAX_CHARACTERS_A_STRETCH
+
     def _end_stretch(self) -> None:
-        text = _worded(self._stretch, self._errors_told)
-        self._told.append(text)
-        self._told_bytes += size(text)
-        self._stretch = []
+        if not self._stretch:
+            return
+        told = self._worded_stretch(self._errors_told)
+        self._told.append(told)
+        self._told_bytes += size(told.talk) + sum(map(size, told.results.worded({})))
+        self._stretch, self._stretch_characters = [], 0
 
-
-def _begins_a_turn(event: Event) -> bool:
-    return isinstance(event, events.Prompt) and not event.by_program
+    def _worded_stretch(self, errors_told: set[Error]) -> _Told:
+        results = Results()
+        for event in self._stretch:
+            results.note(event)
+        return _Told(self._prompts_seen, talk(self._stretch, errors_told), results)
 
 
 def _is_worth_telling(event: Event) -> bool:
-    if _begins_a_turn(event) or isinstance(event, events.Said):
-        return True
-    return bool(_sort(event) or _closing(event))
+    if isinstance(event, events.Command):
+        return event.outcome is not Outcome.LOOKUP or bool(event.paths)
+    if isinstance(event, events.Prompt):
+        # With no text at all, it was the user's, and capture policy withheld it.
+        return bool(typed_in(event)) or not (event.text or event.by_program)
+    return isinstance(event, _ALWAYS_TOLD)
 
 
-def _worded(stretch: list[Event], errors_told: set[tuple[str, ...]]) -> str:
-    blocks = []
-    if stretch and isinstance(prompt := stretch[0], events.Prompt):
-        blocks.append(f"### {datetime.fromtimestamp(prompt.at):%H:%M}")
-        blocks.append(quote(escaped(shortened(prompt.text, 4000), headings=True)))
-    blocks.append("\n".join(_steps(stretch, errors_told)))
-    blocks += _words(stretch)
-    return "\n\n".join(filter(None, blocks))
-
-
-def _steps(turn: list[Event], errors_told: set[tuple[str, ...]]) -> list[str]:
-    """Edits and commands in order. Runs of one sort fold into a line, and lookups go."""
-    steps: list[str] = []
-    telling = [event for event in turn if _sort(event)]
-    for sort, group in groupby(telling, _sort):
-        run = list(group)
-        commands = [event for event in run if isinstance(event, Command)]
-        if sort == "edit":
-            paths = (p for e in run if isinstance(e, events.Edit | Command) for p in e.paths)
-            steps.append(f"- Edited {code_list(list(dict.fromkeys(paths)), 10)}.")
-        elif sort == "chore":
-            steps.append(f"- Ran {code_list(list(dict.fromkeys(c.command for c in commands)), 4)}.")
-        elif sort == "check":
-            steps += dict.fromkeys(_check(command, errors_told) for command in commands)
-        elif sort == "milestone":
-            steps += map(_milestone, run)
-    if (extra := len(steps) - _MAX_STEPS_A_TURN) > 1:
-        start = _MAX_STEPS_A_TURN // 2
-        middle = [step for step in steps[start : start + extra] if "\n" in step]
-        steps[start : start + extra] = [*middle, f"- ({count(extra - len(middle), 'more step')})"]
-    return steps
-
-
-def _sort(event: Event) -> str:
-    match event:
-        case events.Committed():
-            return "milestone"
-        case events.Inherited() if event.turns or event.prompts:
-            return "milestone"
-        case events.Edit() | Command(paths=[_, *_], outcome=Outcome.LOOKUP):
-            return "edit"
-        case Command() if event.outcome is not Outcome.LOOKUP:
-            is_check = any(run.is_check for run in invocations(event.command))
-            went_wrong = event.outcome in (Outcome.FAILED, Outcome.CANCELLED)
-            return "check" if is_check or went_wrong else "chore"
-    return ""
-
-
-def _milestone(event: Event) -> str:
-    match event:
-        case events.Committed():
-            return f"- Committed {event.commit[:8]}: {inline(event.message, 1000)}"
-        case events.Inherited():
-            goal = event.turns[0].prompt if event.turns else event.prompts[0]
-            return f"- Took up the work of {agent_name(event.from_agent)}: {inline(goal)}"
-    return ""
-
-
-def _check(command: Command, errors_told: set[tuple[str, ...]]) -> str:
-    line = f"- {wording.command_line(command)}"
-    if command.outcome is not Outcome.FAILED:
-        return f"{line} {wording.verdict(command)}."
-    if not command.errors:
-        return f"{line} failed" + (f" (exit {command.exit_code})." if command.exit_code else ".")
-    # Timings differ from run to run; the error does not.
-    error = tuple(text.partition(" in ")[0] for text in command.errors)
-    if error in errors_told:
-        return f"{line} failed as before."
-    errors_told.add(error)
-    return f"{line} failed:\n{fenced(command.errors, '  ')}"
-
-
-def _words(turn: list[Event]) -> list[str]:
-    replies = [event.text for event in turn if isinstance(event, events.Reply)]
-    said = [event.text for event in turn if isinstance(event, events.Said)]
-    said = [text for text in said if not any(text in reply for reply in replies)]
-    lines = [f"- {inline(text, 1000)}" for text in said[-_MAX_MESSAGES_A_TURN:]]
-    along_the_way = ["**Along the way, the agent said:**", "\n".join(lines)] if lines else []
-    return [*along_the_way, *map(_closing, turn)]
-
-
-def _closing(event: Event) -> str:
-    match event:
-        case events.Answered():
-            pairs = (f"{inline(each.question)} {inline(each.answer)}" for each in event.answers)
-            return "\n\n".join(f"**The user was asked, and answered:** {pair}" for pair in pairs)
-        case events.Refused():
-            call = code(one_line(event.call, 200)) if event.call else "a tool call"
-            return f"**The user refused** {call}. {inline(event.reason, 2000)}".strip()
-        case events.Proposed():
-            whose = "The user approved" if event.is_approved else "The agent proposed"
-            return f"**{whose} this plan:**\n\n{quote(escaped(event.text, headings=True))}"
-        case events.Compacted() if event.summary:
-            return f"**Its summary at compaction:** {inline(event.summary, 6000)}"
-        case events.Reply() if event.text:
-            return f"**The agent said:** {inline(event.text, 1500)}"
-        case events.Note():
-            parts = (event.summary, *event.next_steps, *event.open_questions)
-            return f"**The agent's handoff note:** {inline(' / '.join(parts), 4000)}"
-        case events.ApiError():
-            return f"*Stopped on an API error.* {inline(event.text)}"
-        case events.Interrupted():
-            return "*The user interrupted this turn.*"
-    return ""
+def _characters_said(event: Event) -> int:
+    if isinstance(event, events.Said | events.Reply | events.Proposed):
+        return len(event.text)
+    if isinstance(event, events.Compacted | events.Note):
+        return len(event.summary)
+    return 0
