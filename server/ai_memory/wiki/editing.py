@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ai_memory.wiki import front_matter, headings, templates
+from ai_memory.wiki import front_matter, headings, simple_yaml, templates
 from ai_memory.wiki.page import NOT_UTF8, Page, decode
 from ai_memory_hooks.errors import ConflictError, NotFoundError, TooLargeError, UserError
 
@@ -58,7 +58,7 @@ def patched(old: Page, edits: Sequence[TextEdit]) -> bytes:
 
 def generated(meta: Mapping[str, object], body: str) -> bytes:
     """The page carries its own checksum, so it alone tells whether a person has edited it."""
-    yaml = _updated(front_matter.Parts("", {}, ""), meta)
+    yaml = _new_yaml(meta)
     body = decode(_encode(body))
     return _encode(_joined(f"{yaml}checksum: {_checksum(_joined(yaml, body))}\n", body))
 
@@ -104,6 +104,27 @@ def _with_same_lines_kept(old: bytes, new: bytes) -> bytes:
     return mark + b"".join(new_lines)
 
 
+def _new_yaml(meta: Mapping[str, object]) -> str:
+    nothing = front_matter.Parts("", {}, "")
+    entries = []
+    for key, value in meta.items():
+        try:
+            entries.append(simple_yaml.entry(key, value))
+        except simple_yaml.NotSimpleError:
+            entries.append(_updated(nothing, {key: value}))
+    yaml = "".join(entries)
+    _check_length(len(yaml))
+    return yaml
+
+
+def _check_length(characters: int) -> None:
+    if characters > front_matter.MAX_LENGTH:
+        raise TooLargeError(
+            f"The front matter is over the limit of {front_matter.MAX_LENGTH:,} characters.",
+            remedy="Move the long values into the body.",
+        )
+
+
 def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
     spelling = {key.lower(): key for key in parts.meta}
     changes = {spelling.get(key.lower(), key): value for key, value in changes.items()}
@@ -134,11 +155,7 @@ def _updated(parts: front_matter.Parts, changes: Mapping[str, object]) -> str:
     # Front matter without keys is all comments, which the parser would drop.
     output.write("" if parts.meta else parts.yaml)
     yaml.dump(document, output)
-    if output.tell() > front_matter.MAX_LENGTH:
-        raise TooLargeError(
-            f"The front matter is over the limit of {front_matter.MAX_LENGTH:,} characters.",
-            remedy="Move the long values into the body.",
-        )
+    _check_length(output.tell())
     return templates.shown(output.getvalue())
 
 
