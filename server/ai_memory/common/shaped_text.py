@@ -29,7 +29,8 @@ _RULE = re.compile(r"-{3,}")
 _TABLE_RULE = re.compile(r"[ |:]*-[ |:-]*")
 _CODE_SPAN = r"(?P<span>(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`))"
 _SPAN_OR_PROSE_MARK = re.compile(
-    rf"\\.|{_CODE_SPAN}|`+|(?P<tag>(?<!\S)#(?=\d*[^\W\d]))|(?P<formula>\$\$)"
+    r"(?P<half_escaped>\\\[(?=\[)|\\\](?=\())"
+    rf"|\\.|{_CODE_SPAN}|`+|(?P<tag>(?<!\S)#(?=[\d/-]*[^\W\d]))|(?P<formula>\$\$)"
 )
 _SPAN_OR_LINK = re.compile(
     rf"\\.|{_CODE_SPAN}|`+|!?\[(?P<label>[^\[\]]{{0,200}})\]\((?P<address>[^()\s]{{1,500}})\)"
@@ -112,6 +113,8 @@ def _prose(lines: list[str], top_level: int) -> Iterator[str]:
 def _prose_line(line: str, is_in_table: bool) -> str:
     words = _LIST_MARKS.sub("", line, count=1)
     marks = line.removesuffix(words)
+    if words.lstrip().startswith("```"):  # No fence, but some readers would take it for one.
+        words = words.replace("`", "\\`")
     words = _inert(words, is_in_table)
     # On a page, only the user's own words are quoted.
     if _BLOCK_MARK.match(words):
@@ -128,6 +131,8 @@ def _inert(line: str, is_in_table: bool) -> str:
         line = re.sub(r"\[(?=\[)|\](?=\()", r"\g<0>\\", line)
 
     def disarmed(found: re.Match[str]) -> str:
+        if found["half_escaped"]:  # The search for backlinks would still see a link.
+            return found[0] + "\\"
         if found["tag"] or found["formula"]:
             return "".join(f"\\{character}" for character in found[0])
         if found["span"] and is_in_table:
@@ -143,9 +148,11 @@ def _link_as_words(found: re.Match[str]) -> str:
         return found[0]
     label, address = found["label"], found["address"]
     name = label.strip("`")
-    # Agents link a file's name to its full path, which tells a reader nothing more.
-    if name and "://" not in address and name.partition(":")[0] in address:
-        return code(name)
-    if not name or name == address:
+    if not name:
         return code(address)
-    return f"{label} ({code(address)})"
+    if name not in address:
+        return f"{label} ({code(address)})"
+    # Agents link a file's path in the project to its full path, which adds only a line number.
+    if "/" in name and "://" not in address:
+        return code(address[address.rindex(name) :])
+    return code(address)

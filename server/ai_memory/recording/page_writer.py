@@ -5,7 +5,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import date
 
 from ai_memory.common.problem import Problem
 from ai_memory.recording.handoff_pages import HandoffPages
@@ -32,8 +33,8 @@ class _StorySoFar:
 
     starts_at: str
     has_started: bool
+    story: Story
     offset: int = 0
-    story: Story = field(default_factory=Story)
 
     def read_on(self, journal: Journal, key: str, size: int) -> str | None:
         """Up to that size. If the page is full first, the id of the event that did not fit."""
@@ -106,12 +107,14 @@ class PageWriter:
             self._store.flush()
             work, size = self._store.work(session.key), session.journal_size
             meta, opening = page.front_matter(session, work), page.opening(session, work)
+            state = page.state_in_front_matter(session, work)
             opening_with_state = page.opening_with_state(session, work)
         so_far = self._story_of(session)
         if event_id := so_far.read_on(self._store.journal, session.key, size):
             self._end_page(session, meta, opening, so_far, event_id)
             return None
-        is_ours = self._write(session, meta, [opening_with_state, *self._told(session, so_far)])
+        blocks = [opening_with_state, *self._told(session, so_far)]
+        is_ours = self._write(session, meta | state, blocks)
         if is_ours or not self._has_worked_since_edit(session):
             return size
         # A person has edited the page. It stays theirs, and the story goes on in a new one.
@@ -136,7 +139,9 @@ class PageWriter:
             if is_ours:
                 self._names.note(session, following, first_event=next_event)
                 story = so_far.story.next_page()
-                fresh = _StorySoFar(next_event, False, so_far.offset, story)
+                fresh = _StorySoFar(
+                    next_event, has_started=False, story=story, offset=so_far.offset
+                )
                 self._stories[session.key] = fresh
             else:
                 self._names.choose(session)
@@ -145,7 +150,8 @@ class PageWriter:
         starts_at = session.page_starts_at
         so_far = self._stories.pop(session.key, None)
         if not so_far or so_far.starts_at != starts_at:
-            so_far = _StorySoFar(starts_at, has_started=not starts_at)
+            story = Story(date.fromtimestamp(session.started_at))
+            so_far = _StorySoFar(starts_at, has_started=not starts_at, story=story)
         self._stories[session.key] = so_far
         if len(self._stories) > _STORIES_KEPT:
             self._stories.popitem(last=False)

@@ -4,14 +4,26 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
-from ai_memory.common.quoting import code_list, escaped, inline
+from ai_memory.common.quoting import code_list
+from ai_memory.common.shaped_text import plain_line
+from ai_memory.common.text import one_line
 from ai_memory.sessions import wording
+from ai_memory.sessions.events import PlanItem
 from ai_memory.sessions.session import Session
-from ai_memory.sessions.work import Work
+from ai_memory.sessions.story_outline import own_tasks
+from ai_memory.sessions.work import Ending, Unfinished, Work
 from ai_memory_hooks.agents import agent_name
 
 _MAX_SOURCE_FILES = 16
 _MAX_FAILURES = 20
+# That it was cut short is said by how it ended.
+_LEFT = {
+    Unfinished.FAILING: "A command still fails.",
+    Unfinished.PLAN: "Its plan has open steps.",
+    Unfinished.UNCOMMITTED: "No commit of its last edits was seen.",
+    Unfinished.DESIGN: "What was discussed is not built.",
+    Unfinished.NOTE: "The agent left a handoff note.",
+}
 
 
 def front_matter(session: Session, work: Work) -> dict[str, object]:
@@ -30,6 +42,19 @@ def front_matter(session: Session, work: Work) -> dict[str, object]:
     return meta
 
 
+def state_in_front_matter(session: Session, work: Work) -> dict[str, object]:
+    """For a session's last page. The home page tells from it what happened lately."""
+    meta: dict[str, object] = {
+        "last_worked": f"{datetime.fromtimestamp(session.last_work_at):%Y-%m-%dT%H:%M}",
+        "outcome": _outcome(work),
+        "tasks": len(own_tasks(work)),
+    }
+    if commits := [commit for turn in work.turns for commit in turn.commits]:
+        meta["commits"] = len(commits)
+        meta["last_commit"] = one_line(commits[-1].message.partition("\n")[0], 200) or None
+    return meta
+
+
 def author(session: Session) -> str:
     """In the wiki's history."""
     return f"{session.user} ({session.agent})" if session.user else session.agent
@@ -38,27 +63,45 @@ def author(session: Session) -> str:
 def opening(session: Session, work: Work) -> str:
     """All that stands above the story on a page that is full."""
     started = wording.local_time(session.started_at)
-    return f"# {escaped(_title(session, work))}\n\n{agent_name(session.agent)}, {started}."
+    return f"# {plain_line(_title(session, work))}\n\n{agent_name(session.agent)}, {started}."
 
 
 def opening_with_state(session: Session, work: Work) -> str:
-    state = "Unfinished." if work.unfinished() else "Finished."
-    blocks = [f"{opening(session, work)} {wording.ending(work)} {state}"]
+    blocks = [f"{opening(session, work)} {wording.ending(work)} {_what_is_left(work)}"]
     if work.failures.open:
         failing = map(wording.still_failing, reversed(work.failures.open[-_MAX_FAILURES:]))
         blocks += ["## Still failing", "\n".join(failing)]
     if plan := work.plans.items:
-        marks = (f"- [{' ' if item.is_open else 'x'}] {inline(item.text)}" for item in plan)
-        blocks += ["## Plan", "\n".join(marks)]
+        blocks += ["## Plan", "\n".join(map(_step, plan))]
     if work.files:
         blocks += ["## Files changed", *_files(work)]
     return "\n\n".join(blocks)
+
+
+def _outcome(work: Work) -> str:
+    if work.ending is Ending.WORKING:
+        return "under way"
+    reasons = work.unfinished()
+    if reasons == (Unfinished.UNCOMMITTED,):
+        return "left edits to commit"
+    return "left unfinished" if reasons else "finished"
+
+
+def _what_is_left(work: Work) -> str:
+    if not (reasons := work.unfinished()):
+        return "Nothing is left open."
+    return " ".join(["Unfinished.", *(_LEFT[reason] for reason in reasons if reason in _LEFT)])
 
 
 def _title(session: Session, work: Work) -> str:
     if session.full_pages:
         return f"{work.session_title} (part {len(session.pages)})"
     return work.session_title
+
+
+def _step(item: PlanItem) -> str:
+    mark = " " if item.is_open else "x"
+    return f"- [{mark}] {plain_line(one_line(item.text, 400))}"
 
 
 def _files(work: Work) -> Iterator[str]:

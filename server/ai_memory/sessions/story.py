@@ -6,6 +6,7 @@ so the headings are put in last.
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from datetime import date
 from itertools import groupby
 
 from ai_memory.common.shaped_text import plain_line
@@ -49,7 +50,8 @@ class _Told:
 class Story:
     """As much of it as one page holds."""
 
-    def __init__(self, prompts_before: int = 0) -> None:
+    def __init__(self, first_day: date, prompts_before: int = 0) -> None:
+        self._first_day = first_day
         self._prompts_before = self._prompts_seen = prompts_before
         self._told: list[_Told] = []
         self._told_bytes = 0
@@ -65,7 +67,7 @@ class Story:
         return range(first, self._prompts_seen + 1)
 
     def next_page(self) -> "Story":
-        return Story(self._prompts_seen)
+        return Story(self._first_day, self._prompts_seen)
 
     def pass_over(self, event: Event) -> None:
         """For an event that an earlier page tells of."""
@@ -128,7 +130,8 @@ class Story:
         results = Results()
         for event in self._stretch:
             results.note(event)
-        return _Told(self._prompts_seen, talk(self._stretch, errors_told), results)
+        words = talk(self._stretch, self._first_day, errors_told)
+        return _Told(self._prompts_seen, words, results)
 
 
 def _is_worth_telling(event: Event) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ai_memory.sessions import events
 from ai_memory.sessions.events import Event
+from ai_memory.sessions.tasks import Task
 from ai_memory.sessions.titles import UNTITLED
 from ai_memory.sessions.turns import Turn
 from ai_memory.sessions.work import Work
@@ -24,10 +25,15 @@ def typed_in(event: Event) -> str:
     return ""
 
 
+def own_tasks(work: Work) -> list[Task]:
+    """Those that the user spoke of in this session."""
+    return [task for task in work.tasks if any(map(_counts, task.turns))]
+
+
 def task_headings(work: Work, prompts: range) -> list[TaskHeading]:
     """Of the tasks that these prompts belong to, in order. There is always one."""
     numbers = {turn: number for number, turn in enumerate(filter(_counts, work.turns), 1)}
-    tasks = [task for task in work.tasks if any(map(_counts, task.turns))]
+    tasks = own_tasks(work)
     headings = []
     for number in range(len(tasks), 0, -1):
         task = tasks[number - 1]

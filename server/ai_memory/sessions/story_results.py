@@ -11,7 +11,7 @@ from ai_memory.sessions.events import Command, Committed, Event, Outcome
 
 _MAX_FILES = 60
 _MAX_CHECKS = 30
-_MAX_OTHER_COMMANDS = 12
+_MAX_OTHER_COMMANDS = 20
 
 
 @dataclass
@@ -54,8 +54,11 @@ class Results:
             blocks.append(f"**Edited** {code_list(list(self.files), _MAX_FILES)}")
         if self.checks:
             blocks += ["**Checks, as last run**", "\n".join(self._check_lines())]
-        if self.other_commands:
-            blocks.append(f"**Ran** {code_list(list(self.other_commands), _MAX_OTHER_COMMANDS)}")
+        commands = list(self.other_commands)
+        if self.commits:  # They say more than the commands that made them.
+            commands = [command for command in commands if not _only_commits(command)]
+        if commands:
+            blocks.append(f"**Ran** {code_list(commands, _MAX_OTHER_COMMANDS)}")
         return blocks
 
     def _check_lines(self) -> list[str]:
@@ -64,6 +67,11 @@ class Results:
         if earlier := len(self.checks) - len(latest):
             lines.append(f"- and {earlier} earlier")
         return lines
+
+
+def _only_commits(command: str) -> bool:
+    runs = invocations(command)
+    return bool(runs) and all(run.runner in ("git add", "git commit") for run in runs)
 
 
 def _message(commit: Committed) -> str:

@@ -1,7 +1,7 @@
 """One turn on a session's page: the request, what was found and what failed, and the answer."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 from ai_memory.common.quoting import code, fenced, quote
 from ai_memory.common.shaped_text import list_item, plain_line, shaped
@@ -15,15 +15,20 @@ Error = tuple[str, ...]
 
 _MAX_MESSAGE_BYTES = 24_000
 _MAX_SUMMARY_BYTES = 6_000
-# One short sentence on what the agent is about to do. The task's results say what it did.
+_LEAD_IN = r"(?:(?:ok(?:ay)?|good|great|perfect|now|next|first|then|also)[,.!]? )*"
+_INTENT = r"(?:let me|let['’]s|i['’]ll|i will|i['’]m)(?: now| also| first| quickly| just)?"
+_LOOKING = r"(?:check|look|read|see|find|search|inspect|explor|examin|verif|confirm|(?:re-?)?run)"
+# Few words, and among them no second sentence, no reason and no choice.
+_FEW_WORDS = r"(?:(?![.!?:;] |[—–]| - |because|since|instead|rather| so | not ).){0,120}"
+# It only says what the agent will look at, or introduces the next tool call.
 _ANNOUNCEMENT = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|good|great|perfect|done|now|next|first|then|also)[,.!]? )*"
-    r"(?:let me|let['’]s|i['’]ll|i will|now (?:add|update|run|check|fix|create|remove|verify))\b"
-    r"(?:(?![.!?:;] |[—–]| - |because|since|instead| so ).){0,120}"
+    rf"(?i){_LEAD_IN}(?:{_INTENT} {_LOOKING}{_FEW_WORDS}|(?:{_INTENT}|now) {_FEW_WORDS}:)"
 )
+# Codex's app draws these lines of a reply as buttons.
+_APP_DIRECTIVE = re.compile(r"(?m)^::git-[a-z-]+\{.*\}$")
 
 
-def talk(stretch: list[Event], errors_told: set[Error]) -> str:
+def talk(stretch: list[Event], first_day: date, errors_told: set[Error]) -> str:
     """In the order that it happened. An error that is in `errors_told` is not shown again."""
     blocks: list[str] = []
     items: list[str] = []
@@ -31,7 +36,7 @@ def talk(stretch: list[Event], errors_told: set[Error]) -> str:
         if item := _item(event, errors_told):
             if item not in items:
                 items.append(item)
-        elif block := _block(event):
+        elif block := _block(event, first_day):
             blocks += ["\n".join(items), block]
             items = []
     return "\n\n".join(filter(None, [*blocks, "\n".join(items)]))
@@ -79,13 +84,12 @@ def _failure(command: Command, errors_told: set[Error]) -> str:
     return f"{line}:\n{fenced(command.errors, '  ')}"
 
 
-def _block(event: Event) -> str:
+def _block(event: Event, first_day: date) -> str:
     match event:
         case events.Prompt() if not event.by_program:
-            request = quote(_message(typed_in(event)))
-            return f"### {datetime.fromtimestamp(event.at):%H:%M}\n\n{request}".rstrip()
+            return _request(event, first_day)
         case events.Reply() if event.text:
-            return f"**The agent answered:**\n\n{_message(event.text)}"
+            return f"**The agent answered:**\n\n{_message(_APP_DIRECTIVE.sub('', event.text))}"
         case events.Answered():
             return "\n\n".join(map(_answer, event.answers))
         case events.Refused():
@@ -107,6 +111,12 @@ def _block(event: Event) -> str:
         case events.Interrupted():
             return "*The user interrupted this turn.*"
     return ""
+
+
+def _request(prompt: events.Prompt, first_day: date) -> str:
+    moment = datetime.fromtimestamp(prompt.at)
+    when = f"{moment:%H:%M}" if moment.date() == first_day else f"{moment:%Y-%m-%d %H:%M}"
+    return f"### {when}\n\n{quote(_message(typed_in(prompt)))}".rstrip()
 
 
 def _answer(asked: events.Answer) -> str:
