@@ -1,11 +1,8 @@
 """Each project's home page: a way in for someone who browses the vault."""
 
 import contextlib
-import heapq
-import re
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from ai_memory.common import names
 from ai_memory.common.threads import DelayedJob
@@ -13,30 +10,18 @@ from ai_memory.projects.project import Project
 from ai_memory.wiki import editing
 from ai_memory.wiki.catalog import Catalog
 from ai_memory.wiki.disk import WikiDisk, address_of
+from ai_memory.wiki.home_entry import HomeEntry
+from ai_memory.wiki.home_text import OVERVIEW, HomeText, by_folder
 from ai_memory.wiki.page import Page
+from ai_memory.wiki.wikilinks import wikilink
 from ai_memory_hooks.errors import UserError
+
+__all__ = ["HomePages", "by_folder", "wikilink"]
 
 _DELAY_SECONDS = 1.0
 # Listing takes longer in a large project, so it is done less often there.
 _DELAY_SECONDS_PER_PAGE = 0.0001
-_PAGES_PER_FOLDER = 25
-_MAX_FOLDERS = 30
-# What was chosen to be remembered comes before what was merely recorded.
-_FOLDER_ORDER = {"_rules": 0, "decisions": 1, "gotchas": 2, "handoffs": 4, "sessions": 5}
-
-
-def wikilink(project: Project, path: str, label: str) -> str:
-    """A link by full path, which Obsidian cannot take for a namesake in another project."""
-    label = " ".join(re.sub(r"[\[\]|]", " ", label).split())
-    return f"[[{project}/{path[:-3]}|{label}]]"
-
-
-def by_folder(paths: list[str]) -> dict[str, list[str]]:
-    """Paths under their top folder ("" for none), the folders in the order to show them."""
-    folders = defaultdict(list)
-    for path in paths:
-        folders[path.partition("/")[0] if "/" in path else ""].append(path)
-    return dict(sorted(folders.items(), key=lambda item: (_FOLDER_ORDER.get(item[0], 3), item[0])))
+_PROJECTS_KEPT = 16
 
 
 class HomePages:
@@ -47,6 +32,8 @@ class HomePages:
         self._catalog = catalog
         self._find = find
         self._stale: set[Project] = set()
+        # What the last refresh read, so that the next reads only the pages that have changed.
+        self._entries: dict[Project, dict[str, HomeEntry]] = {}
         self._refreshing = threading.Lock()
         self._job = DelayedJob("wiki-home", self.flush)
 
@@ -72,7 +59,7 @@ class HomePages:
 
     def _refresh(self, project: Project) -> None:
         mtimes = self._catalog.mtimes(project)
-        content = editing.generated({"type": "Home"}, "\n".join(self._lines(project, mtimes)))
+        content = editing.generated({"type": "Home"}, self._body(project, mtimes))
         address = address_of(project, names.HOME)
         self._disk.status(address)
         old = self._disk.content(address)
@@ -82,12 +69,20 @@ class HomePages:
         if wanted != old and (self._disk.root / address).parent.is_dir():
             self._disk.put(address, wanted)
 
-    def _lines(self, project: Project, mtimes: Mapping[str, int]) -> Iterator[str]:
-        yield f"# {project.name}\n\nai-memory keeps this page up to date until you edit it."
-        for folder, paths in list(by_folder(list(mtimes)).items())[:_MAX_FOLDERS]:
-            yield f"\n## {folder.strip('_').capitalize() or 'Pages'}\n"
-            for path in heapq.nlargest(_PAGES_PER_FOLDER, paths, key=mtimes.__getitem__):
-                page = self._find(project, path)
-                yield f"- {wikilink(project, path, page.title if page else path)}"
-            if len(paths) > _PAGES_PER_FOLDER:
-                yield f"- and {len(paths) - _PAGES_PER_FOLDER:,} older"
+    def _body(self, project: Project, mtimes: Mapping[str, int]) -> str:
+        known = self._entries.pop(project, {})
+        used: dict[str, HomeEntry] = {}
+
+        def read(path: str) -> HomeEntry | None:
+            if path in known and known[path].mtime_ns == mtimes[path]:
+                used[path] = known[path]
+            elif page := self._find(project, path):
+                used[path] = HomeEntry.of(page)
+            return used.get(path)
+
+        overview = self._find(project, OVERVIEW) if OVERVIEW in mtimes else None
+        body = HomeText(project, mtimes, read).body(overview)
+        self._entries[project] = used
+        if len(self._entries) > _PROJECTS_KEPT:
+            del self._entries[next(iter(self._entries))]
+        return body
