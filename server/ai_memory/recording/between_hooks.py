@@ -7,6 +7,7 @@ from ai_memory.projects.routing import Routing
 from ai_memory.recording.bookmarks import Bookmark, Bookmarks
 from ai_memory.recording.store.session_store import SessionStore
 from ai_memory.sessions import events
+from ai_memory.sessions.commit_messages import messages_in, with_body
 from ai_memory.sessions.commits import CommitName, Commits, HeadMove, announced_commits, head_moves
 from ai_memory.sessions.events import Event
 from ai_memory.sessions.paths import is_listed, path_to, spelled_checkout
@@ -236,8 +237,9 @@ def _advanced(old: Bookmark | None, record: Record, *, is_first: bool) -> Bookma
 
 def _announced(record: Record) -> Iterator[Event]:
     for commit, subject in announced_commits(record.command, record.output):
+        message = with_body(subject, record.commit_messages or messages_in(record.command))
         yield events.Committed(
-            id=f"commit-{commit[:7]}", at=record.at, commit=commit, message=subject
+            id=f"commit-{commit[:7]}", at=record.at, commit=commit, message=message
         )
 
 

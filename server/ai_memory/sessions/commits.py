@@ -7,20 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ai_memory.common.git import git
-from ai_memory.common.text import shortened
+from ai_memory.sessions.commit_messages import fit_to_keep
 from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.capture.progress import reflog_file, size_of
 from ai_memory_hooks.capture.redaction import clean
 from ai_memory_hooks.errors import UserError
 
 _MAX_REFLOG_BYTES = 64 * 1024
-_MAX_MESSAGE_BYTES = 2_000
 _MAX_FILES = 200
 _RECENT_MOVES = 10
 _MAX_UNDONE = 20
 _REFLOG_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t([^:\n]*):? ?(.*)")
-_TRAILERS = re.compile(r"(?:\n+[A-Z]\w*(?:-\w+)+: .*)+\Z")
 _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$")
+_MAKES_COMMITS = re.compile(r"(?s)\bgit\b.*\b(?:commit|cherry-pick|revert)\b")
 
 CommitName = tuple[str, str]  # A worktree, and a hash.
 # The message and the files of each. None for one that cannot or may not be read.
@@ -112,10 +111,9 @@ def _read_commit(policy: Policy, commit: str) -> tuple[str, list[str]] | None:
     allowed = [clean(name) for name in names if not policy.ignores(name)]
     if names and not allowed:
         return None
-    # Redacted before it is cut, so that no half of a secret is left.
-    return shortened(clean(_TRAILERS.sub("", message.strip())), _MAX_MESSAGE_BYTES), allowed
+    return fit_to_keep(message), allowed
 
 
 def announced_commits(command: str, output: str) -> list[tuple[str, str]]:
     """The hash and subject that `git commit` prints, for where there is no reflog to read."""
-    return _ANNOUNCED.findall(output) if re.search(r"\bgit\b.*\bcommit\b", command) else []
+    return _ANNOUNCED.findall(output) if _MAKES_COMMITS.search(command) else []

@@ -60,6 +60,8 @@ class Record(BaseModel):
     call: str = ""
     command: str = ""
     output: str = ""
+    # Those in a transcript's command. `command` lacks them if they were here-documents.
+    commit_messages: tuple[str, ...] = ()
     exit_code: int | None = None
     failed: bool = False
     cancelled: bool = False

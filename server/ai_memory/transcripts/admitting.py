@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ai_memory.sessions.commit_messages import messages_in
 from ai_memory.sessions.records import Record
 from ai_memory.transcripts.transcript import Step
 from ai_memory_hooks.agents.profile import Agent
@@ -43,4 +44,6 @@ class Admission:
         values = make_record(payload, step.moment, policy, decision, is_live=False)
         if plan := step.fields.get("plan"):
             values |= words.plan(plan) | {"is_proposal": True}
+        if values.get("command"):
+            values["commit_messages"] = messages_in(payload.command)
         return Record.model_validate(values | {"id": record_id, "at": step.at})
