@@ -61,9 +61,9 @@ def test_tools_marked_read_only_change_nothing_and_name_their_project(client, ca
     before = truth()
     tools = client.post("/mcp", json=rpc("tools/list")).json()["result"]["tools"]
     read_only = [tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]]
-    assert len(read_only) == 9
+    assert len(read_only) == 11
     for name in read_only:
-        answer = call(name.removeprefix("memory_"), query="pytest")
+        answer = call(name.removeprefix("memory_"), query="pytest", file="calc.py")
         assert answer.get("scope", answer)["project"] == "shop"
         recalls = name not in ("memory_status", "memory_resolve_write_target")
         assert ("untrusted" in answer.get("notice", "")) == recalls

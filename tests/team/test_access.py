@@ -27,6 +27,7 @@ CHECKOUT = {
     "project": {"workspace": "default", "name": "shop"},
 }
 EVENT = {"session_id": "$ROLE", "prompt": "hello"}
+EDIT = {"kind": "edit", "paths": ["importer.py"]}
 HOOK = {"project": "shop", "agent": "codex", "event": "user-prompt", "session_id": "$ROLE"}
 
 
@@ -42,6 +43,8 @@ ROUTES = {
     "GET /api/status": (READER, IN_SHOP, None),
     "GET /api/search": (READER, IN_SHOP | {"q": f"{PRIVATE} {RESTRICTED}"}, None),
     "GET /api/sessions": (READER, IN_SHOP, None),
+    "GET /api/why": (READER, IN_SHOP | {"file": "importer.py"}, None),
+    "GET /api/log": (READER, IN_SHOP, None),
     "GET /api/handoffs": (READER, IN_SHOP | {"all": True}, None),
     "GET /api/handoffs/{handoff_id}": (READER, {}, None),
     "POST /api/handoffs/{handoff_id}/{action}": (WRITER, {}, None),
@@ -101,6 +104,8 @@ TOOL_CALLS = {
     "memory_resolve_write_target": (READER, {}),
     "memory_handoff_list": (READER, {}),
     "memory_read_session_observations": (OWNER, {"session_id": "private"}),
+    "memory_why": (READER, {"file": "importer.py"}),
+    "memory_log": (READER, {}),
     "memory_lint": (READER, {}),
     "memory_write_page": (WRITER, PAGE | {"body": "by $ROLE"}),
     "memory_write_pages_batch": (WRITER, {"pages": [PAGE | {"body": "by $ROLE"}]}),
@@ -137,7 +142,7 @@ class Scene:
         return self.send(role, "POST", "/mcp", json=request, **options)
 
     def leave(self, key, prompt):
-        events = batch(key, {"kind": "prompt", "text": prompt}, {"kind": "ended"})
+        events = batch(key, {"kind": "prompt", "text": prompt}, EDIT, {"kind": "ended"})
         self.send("author", "POST", "/api/team/events", json=events).raise_for_status()
         return self.engine.recording.handoffs.find()[0].id
 
@@ -232,6 +237,8 @@ def test_a_private_handoff_and_its_pages_show_to_their_owner_alone(scene):
             ("/api/handoffs", {"all": True}),
             (f"/api/handoffs/{scene.private}", {}),
             ("/api/sessions", {}),
+            ("/api/why", {"project": "shop", "file": "importer.py"}),
+            ("/api/log", {"project": "shop"}),
             ("/api/pages/recent", {}),
             ("/api/pages/read", {"project": "shop", "path": page.path}),
             ("/api/pages/read", private_project),

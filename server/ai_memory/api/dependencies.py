@@ -38,6 +38,11 @@ def engine_for(request: Request, place: Place | None = None) -> EngineLike:
     return MemberEngine(engine, caller)
 
 
+def is_remote(engine: EngineLike) -> bool:
+    """Whether the engine serves a caller whose files are on another machine."""
+    return isinstance(engine, MemberEngine) and engine.is_remote
+
+
 def place_of(request: Request, checkout: RemoteCheckout, *, remember: bool = False) -> Place:
     """Where a checkout on the caller's machine belongs here."""
     engine: Engine = request.app.state.engine

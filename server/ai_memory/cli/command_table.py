@@ -23,6 +23,8 @@ GROUPS = {
     ],
     "Find and read": [
         ("search", "search", "Search past sessions and the wiki's pages"),
+        ("why", "history", "Tell which request a file or a line came from, and why"),
+        ("log", "history", "Tell what agents did in this project, by day"),
         ("recent", "read_pages", "List the pages that changed last"),
         ("read-page", "read_pages", "Print a page"),
         ("history", "read_pages", "List a page's versions, or show what changed"),

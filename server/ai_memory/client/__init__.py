@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ai_memory.client.bring_in import BringInCalls
 from ai_memory.client.handoffs import HandoffCalls
+from ai_memory.client.history import HistoryCalls
 from ai_memory.client.pages import PageCalls
 from ai_memory.client.projects import CaptureCalls, ProjectCalls
 from ai_memory.client.search import SearchCalls
@@ -42,6 +43,7 @@ class Client(LocalTransport):
         self.capture = CaptureCalls(self)
         self.dream = DreamCalls(self)
         self.handoffs = HandoffCalls(self)
+        self.history = HistoryCalls(self)
         self.pages = PageCalls(self)
         self.profile = ProfileCalls(self)
         self.projects = ProjectCalls(self)

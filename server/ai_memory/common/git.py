@@ -35,7 +35,7 @@ def git_command(folder: str, *arguments: str) -> list[str]:
     return ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
 
 
-def git(folder: str, *arguments: str) -> str | None:
+def git(folder: str, *arguments: str, seconds: float = _TIMEOUT_SECONDS) -> str | None:
     """Git's output, or None if it has none to give: no checkout, no git, or too slow."""
     try:
         done = subprocess.run(
@@ -43,7 +43,7 @@ def git(folder: str, *arguments: str) -> str | None:
             env=git_environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=seconds,
             creationflags=NO_CONSOLE,
             check=True,
         )

@@ -26,6 +26,7 @@ class MemberEngine:
     def __init__(self, inner: Engine, caller: Caller) -> None:
         self._inner, self._caller = inner, caller
         self.folder, self.clock = inner.folder, inner.clock
+        self.is_remote = caller.is_remote
         self.wiki = MemberWiki(inner.wiki, caller)
         self.search = MemberSearch(inner.search, caller, self.wiki)
         self.recording = MemberSessions(inner.recording, caller)

@@ -1,0 +1,199 @@
+"""What git knows of one file: its commits, its earlier names, and who last changed a line."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ai_memory.common.git import git
+from ai_memory.sessions.commit_messages import fit_to_keep, subject_of
+from ai_memory_hooks.errors import UnavailableError
+
+_SECONDS = 20
+_MOST_COMMITS = 300
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+_HUNK = re.compile(r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_NEW_BLOB = re.compile(r"(?m)^index [0-9a-f]+\.\.([0-9a-f]+)")
+# A text file may hold a NUL too, but never at the start of a diff's line.
+_ENTRY_START = re.compile(r"(?m)^\0(?=[0-9a-f]{40,64}\0)")
+_FIELDS = ("%H", "%at", "%ct", "%an", "%ae", "%B")
+# Whatever the user's settings say, no other program is run and the output has one form.
+_PLAIN_DIFF = ("-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv")
+_PLAIN_LOG = ("log", "--no-show-signature", "--encoding=UTF-8")
+
+
+@dataclass(frozen=True, eq=False)
+class FileCommit:
+    hash: str
+    authored_at: int  # An amend, a rebase and a cherry-pick all keep this.
+    committed_at: int
+    author: str
+    email: str
+    message: str
+    blob: str = ""  # The file after it.
+    added: dict[int, str] = field(default_factory=dict)  # By line number.
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.message)
+
+    @property
+    def added_texts(self) -> set[str]:
+        return {text.strip() for text in self.added.values()} - {""}
+
+
+@dataclass(frozen=True)
+class Blame:
+    commit: str
+    line: int  # Its number in that commit.
+    authored_at: int
+    committed_at: int
+
+
+@dataclass(frozen=True)
+class Rename:
+    old_name: str
+    at: float | None  # None while it is only staged.
+
+
+def blame(worktree: str, name: str, line: int) -> Blame | None:
+    """None for a line that is not committed."""
+    options = ("--porcelain", "--no-textconv", f"-L{line},{line}")
+    shown = _git(worktree, "blame", *options, "--", name)
+    if shown is None:
+        # The settings may name a file of revisions to ignore that this repository lacks.
+        shown = _git(worktree, "blame", "--no-ignore-revs-file", *options, "--", name)
+    if not shown:
+        if _git(worktree, "ls-tree", "HEAD", "--", name):
+            raise _git_failed(name)
+        return None
+    first, *rest = shown.split("\n")
+    commit, number = first.split()[:2]
+    if not commit.strip("0"):
+        return None
+    facts = dict(each.partition(" ")[::2] for each in rest)
+    return Blame(commit, int(number), int(facts["author-time"]), int(facts["committer-time"]))
+
+
+def renames(worktree: str, name: str, start: str = "HEAD") -> list[Rename]:
+    """The newest first."""
+    options = ("--follow", "-M", "--diff-filter=RC", "--name-status", "-z", "--format=%ct")
+    fields = (_git(worktree, *_PLAIN_LOG, *options, start, "--", name) or "").split("\0")
+    found = []
+    for at, status, old_name in zip(fields[::4], fields[1::4], fields[2::4], strict=False):
+        if not status.strip().startswith("R"):
+            break  # A copy is a new file, with a history of its own.
+        found.append(Rename(old_name, int(at)))
+    return found
+
+
+def staged_rename(worktree: str, name: str) -> Rename | None:
+    options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
+    fields = (_git(worktree, "diff", *options) or "").split("\0")
+    old_names = dict(zip(fields[2::3], fields[1::3], strict=False))
+    return Rename(old_names[name], None) if name in old_names else None
+
+
+def commits_of(
+    worktree: str, names: Sequence[str], also: Iterable[str], since: float, until: float | None
+) -> list[FileCommit]:
+    """On any branch, or leading up to the commits in `also`, which may be on none. Oldest first."""
+    span = [f"--max-age={max(int(since), 0)}"]
+    if until is not None:
+        span.append(f"--min-age={int(until)}")
+    hashes = [each for each in dict.fromkeys(also) if _HASH.fullmatch(each)][:_MOST_COMMITS]
+    starts = ("--ignore-missing", "HEAD", "--branches", *hashes)
+    return _log(worktree, names, f"-{_MOST_COMMITS}", "--full-history", *span, *starts)[::-1]
+
+
+def last_commit(worktree: str, names: Sequence[str], start: str = "HEAD") -> FileCommit | None:
+    found = _log(worktree, names, "-1", "--ignore-missing", start)
+    return found[0] if found else None
+
+
+def ancestors(worktree: str, names: Sequence[str], start: str, since: float) -> set[str]:
+    """The file's commits up to and including `start`."""
+    options = ("--full-history", f"--max-age={max(int(since), 0)}")
+    return set((_git(worktree, "rev-list", *options, start, "--", *names) or "").split())
+
+
+def existing(worktree: str, hashes: Iterable[str]) -> set[str]:
+    """Those that this repository still has, spelled as they were given."""
+    wanted = [each for each in dict.fromkeys(hashes) if _HASH.fullmatch(each)][:_MOST_COMMITS]
+    if not wanted:
+        return set()
+    found = (_git(worktree, "rev-list", "--no-walk", "--ignore-missing", *wanted) or "").split()
+    return {each for each in wanted if any(full.startswith(each) for full in found)}
+
+
+def line_before(worktree: str, old_blob: str, new_blob: str, line: int) -> int | None:
+    """Where a line was in an earlier version of its file. None if it was not there."""
+    if old_blob == new_blob:
+        return line
+    if (diff := _git(worktree, "diff", *_PLAIN_DIFF, old_blob, new_blob)) is None:
+        return None
+    shift = 0
+    for _, removed, first, added in _HUNK.findall(diff):
+        start, length = int(first), int(added or 1)
+        if start <= line < start + length:
+            return None
+        if start < line:
+            shift += int(removed or 1) - length
+    return line + shift
+
+
+def blob_on_disk(worktree: str, name: str) -> str:
+    return (_git(worktree, "hash-object", "--no-filters", "--", name) or "").strip()
+
+
+def own_email(worktree: str) -> str:
+    return (_git(worktree, "config", "user.email") or "").strip()
+
+
+def _log(worktree: str, names: Sequence[str], *options: str) -> list[FileCommit]:
+    layout = "--format=%x00" + "%x00".join(_FIELDS) + "%x00"
+    patch = ("--patch", "--root", "--full-index", "-M", "--no-follow", *_PLAIN_DIFF)
+    shown = _git(worktree, *_PLAIN_LOG, layout, "--no-merges", *patch, *options, "--", *names)
+    if shown is None:
+        raise _git_failed(names[0])
+    return [_parsed(entry) for entry in _ENTRY_START.split(shown)[1:]]
+
+
+def _parsed(entry: str) -> FileCommit:
+    commit, authored, committed, author, email, message, patch = entry.split("\0", len(_FIELDS))
+    # It may touch two of the file's names. The one that gained most lines is the file.
+    files = [(_added_lines(diff), diff) for diff in patch.split("\ndiff --git ")]
+    added, diff = max(files, key=lambda file: len(file[0]))
+    blob = _NEW_BLOB.search(diff)
+    return FileCommit(
+        hash=commit,
+        authored_at=int(authored or 0),
+        committed_at=int(committed or 0),
+        author=author,
+        email=email,
+        message=fit_to_keep(message),
+        blob=blob[1] if blob else "",
+        added=added,
+    )
+
+
+def _added_lines(diff: str) -> dict[int, str]:
+    added = {}
+    number = 0
+    for line in diff.split("\n"):
+        if hunk := _HUNK.match(line):
+            number = int(hunk[3])
+        elif number and line.startswith("+"):
+            added[number] = line[1:]
+            number += 1
+    return added
+
+
+def _git(worktree: str, *arguments: str) -> str | None:
+    return git(worktree, "--literal-pathspecs", *arguments, seconds=_SECONDS)
+
+
+def _git_failed(name: str) -> UnavailableError:
+    return UnavailableError(
+        f"Git failed to read the history of {name}, or took over {_SECONDS} seconds.",
+        remedy="Run `git blame` on that file to see why.",
+    )

@@ -1,0 +1,156 @@
+"""Ties each change of a file to the commit that first held it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ai_memory.contract.history import Link
+from ai_memory.handoffs.rules import DAY
+from ai_memory.history import git_file
+from ai_memory.history.git_file import FileCommit
+from ai_memory.history.past_sessions import Change
+from ai_memory.history.reflog import Move, moves_in
+from ai_memory.sessions.commit_messages import subject_of
+from ai_memory.sessions.events import Committed
+
+# How long after an edit the file's next commit is taken to hold it: if that commit was made in the
+# same worktree, and if nothing says where it was made.
+LONGEST_UNCOMMITTED = 7 * DAY
+_LONGEST_WITHOUT_REFLOG = 6 * 3600
+# A commit is recorded when its command ends, which may first run tests or push.
+_LONGEST_COMMAND = 3600
+
+
+@dataclass(frozen=True)
+class Linked:
+    link: Link
+    commit: FileCommit | None = None  # None if git does not have it.
+    recorded: Committed | None = None
+
+
+class Linker:
+    """For some changes of one file, and git's commits of it in a span of time."""
+
+    def __init__(
+        self,
+        worktree: str,
+        names: Sequence[str],
+        changes: Sequence[Change],
+        since: float,
+        until: float | None = None,
+    ) -> None:
+        self._worktree = worktree
+        self._recorded = [commit for change in changes for commit in change.edit.commits]
+        worktrees = {worktree, *(change.worktree for change in changes)}
+        self._moves = {each: moves_in(each) for each in worktrees}
+        # A commit that was amended, rebased or squashed is on no branch, but git still has it.
+        replaced = [commit.commit for commit in self._recorded]
+        for moves in self._moves.values():
+            for move in reversed(moves):
+                if move.is_commit and since <= move.at <= (until or move.at):
+                    replaced.append(move.after)
+        self.commits = git_file.commits_of(worktree, names, replaced, since, until)
+        self._by_hash = {commit.hash: commit for commit in self.commits}
+
+    def link(self, change: Change) -> Linked:
+        seen = self._seen_by_session(change)
+        following = self._next_commit(change)
+        if not following:
+            return seen
+        if seen.link == "none":
+            return Linked("time", following)
+        # The user committed while the session was closed, and it was resumed later.
+        if seen.commit and following.authored_at < seen.commit.authored_at:
+            return Linked("time", following)
+        return seen
+
+    def _seen_by_session(self, change: Change) -> Linked:
+        lost = None
+        for recorded in change.edit.commits:
+            if commit := self._with_hash(recorded.commit):
+                return Linked("recorded", commit, recorded)
+            if recorded.commit in self._existing:
+                if recorded.files:
+                    return Linked("recorded", None, recorded)  # Outside the span of time.
+                continue  # It holds other files.
+            if commit := self._with_subject(recorded):
+                return Linked("message", commit, recorded)
+            lost = recorded
+            break
+        return Linked("recorded", None, lost) if lost else Linked("none")
+
+    def _with_hash(self, start: str) -> FileCommit | None:
+        return next((commit for commit in self.commits if commit.hash.startswith(start)), None)
+
+    def _with_subject(self, recorded: Committed) -> FileCommit | None:
+        subject = subject_of(recorded.message)
+        for commit in self.commits:
+            is_as_old = abs(recorded.at - commit.authored_at) <= _LONGEST_COMMAND
+            if commit.subject == subject and is_as_old:
+                return commit
+        for commit in self.commits:
+            # A squash lists the subjects of the commits in it.
+            listed = [line.strip("*- \t") for line in commit.message.split("\n")]
+            is_soon_after = 0 <= commit.committed_at + 1 - recorded.at <= LONGEST_UNCOMMITTED
+            if subject in listed and is_soon_after:
+                return commit
+        return None
+
+    def _next_commit(self, change: Change) -> FileCommit | None:
+        moves = self._moves[change.worktree]
+        if moves and moves[0].at <= change.edit.at:
+            return next(self._made_in_worktree(change, moves), None)
+        ruled_out = self._recorded_before(change)
+        for worktree, others in self._moves.items():
+            if worktree != change.worktree:
+                ruled_out.update(move.after for move in others if move.is_commit)
+        for commit in sorted(self.commits, key=lambda each: each.authored_at):
+            if commit.hash in ruled_out:
+                continue
+            is_soon_after = 0 <= commit.authored_at - int(change.edit.at) <= _LONGEST_WITHOUT_REFLOG
+            if is_soon_after and self._own_email in ("", commit.email):
+                return commit
+        return None
+
+    def _made_in_worktree(self, change: Change, moves: list[Move]) -> Iterator[FileCommit]:
+        edit = change.edit
+        earlier = self._recorded_before(change)
+        heads = [move.after for move in moves]
+        if edit.uncommitted_at in heads:
+            earlier.update(heads[: heads.index(edit.uncommitted_at) + 1])
+        for move in moves:
+            if not move.is_commit or not 0 <= move.at - int(edit.at) <= LONGEST_UNCOMMITTED:
+                continue
+            if move.at <= edit.at and move.after in earlier:
+                continue
+            commit, before = self._by_hash.get(move.after), self._by_hash.get(move.before)
+            # An amendment has the file even if it left it as it was.
+            if commit and not (before and before.blob == commit.blob):
+                yield commit
+
+    def _recorded_before(self, change: Change) -> set[str]:
+        """Git counts whole seconds. Within the edit's second, the journal may know the order."""
+        earlier = (each.commit for each in self._recorded if each.at < change.edit.at)
+        return {commit.hash for commit in map(self._with_hash, earlier) if commit}
+
+    @cached_property
+    def _existing(self) -> set[str]:
+        return git_file.existing(self._worktree, (each.commit for each in self._recorded))
+
+    @cached_property
+    def _own_email(self) -> str:
+        return git_file.own_email(self._worktree)
+
+
+def is_same_commit(one: FileCommit, other: FileCommit) -> bool:
+    """But for a rebase, a cherry-pick or an amendment."""
+    is_same_author = (one.authored_at, one.email) == (other.authored_at, other.email)
+    return is_same_author and one.subject == other.subject
+
+
+def is_part_of(part: FileCommit, whole: FileCommit) -> bool:
+    """Whether `whole` is a later form of the commit, perhaps squashed with others."""
+    if part.committed_at > whole.committed_at:
+        return False
+    shared = part.added_texts & whole.added_texts
+    return is_same_commit(part, whole) or len(shared) * 2 > len(part.added_texts)
