@@ -7,6 +7,7 @@ from ai_memory.history.target import Target, checked_name, target_by_name, targe
 from ai_memory.projects.project import Project
 from ai_memory.team_server.engine_like import EngineLike
 from ai_memory_hooks.capture.checkout import real_folder
+from ai_memory_hooks.capture.policy import Policy
 from ai_memory_hooks.errors import UserError
 from ai_memory_hooks.locations import is_within
 
@@ -28,6 +29,14 @@ def target_of(engine: EngineLike, project: Project | None, folder: str | None, f
     if not project:
         raise UserError("No project was named.", remedy="Pass `cwd`, or `workspace` and `project`.")
     return target_by_name(project, file)
+
+
+def checkout_of(engine: EngineLike, project: Project, folder: str | None) -> Policy | None:
+    """The one that the caller is in, if it is the project's and on this machine."""
+    if not folder or is_remote(engine):
+        return None
+    here = engine.projects.resolve(checked_path(folder))
+    return Policy(here.worktree, str(engine.folder.root)) if here.project == project else None
 
 
 def _nearest_folder(path: str) -> str:

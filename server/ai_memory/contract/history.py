@@ -24,6 +24,7 @@ class WhyEntry(SessionOrigin):
     session_id: str
     title: str  # Of the task.
     request: str  # The user's words. Empty if prompts are not recorded.
+    in_reply_to: str | None  # The agent's words before a request that makes no sense alone.
     reason: str | None  # A quotation.
     reason_from: Literal["commit", "agent"] | None
     date: str
@@ -52,7 +53,8 @@ class LoggedTask(TypedDict):
     result: str | None  # The start of the agent's last reply.
     date: str
     files: list[str]
-    commits: list[CommitView]
+    commits: list[CommitView]  # Oldest first.
+    page: str | None
 
 
 class LoggedSession(SessionView):

@@ -125,6 +125,15 @@ def existing(worktree: str, hashes: Iterable[str]) -> set[str]:
     return {each for each in wanted if any(full.startswith(each) for full in found)}
 
 
+def on_branch(worktree: str, hashes: Iterable[str], since: float) -> set[str]:
+    """Those that lead up to HEAD, spelled as they were given."""
+    listed = (
+        _git(worktree, "rev-list", f"--max-age={max(int(since), 0)}", "HEAD", "--") or ""
+    ).split()
+    by_start = {commit[:7]: commit for commit in listed}
+    return {each for each in hashes if by_start.get(each[:7], "").startswith(each)}
+
+
 def line_before(worktree: str, old_blob: str, new_blob: str, line: int) -> int | None:
     """Where a line was in an earlier version of its file. None if it was not there."""
     if old_blob == new_blob:

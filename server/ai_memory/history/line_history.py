@@ -2,12 +2,12 @@
 
 import math
 import os
-import re
 from dataclasses import dataclass, field
 
 from ai_memory.contract.history import WhyEntry
 from ai_memory.handoffs.rules import DAY
 from ai_memory.history import git_file
+from ai_memory.history.authorship import Wrote, did_write, is_rare
 from ai_memory.history.file_history import changes_under, names_of
 from ai_memory.history.git_file import Blame, FileCommit
 from ai_memory.history.linking import (
@@ -26,8 +26,6 @@ from ai_memory.sessions.filter import SessionFilter
 _MOST_SESSIONS = 20
 _MOST_VERSIONS = 12
 _LONGEST_BRANCH = 60 * DAY
-# A line with fewer letters, such as `return None`, may well be written twice by chance.
-_LETTERS_OF_A_RARE_LINE = 16
 
 Links = dict[Change, Linked]
 
@@ -40,16 +38,19 @@ class LineAnswer:
     unknown: str | None = None
 
 
-def explain_line(sessions: Sessions, target: Target, line: int) -> LineAnswer:
+def explain_line(sessions: Sessions, target: Target, line: int, lines: list[str]) -> LineAnswer:
+    """`lines` are all of the file, as it is on disk."""
     names = names_of(target)
     blame = git_file.blame(target.worktree, target.name, line) if target.is_in_git else None
     if not blame:
-        return _decided(target, None, _uncommitted_changes(sessions, target, names))
+        links = _uncommitted_changes(sessions, target, names)
+        return _decided(target, None, links, lines[line - 1], lines)
     commit = git_file.last_commit(target.worktree, list(names), blame.commit)
     if not commit or commit.hash != blame.commit:
         problem = f"This line came from the merge {blame.commit[:7]}, and no session is tied to it."
         return LineAnswer(None, unknown=problem)
-    return _decided(target, commit, _committed_changes(sessions, target, names, blame, commit))
+    links = _committed_changes(sessions, target, names, blame, commit)
+    return _decided(target, commit, links, lines[line - 1], lines)
 
 
 def _uncommitted_changes(sessions: Sessions, target: Target, names: dict[str, float]) -> Links:
@@ -93,7 +94,6 @@ def _origins(
 ) -> set[str]:
     """The commit that first had the line, before any amend, rebase or squash, and its copies."""
     text = commit.added.get(line, "").strip()
-    is_rare = len(re.findall(r"\w", text)) >= _LETTERS_OF_A_RARE_LINE
     # One of these may have added the same line, which was then removed.
     ancestors = [other for other in others if other.hash in older]
     possible = []
@@ -102,7 +102,7 @@ def _origins(
             continue
         if any(is_same_commit(other, ancestor) for ancestor in ancestors):
             continue
-        if is_rare or is_part_of(other, commit):
+        if is_rare(text) or is_part_of(other, commit):
             possible.append(other)
     versions = []
     for other in possible[:_MOST_VERSIONS]:
@@ -124,17 +124,27 @@ def _lost_in(commit: FileCommit, links: Links) -> Links:
     }
 
 
-def _decided(target: Target, commit: FileCommit | None, links: Links) -> LineAnswer:
-    tasks = by_task(list(links))
-    entries = [entry_view(newest, links[newest], commit) for newest, *_ in tasks]
-    if not tasks:
+def _decided(
+    target: Target, commit: FileCommit | None, links: Links, text: str, lines: list[str]
+) -> LineAnswer:
+    """Of the changes that went into the line's first commit, or that are in none yet."""
+    file_text = "\n".join(lines)
+    verdicts = {task[0]: did_write(task, text, file_text) for task in by_task(list(links))}
+    possible = [change for change, wrote in verdicts.items() if wrote is not Wrote.NO]
+    sure = [change for change in possible if verdicts[change] is Wrote.YES]
+    if sure and is_rare(text):
+        possible = sure
+    entries = [entry_view(change, links[change], commit) for change in possible]
+    if not possible:
         return LineAnswer(commit, unknown="No recorded session is known to have written this line.")
-    if len(tasks) > 1:
-        problem = f"{len(tasks)} tasks changed this file, and nothing shows which wrote this line."
+    if len(possible) > 1:
+        problem = (
+            f"{len(possible)} tasks changed this file, and nothing shows which wrote the line."
+        )
         return LineAnswer(commit, candidates=entries, unknown=problem)
-    newest = tasks[0][0]
-    is_rewritten = entries[0]["original_commit"] is not None  # Git wrote the file anew for that.
-    if not is_rewritten and _was_changed_afterwards(target, newest, commit):
+    # When git replaces a commit, it may write the file anew.
+    is_replaced = entries[0]["original_commit"] is not None
+    if not sure and not is_replaced and _was_changed_afterwards(target, possible[0], commit):
         problem = "The file was changed again after the agent's turn, perhaps on this line."
         return LineAnswer(commit, candidates=entries, unknown=problem)
     return LineAnswer(commit, entries=entries)

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from pathlib import Path
 
-from ai_memory.contract.history import CommitView, Log, LoggedSession, LoggedTask, WhyEntry
+from ai_memory.contract.history import CommitView, Log, LoggedSession, LoggedTask
 from ai_memory.history.file_history import changes_under, entries_for, names_of
 from ai_memory.history.past_sessions import Sessions, by_task, edits_of
 from ai_memory.history.reasons import result_of
 from ai_memory.history.target import Target
+from ai_memory.history.task_commits import ReadTask, commits_by_task, commits_in
 from ai_memory.history.views import request_of
 from ai_memory.history.why import no_such_file
 from ai_memory.projects.project import Project
 from ai_memory.recording.views import session_view, timestamp
 from ai_memory.search.days import day_of
-from ai_memory.sessions.commit_messages import subject_of
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory.sessions.session import Session
 from ai_memory.sessions.tasks import Task
@@ -54,21 +54,29 @@ def _seconds(day: date, time_of_day: time) -> float:
 
 
 def project_log(
-    sessions: Sessions, project: Project, span: Span, limit: int, data_dir: Path
+    sessions: Sessions,
+    project: Project,
+    checkout: Policy | None,
+    span: Span,
+    limit: int,
+    data_dir: Path,
 ) -> Log:
     found = sessions.matching(replace(span.sessions(limit), project=project))
-    logged = []
+    dated: list[tuple[float, ReadTask]] = []
     for session in found[:limit]:
         read = edits_of(sessions, session)
-        tasks = []
-        for task in reversed(read.tasks):
+        for task in read.tasks:
             times = [read.turn_ended_at[turn] for turn in task.turns if turn in read.turn_ended_at]
             if times := list(filter(span.holds, times)):
-                files = _allowed(read.files_of(task), session, data_dir)
-                tasks.append(_task_view(task, max(times), files, _recorded_commits(task)))
-        if tasks:
-            logged.append(_session_view(session, tasks))
-    return {"sessions": _newest_first(logged), "has_more": len(found) > limit}
+                dated.append((max(times), (session, read, task)))
+    dated.sort(key=lambda pair: pair[0], reverse=True)
+    commits = commits_by_task([each for _, each in dated], checkout)
+    logged: dict[str, LoggedSession] = {}
+    for at, (session, read, task) in dated:
+        files = _allowed(read.files_of(task), session, data_dir)
+        view = _task_view(task, at, files, commits[task], read.page_of(task.request, session))
+        logged.setdefault(session.key, _session_view(session))["tasks"].append(view)
+    return {"sessions": list(logged.values()), "has_more": len(found) > limit}
 
 
 def file_log(sessions: Sessions, target: Target, span: Span, limit: int) -> Log:
@@ -85,8 +93,10 @@ def file_log(sessions: Sessions, target: Target, span: Span, limit: int) -> Log:
     logged: dict[str, LoggedSession] = {}
     for newest, *_ in by_task(changes):
         session, task = newest.session, newest.task
-        view = _task_view(task, newest.edit.at, [newest.name], _commits_in(entries[task]))
-        logged.setdefault(session.key, _session_view(session, []))["tasks"].append(view)
+        view = _task_view(
+            task, newest.edit.at, [newest.name], commits_in(entries[task]), newest.page
+        )
+        logged.setdefault(session.key, _session_view(session))["tasks"].append(view)
     return {"sessions": list(logged.values())[:limit], "has_more": len(logged) > limit}
 
 
@@ -98,19 +108,9 @@ def _allowed(files: list[str], session: Session, data_dir: Path) -> list[str]:
     return [file for file in files if not policy.ignores(file)]
 
 
-def _recorded_commits(task: Task) -> list[CommitView]:
-    return [{"hash": each.commit, "subject": subject_of(each.message)} for each in task.commits]
-
-
-def _commits_in(entries: list[WhyEntry]) -> list[CommitView]:
-    commits: list[CommitView] = []
-    for entry in reversed(entries):
-        if entry["commit"]:
-            commits.append({"hash": entry["commit"], "subject": entry["commit_subject"] or ""})
-    return commits
-
-
-def _task_view(task: Task, at: float, files: list[str], commits: list[CommitView]) -> LoggedTask:
+def _task_view(
+    task: Task, at: float, files: list[str], commits: list[CommitView], page: str | None
+) -> LoggedTask:
     return {
         "title": task.title,
         "request": request_of(task),
@@ -118,12 +118,9 @@ def _task_view(task: Task, at: float, files: list[str], commits: list[CommitView
         "date": timestamp(at),
         "files": files,
         "commits": commits,
+        "page": page,
     }
 
 
-def _session_view(session: Session, tasks: list[LoggedTask]) -> LoggedSession:
-    return {**session_view(session), "tasks": tasks}
-
-
-def _newest_first(logged: list[LoggedSession]) -> list[LoggedSession]:
-    return sorted(logged, key=lambda session: session["tasks"][0]["date"], reverse=True)
+def _session_view(session: Session) -> LoggedSession:
+    return {**session_view(session), "tasks": []}

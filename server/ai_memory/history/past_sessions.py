@@ -34,12 +34,23 @@ class Change:
     name: str  # The file's at that time, from the root of its checkout.
     worktree: str  # Where the file was edited.
     turn_ended_at: float
+    turn_span: tuple[float, float]
+    page: str | None
 
-    @property
-    def page(self) -> str:
-        """A long session has several."""
-        pages = self.session.pages
-        return pages[min(self.edit.page_number, len(pages) - 1)] if pages else ""
+
+def change_of(
+    session: Session, read: SessionEdits, edit: FileEdit, name: str, worktree: str
+) -> Change:
+    return Change(
+        session=session,
+        task=read.task_of(edit.turn),
+        edit=edit,
+        name=name,
+        worktree=worktree,
+        turn_ended_at=read.turn_ended_at.get(edit.turn, edit.at),
+        turn_span=read.span_of(edit.turn),
+        page=read.page_of(edit.turn, session),
+    )
 
 
 def edits_of(sessions: Sessions, session: Session) -> SessionEdits:
@@ -70,9 +81,7 @@ def changes_to(
             read = edits_of(sessions, session)
             for edit in read.edits.get(spelling, ()):
                 if not edit.is_reverted:
-                    task = read.task_of(edit.turn)
-                    ended_at = read.turn_ended_at.get(edit.turn, edit.at)
-                    changes.append(Change(session, task, edit, name, worktree, ended_at))
+                    changes.append(change_of(session, read, edit, name, worktree))
     return changes
 
 

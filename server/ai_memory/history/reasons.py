@@ -44,6 +44,13 @@ def result_of(task: Task) -> str | None:
     return None
 
 
+def what_it_answered(task: Task) -> str | None:
+    """For a request such as "yes, do that": the end of what the agent had said before it."""
+    request = task.request
+    paragraphs = list(_paragraphs(request.before)) if request.needs_context else []
+    return opening_of(paragraphs[-1]) if paragraphs else None
+
+
 def opening_of(text: str, limit: int = _LONGEST_QUOTE) -> str:
     """Cut after a sentence, if one ends in the second half."""
     if len(text) <= limit:

@@ -4,7 +4,7 @@ from ai_memory.contract.history import GitCommitView, WhyEntry
 from ai_memory.history.git_file import FileCommit
 from ai_memory.history.linking import Linked
 from ai_memory.history.past_sessions import Change
-from ai_memory.history.reasons import opening_of, reason_for
+from ai_memory.history.reasons import opening_of, reason_for, what_it_answered
 from ai_memory.recording.views import timestamp
 from ai_memory.sessions.commit_messages import subject_of
 from ai_memory.sessions.tasks import Task
@@ -27,6 +27,7 @@ def entry_view(change: Change, linked: Linked, current: FileCommit | None) -> Wh
     entry: WhyEntry = {
         "title": change.task.title,
         "request": request_of(change.task),
+        "in_reply_to": what_it_answered(change.task),
         "reason": reason.text if reason else None,
         "reason_from": reason.source if reason else None,
         "date": timestamp(change.edit.at),
@@ -36,7 +37,7 @@ def entry_view(change: Change, linked: Linked, current: FileCommit | None) -> Wh
         "original_commit": None,
         "on_this_branch": False if linked.commit else None,
         "link": linked.link,
-        "page": change.page or None,
+        "page": change.page,
         "agent": session.agent,
         "agent_name": agent_name(session.agent),
         "session": session.key,

@@ -14,6 +14,8 @@ from ai_memory.history.views import git_commit_view
 from ai_memory.sessions.filter import SessionFilter
 from ai_memory_hooks.errors import ConflictError, NotFoundError, UserError
 
+_LARGEST_FILE_MIB = 20
+
 
 def why(sessions: Sessions, target: Target, line: int | None, limit: int) -> Why:
     answer: Why = {
@@ -30,8 +32,7 @@ def why(sessions: Sessions, target: Target, line: int | None, limit: int) -> Why
     elif line is None:
         _fill_for_file(answer, sessions, target, limit)
     else:
-        _check_line(target, line)
-        found = explain_line(sessions, target, line)
+        found = explain_line(sessions, target, line, _lines_with(target, line))
         answer["entries"], answer["candidates"] = found.entries, found.candidates[:limit]
         answer["unknown"], answer["git_commit"] = found.unknown, git_commit_view(found.commit)
     return answer
@@ -54,7 +55,8 @@ def _fill_for_file(answer: Why, sessions: Sessions, target: Target, limit: int) 
     answer["unknown"] = "No recorded session changed this file."
 
 
-def _check_line(target: Target, line: int) -> None:
+def _lines_with(target: Target, line: int) -> list[str]:
+    """All of the file's lines, if this one is among them."""
     if not target.policy:
         raise ConflictError(
             "A line is traced with git, and this server does not have your checkout.",
@@ -62,17 +64,23 @@ def _check_line(target: Target, line: int) -> None:
         )
     if not os.path.isfile(target.path):
         raise no_such_file(target)
+    if os.path.getsize(target.path) > _LARGEST_FILE_MIB * 1024 * 1024:
+        raise UserError(
+            f"{target.name} is over {_LARGEST_FILE_MIB} MiB, too large to trace a line in.",
+            remedy="Ask about the whole file.",
+        )
     try:
         with open(target.path, "rb") as file:
-            lines = sum(1 for _ in file)
+            lines = [each.decode(errors="replace") for each in file]
     except OSError as error:
         problem = f"{target.name} cannot be read: {error.strerror}."
         raise UserError(problem, remedy="Check its permissions.") from error
-    if not 1 <= line <= lines:
+    if not 1 <= line <= len(lines):
         raise UserError(
-            f"{target.name} has {count(lines, 'line')}, so there is no line {line}.",
+            f"{target.name} has {count(len(lines), 'line')}, so there is no line {line}.",
             remedy="Lines count from 1, in the file as it is saved.",
         )
+    return lines
 
 
 def no_such_file(target: Target) -> NotFoundError:

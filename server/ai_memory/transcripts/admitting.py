@@ -16,7 +16,7 @@ from ai_memory_hooks.capture.record import decide, make_record
 ID_PREFIX = "transcript-"
 
 
-class _StepPayload(Payload):
+class StepPayload(Payload):
     def get(self, field: str) -> Any:
         return self.values.get(field)
 
@@ -36,7 +36,7 @@ class Admission:
 
     def record(self, step: Step, record_id: str) -> Record | None:
         """None if policy rules it out now, or the user had turned capture off at its time."""
-        payload = _StepPayload(self._agent, step.fields | {"session": self._session_id})
+        payload = StepPayload(self._agent, step.fields | {"session": self._session_id})
         policy = self.policy_in(step.fields.get("cwd") or self._cwd)
         decision = decide(payload, step.moment, policy)
         if decision.outcome == DROP or policy.was_refused_at(step.at):

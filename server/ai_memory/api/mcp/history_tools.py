@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field
 
-from ai_memory.api.history_target import target_of
+from ai_memory.api.history_target import checkout_of, target_of
 from ai_memory.api.mcp.caller import ToolCaller
 from ai_memory.api.mcp.tool import Effect, InProject, tool
 from ai_memory.common.json_object import Json
@@ -15,7 +15,9 @@ from ai_memory.history.why import why
 from ai_memory.projects.project import Project
 
 _WITH_LINE = re.compile(r"(.+):(\d{1,9})")
-_ENTRY_FIELDS = ("date", "agent", "request", "reason", "commit", "commit_subject", "link", "page")
+_ENTRY_FIELDS = (
+    "date agent session_id request in_reply_to reason commit commit_subject link page".split()
+)
 _MOST_FILES = 8
 
 
@@ -58,18 +60,22 @@ def memory_log(caller: ToolCaller, args: LogArguments) -> Json:
     if args.file:
         log = file_log(engine.recording, _target(caller, project, args.file), span, args.limit)
     else:
-        log = project_log(engine.recording, project, span, args.limit, engine.folder.root)
+        checkout = checkout_of(engine, project, _root(caller))
+        log = project_log(engine.recording, project, checkout, span, args.limit, engine.folder.root)
     sessions = [_brief_session(each) for each in log["sessions"]]
     return {"scope": project.scope, "sessions": sessions, "has_more": log["has_more"]}
 
 
 def _target(caller: ToolCaller, project: Project, file: str) -> Target:
-    root = caller.place().worktree if caller.own_project else None
-    return target_of(caller.engine, project, root, file)
+    return target_of(caller.engine, project, _root(caller), file)
+
+
+def _root(caller: ToolCaller) -> str | None:
+    return caller.place().worktree if caller.own_project else None
 
 
 def _brief_entry(entry: WhyEntry) -> Json:
-    return {key: value for key, value in entry.items() if key in (*_ENTRY_FIELDS, "session_id")}
+    return {key: value for key, value in entry.items() if key in _ENTRY_FIELDS}
 
 
 def _brief_session(session: LoggedSession) -> Json:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 
 from ai_memory.api.dependencies import CallersEngineDep, OptionalProjectDep, ProjectDep
-from ai_memory.api.history_target import target_of
+from ai_memory.api.history_target import checkout_of, target_of
 from ai_memory.api.route import Routed, RoutePolicy, Who, new_router
 from ai_memory.contract.history import Log, Why
 from ai_memory.history.log import file_log, project_log, span_of
@@ -46,4 +46,5 @@ def log(
     engine.recording.catch_up(project)
     if file is not None:
         return file_log(engine.recording, target_of(engine, project, cwd, file), span, limit)
-    return project_log(engine.recording, project, span, limit, engine.folder.root)
+    checkout = checkout_of(engine, project, cwd)
+    return project_log(engine.recording, project, checkout, span, limit, engine.folder.root)

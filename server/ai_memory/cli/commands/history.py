@@ -31,6 +31,7 @@ _LIST_ITEM = re.compile(r"\n(?=\s*(?:[-*•]|\d+\.) )|\n\s*\n")
 _LABEL_WIDTH = 11
 _WIDEST = 100
 _MOST_FILES = 4
+_MOST_TALK = 2
 
 
 @app.command()
@@ -108,6 +109,8 @@ def _show_why(answer: "Why") -> None:
 def _show_entry(entry: "WhyEntry", file: str) -> None:
     say(f"\n{_local(entry['date']):%Y-%m-%d %H:%M}  {entry['agent_name']}  {entry['title']}")
     _show_field("Request", _quoted(entry["request"]) if entry["request"] else "Not recorded.")
+    if entry["in_reply_to"]:
+        _show_field("After", f"{_quoted(entry['in_reply_to'])} (the agent)")
     if entry["reason"]:
         _show_field("Reason", f"{_quoted(entry['reason'])} (the {entry['reason_from']})")
     else:
@@ -151,10 +154,20 @@ def _show_days(sessions: "list[LoggedSession]") -> None:
         for session, task in of_day:
             by_session.setdefault(session["session"], (session, []))[1].append(task)
         for session, own in by_session.values():
-            say(f"  {session['agent_name']}  {session['page'] or ''}".rstrip())
-            for task in own:
-                _show_task(task)
+            say(f"  {session['agent_name']}  {own[-1]['page'] or ''}".rstrip())
+            _show_tasks(own)
         say()
+
+
+def _show_tasks(tasks: "list[LoggedTask]") -> None:
+    """A long talk would bury what was built."""
+    talk = [task for task in tasks if not task["files"] and not task["commits"]]
+    left_out = talk[:-_MOST_TALK] if len(talk) > _MOST_TALK + 1 else []
+    for task in tasks:
+        if task not in left_out:
+            _show_task(task)
+    if left_out:
+        say(f"    and {len(left_out)} more requests that changed no file")
 
 
 def _show_task(task: "LoggedTask") -> None:

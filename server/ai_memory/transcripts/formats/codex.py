@@ -113,7 +113,18 @@ def _item(at: float, item: Json) -> Iterator[Step]:
             yield Step(outcome, at, fields)
         case "FileChange":
             patch = "\n".join(f"*** Update File: {path}" for path in item["changes"])
-            yield Step(outcome, at, {"tool": "apply_patch", "input": {"command": patch}})
+            call = {"tool": "apply_patch", "input": {"command": patch}}
+            yield Step(outcome, at, call | {"patch": _with_text(item["changes"])})
         case "McpToolCall":
             tool = f"mcp__{item['server']}__{item['tool']}"
             yield Step(outcome, at, {"tool": tool, "input": item.get("arguments")})
+
+
+def _with_text(changes: Json) -> str:
+    """The changes as one patch. A new file comes whole, and not as a diff."""
+    lines = []
+    for path, change in changes.items() if isinstance(changes, dict) else ():
+        lines += [f"*** Update File: {path}", change.get("unified_diff") or ""]
+        if change.get("type") == "add":
+            lines += [f"+{line}" for line in change.get("content", "").split("\n")]
+    return "\n".join(lines)
