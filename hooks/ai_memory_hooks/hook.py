@@ -6,7 +6,7 @@ import sys
 
 from ai_memory_hooks import locations, quick_json, small_files
 from ai_memory_hooks.agents import find_agent
-from ai_memory_hooks.agents.profile import Agent, Moment
+from ai_memory_hooks.agents.profile import Agent, Family, Moment
 from ai_memory_hooks.capture.choices import ALLOWLIST
 from ai_memory_hooks.capture.payload import Payload
 from ai_memory_hooks.capture.policy import DROP, Decision, Policy
@@ -25,7 +25,10 @@ _SWITCHES = ("check-capture", "self-test", "no-capture-prompts", "capture-assist
 # A long session outlives a server that was started on demand. Wake one long before the cap.
 _BACKLOG_THAT_WAKES_SERVER = 500
 # Codex gives hooks no exit code, and a pipe into `tail` hides it from every agent.
-_SIGNS_OF_FAILURE = ("rror:", "error[", "error TS", "FAIL", "ERROR", "Traceback", "panic", "fatal:")
+_SIGNS_OF_FAILURE = (
+    *("rror:", "error[", "error TS", "FAIL", "ERROR", "Traceback", "panic", "fatal:"),
+    *("not found", "unknown flag", "unknown option", "not permitted", "are ignored by"),
+)
 
 
 def main(argv: list[str]) -> int:
@@ -93,10 +96,12 @@ def _handle(payload: Payload, raw: bytes, options: dict[str, str], output: _Outp
         record["session"] = "pid-{}-{}".format(*agent_process())
     if _is_second_copy(record, raw, options, spool):
         return None
+    # Before the server sees the edit, or it would tell the same again.
+    notes = _file_notes(payload.agent, record, data_dir) if "paths" in record else ""
     _store(record, spool, data_dir)
     policy.remember()
     if not payload.is_from_subagent:
-        _answer(payload.agent, moment, record, data_dir, output)
+        _answer(payload.agent, record, spool, data_dir, notes, output)
     return None
 
 
@@ -170,10 +175,15 @@ def _surroundings() -> dict[str, object]:
 
 
 def _answer(
-    agent: Agent, moment: str, record: dict[str, object], data_dir: str, output: _Output
+    agent: Agent,
+    record: dict[str, object],
+    spool: Spool,
+    data_dir: str,
+    notes: str,
+    output: _Output,
 ) -> None:
     """Give the session its greeting or its notice, if the agent can take text at this moment."""
-    spool = Spool(data_dir)
+    moment = str(record["moment"])
     key = session_key(agent.id, str(record["session"]))
     is_start = moment == Moment.START
     if not agent.reply.is_heard(moment, record.get("source")):
@@ -185,14 +195,34 @@ def _answer(
         from ai_memory_hooks.capture.greeting import greeting_if_due
 
         greeting, claimed = greeting_if_due(agent, moment, data_dir, key)
-    if _saw_failure(record):
-        from ai_memory_hooks.capture.lesson_wait import wait_for_lesson
+    may_recall = (moment == Moment.PROMPT and "text" in record) or _saw_failure(record)
+    if may_recall and os.path.exists(spool.run_file(locations.HAS_KNOWLEDGE)):
+        from ai_memory_hooks.capture.recall_wait import wait_for_recall
 
-        wait_for_lesson(data_dir)
-    text = "\n".join(filter(None, [greeting, spool.take_notice(key)]))
+        wait_for_recall(data_dir, spool.last_added)
+    text = "\n".join(filter(None, [greeting, spool.take_notice(key), notes]))
     if text and output.send(render_reply(agent, moment, text)) and claimed:
         place = {name: record[name] for name in ("agent", "session", "cwd")}
         spool.add(place | {"moment": DELIVERED, "handoff": claimed})
+
+
+def _file_notes(agent: Agent, record: dict[str, object], data_dir: str) -> str:
+    """What earlier sessions decided or learned about the files that have just been edited."""
+    is_edit = record.get("family") in (Family.EDIT, Family.PATCH) and not record.get("failed")
+    if not is_edit or record.get("subagent") or not agent.reply.is_heard(Moment.TOOL, None):
+        return ""
+    key = session_key(agent.id, str(record["session"]))
+    notes = small_files.read(locations.run_file(data_dir, locations.FILE_NOTES, key))
+    if not notes or not isinstance(paths := record["paths"], list):
+        return ""
+    from ai_memory_hooks.capture.told import take_notes
+
+    try:
+        return take_notes(
+            data_dir, key, notes, [os.path.join(str(record["cwd"]), p) for p in paths]
+        )
+    except OSError:  # The edit itself must still be recorded.
+        return ""
 
 
 def _saw_failure(record: dict[str, object]) -> bool:

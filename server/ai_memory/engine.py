@@ -13,6 +13,7 @@ from ai_memory.greeting.compose import Greeter
 from ai_memory.greeting.news_of_others import News
 from ai_memory.greeting.pinned_pages import PinnedPages
 from ai_memory.projects.registry import Projects
+from ai_memory.recall.recall import Recall
 from ai_memory.recording.moved_sessions import SessionMover
 from ai_memory.recording.recording import Recording
 from ai_memory.search.search import Search
@@ -45,10 +46,20 @@ class Engine:
         self.recording = recording = Recording(folder, projects, wiki, broadcast, clock)
         self.upkeep = Upkeep(folder, projects, wiki, self.search, recording, broadcast, clock)
         self.team_servers = TeamServers(folder, projects, recording, broadcast, clock)
-        self.pinned_pages = PinnedPages(wiki, self.upkeep, CurrentRules(folder, projects, wiki))
+        current_rules = CurrentRules(folder, projects, wiki)
+        self.pinned_pages = PinnedPages(wiki, self.upkeep, current_rules)
+        self.recall = Recall(folder, wiki, self.upkeep, current_rules, broadcast, clock)
+        recording.on_event(self.recall.observe)
+        self.upkeep.purging.on_purge(self.recall.forget)
         news = News(recording, Workstreams(folder))
         self.greeter = Greeter(
-            folder, recording, news, self.pinned_pages, self.upkeep.profile, self.team_servers
+            folder,
+            recording,
+            news,
+            self.pinned_pages,
+            self.recall,
+            self.upkeep.profile,
+            self.team_servers,
         )
         self.upkeep.purging.on_purge(self._forget_checkouts)
         projects.on_move(Workstreams(folder).follow)
@@ -61,6 +72,7 @@ class Engine:
         self.projects.move_sessions_with(mover.follow)
         self.search.start()
         self.upkeep.start()
+        self.recall.start()
         self.recording.start(head_start)
         self.team_servers.start()
         return self
@@ -75,7 +87,8 @@ class Engine:
 
     def problems(self) -> list[Problem]:
         parts = self.recording, self.wiki, self.search, self.upkeep
-        return [problem for part in parts for problem in part.problems()]
+        found = [problem for part in parts for problem in part.problems()]
+        return found + self.recall.settings.problems()
 
     def _forget_checkouts(self, plan: PurgePlan) -> None:
         for project in plan.folders:

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import time
 
-from ai_memory_hooks.capture.lesson_wait import HAS_LESSONS
+from ai_memory_hooks.locations import HAS_KNOWLEDGE
 from tests.rigs.agent_rig.runner import run_agent
 from tests.support.agents import HookPlayer, hook_command
 from tests.support.real_agents import set_up
@@ -72,7 +72,7 @@ def test_a_failure_wakes_a_stopped_server_so_that_the_lesson_still_comes(sandbox
 
 def test_only_a_hook_that_saw_a_failure_loads_the_wait(sandbox):
     sandbox.folder.prepare()
-    for name in (HAS_LESSONS, "server.json"):  # A server that was killed.
+    for name in (HAS_KNOWLEDGE, "server.json"):  # A server that was killed.
         (sandbox.folder.run / name).write_text("{}")
 
     def imports(output, code):
@@ -90,4 +90,4 @@ def test_only_a_hook_that_saw_a_failure_loads_the_wait(sandbox):
 
     imports("", 0)  # The first hook of all has more to do.
     added = imports("It broke", 1) - imports("3 passed, 0 errors", 0)
-    assert added == {"ai_memory_hooks.capture.lesson_wait"}
+    assert added == {"ai_memory_hooks.capture.recall_wait"}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ai_memory.sessions.commands.error_lines import pick_error_lines
 from ai_memory.upkeep.contradictions import claims_in
-from ai_memory.upkeep.lessons.signature import signatures
+from ai_memory.upkeep.matching.signature import signatures
 from ai_memory.upkeep.profile.statements import statements_in
 
 HALVES = {"tuned": slice(0, None, 2), "held out": slice(1, None, 2)}

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory.upkeep.contradictions import claims_in
-from ai_memory.upkeep.lessons.signature import signatures
+from ai_memory.upkeep.matching.signature import signatures
 from ai_memory.upkeep.profile.statements import statements_in
 from tests.upkeep.scoring import HALVES, RULES, contradict, score
 

@@ -189,9 +189,10 @@ class Payload:
             from ai_memory_hooks.capture import shell
 
             command = trimming.trim(shell.without_heredocs(self.command), trimming.MAX_COMMAND)
-            if all(map(shell.is_lookup, shell.simple_commands(command))):
-                return {"command": clean(command)}
             output = "\n".join(filter(None, [self.text("output"), self.text("error")]))
+            if all(map(shell.is_lookup, shell.simple_commands(command))):
+                refusal = shell.refused_option(command, output)
+                return {"command": clean(command), "output": clean(refusal)}
             is_sent_away = _first(arguments, "run_in_background", "is_background") is True
             return {
                 "command": clean(command),

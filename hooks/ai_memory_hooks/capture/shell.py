@@ -41,6 +41,17 @@ _LOOKING_SUBCOMMANDS = {
     **dict.fromkeys(("docker", "docker-compose", "podman"), _CONTAINER_LOOKUPS),
     **dict.fromkeys(("brew", "gem", "npm", "pip", "pip3", "pnpm", "yarn"), _PACKAGE_LOOKUPS),
 }
+_CHANGES_A_BRANCH = frozenset(("-d", "-D", "--delete", "-m", "-M", "--move"))
+_OPTION_REFUSALS = (
+    "unknown flag",
+    "unknown option",
+    "unrecognized option",
+    "unrecognized argument",
+    "invalid option",
+    "illegal option",
+    "command not found",
+)
+_REFUSAL_WITHIN = 300  # Characters, which leaves room for an agent's own first lines.
 # Each runs the command that follows it.
 _WRAPPERS = frozenset("command env nice nohup rtk sudo time timeout xargs".split())
 _OPTIONS_WITH_VALUE = ("-C", "-c", "-f", "-I", "-n", "-R", "-u", "--repo", "--namespace")
@@ -179,11 +190,30 @@ def is_lookup(words: list[str]) -> bool:
     if program in _LOOKING_SUBCOMMANDS:
         first, second, *_ = [*_operands(words[1:]), "", ""]
         looking = _LOOKING_SUBCOMMANDS[program].split(",")
+        if first == "branch" and not _CHANGES_A_BRANCH.isdisjoint(words):
+            return False
         return first in looking or f"{first} {second}" in looking or f"* {second}" in looking
     if script := inline_script(words):
         return all(map(is_lookup, simple_commands(script)))
     # A slice of lines in PowerShell: `$lines[0..9]`, or the end of `(Get-Content a)[0..9]`.
     return program.startswith(("$", "[")) and program.endswith("]")
+
+
+def refused_option(command: str, output: str) -> str:
+    """The line that turns down a program or an option of this command, if it opens the output.
+
+    That is all that is kept of a lookup's output, since it tells the next agent what not to try.
+    """
+    for line in output[:_REFUSAL_WITHIN].splitlines():
+        lowered = line.lower()
+        if not any(phrase in lowered for phrase in _OPTION_REFUSALS):
+            continue
+        typed = {word.partition("=")[0].lstrip("-") for word in command.split()}
+        # Bash puts the program's name before its complaint, and all others after it.
+        named = line.removesuffix(": command not found").split()[-1].strip("-'`\"‘’")
+        if named and named in typed:
+            return line
+    return ""
 
 
 def _without_wrappers(words: list[str]) -> list[str]:

@@ -36,6 +36,7 @@ class Spool:
     def __init__(self, data_dir: str) -> None:
         self._data_dir = data_dir
         self.folder = os.path.join(data_dir, "spool")
+        self.last_added = ""  # The file of the record that this object stored last.
 
     def prepare(self) -> None:
         if not os.path.isdir(self.folder):
@@ -55,6 +56,7 @@ class Spool:
         record = {"id": _id_after(names), "at": time.time(), **record}
         path = os.path.join(self.folder, f"{record['id']}.json")
         small_files.write(path, quick_json.dumps(record))
+        self.last_added = path
         return waiting + 1
 
     def leave_notice(self, key: str, text: str) -> None:

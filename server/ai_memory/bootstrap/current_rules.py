@@ -37,6 +37,11 @@ class CurrentRules:
         policy = Policy(self._projects.whole_of(worktree), str(self._folder.root))
         return RuleReaders(CheckoutReader(policy)).digests()
 
+    def text_read_by(self, agent: str, worktree: str) -> str:
+        """Of the rules files that this agent finds there by itself."""
+        policy = Policy(worktree, str(self._folder.root))
+        return RuleReaders(CheckoutReader(policy)).text_read_by(agent)
+
     def _checkout_of(self, project: Project, worktree: str) -> str | None:
         roots = [root for root, own in self._projects.checkouts().items() if own == project]
         if not roots:  # Another project's rules, which were moved to `_global`.

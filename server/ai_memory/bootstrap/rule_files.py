@@ -50,6 +50,12 @@ class RuleReaders:
         """The agents that get this file's text: by its name, a link, an import or an equal copy."""
         return sorted(self._by_text.get(self._checkout.rules_text(path), ()))
 
+    def text_read_by(self, agent: str) -> str:
+        patterns = (pattern for pattern, agents in _READERS.items() if agent in agents)
+        root, follows_imports = self._checkout.root, agent in _IMPORTERS
+        paths = (file.relative_to(root).as_posix() for each in patterns for file in root.glob(each))
+        return "\n".join(t for p in paths for t in self._texts(p, follows_imports=follows_imports))
+
     def digest_of(self, path: str) -> str:
         return digest(self._checkout.rules_text(path))
 

@@ -44,8 +44,9 @@ GROUPS = {
         ("project", "project", "Show, rename, merge or split this folder's project"),
     ],
     "Upkeep": [
-        ("lint", "upkeep", "List contradictions, duplicates, stale pages, broken links"),
-        ("review", "upkeep", "Settle what `lint` found"),
+        ("lint", "review", "List contradictions, duplicates, stale pages, broken links"),
+        ("review", "review", "Keep or drop suggested knowledge, or what `lint` found"),
+        ("recall", "recall", "Turn reminders to agents on or off, or see what was told"),
         ("profile", "upkeep", "Show or forget the preferences learned from you"),
         ("dream", "dream", "Let a model merge pages that go unread (off by default)"),
         ("reindex", "upkeep", "Rebuild the search index from the wiki"),

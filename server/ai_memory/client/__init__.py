@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ai_memory.client.bring_in import BringInCalls
 from ai_memory.client.handoffs import HandoffCalls
 from ai_memory.client.history import HistoryCalls
+from ai_memory.client.knowledge import KnowledgeCalls
 from ai_memory.client.pages import PageCalls
 from ai_memory.client.projects import CaptureCalls, ProjectCalls
 from ai_memory.client.search import SearchCalls
@@ -44,6 +45,7 @@ class Client(LocalTransport):
         self.dream = DreamCalls(self)
         self.handoffs = HandoffCalls(self)
         self.history = HistoryCalls(self)
+        self.knowledge = KnowledgeCalls(self)
         self.pages = PageCalls(self)
         self.profile = ProfileCalls(self)
         self.projects = ProjectCalls(self)

@@ -48,6 +48,22 @@ class WorkstreamMessage(TypedDict):
     id: str
 
 
+class SuggestionMessage(Scope):
+    """The project's suggestions may have changed."""
+
+    topic: Literal["suggestion"]
+
+
+class ToldMessage(TypedDict):
+    topic: Literal["told"]
+    session: str
+
+
+class RecallMessage(TypedDict):
+    topic: Literal["recall"]
+    enabled: bool
+
+
 class PurgeMessage(TypedDict):
     topic: Literal["purge"]
 
@@ -62,5 +78,8 @@ Message = (
     | CaptureMessage
     | ServerMessage
     | WorkstreamMessage
+    | SuggestionMessage
+    | ToldMessage
+    | RecallMessage
     | PurgeMessage
 )

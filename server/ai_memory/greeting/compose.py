@@ -14,6 +14,7 @@ from ai_memory.greeting.recap import recap
 from ai_memory.greeting.request import GreetingRequest, request_for
 from ai_memory.handoffs.introduction import BODY_BYTES, MAX_BYTES
 from ai_memory.handoffs.settings import HandoffSettings
+from ai_memory.recall.recall import Recall
 from ai_memory.recording.claiming import Claims
 from ai_memory.recording.recording import Recording
 from ai_memory.sessions.session import Session
@@ -51,11 +52,13 @@ class Greeter:
         recording: Recording,
         news: News,
         pinned_pages: PinnedPages,
+        recall: Recall,
         profile: Profile,
         team_servers: TeamServers,
     ) -> None:
         self._folder, self._recording, self._news = folder, recording, news
         self._pinned_pages, self._profile, self._team_servers = pinned_pages, profile, team_servers
+        self._recall = recall
         self._settings = LiveSettings(folder, HandoffSettings)
 
     def greet(
@@ -107,7 +110,7 @@ class Greeter:
         if request.wants_pinned_pages and session.source != "resume":
             parts.append(partial(self._pinned_pages.brief, session, request, reader))
         if not session.machine:
-            parts.append(partial(self._profile.brief, session))
+            parts += self._learned(session, request)
         # The least of a long session's words give way to the project's rules.
         briefings = _fitted(parts, room - min(size(accounts), _CORE_BYTES))
         if size(accounts) > room - size(briefings):
@@ -129,7 +132,7 @@ class Greeter:
         )
         theirs = Greeting(*self._team_servers.greet(session, wishes, deadline))
         parts = self._own_past(session, request)
-        parts.append(partial(self._profile.brief, session))
+        parts += self._learned(session, request)
         if not (own := _fitted(parts, MAX_BYTES - size(delimit(theirs.text)))):
             return theirs
         return replace(theirs, text=f"{theirs.text}\n{delimit(own)}".lstrip())
@@ -139,6 +142,12 @@ class Greeter:
             partial(recap, self._recording, session),
             partial(self._news.since_it_last_worked, session, request),
         ]
+
+    def _learned(self, session: Session, request: GreetingRequest) -> list[_Part]:
+        profile = partial(self._profile.brief, session)
+        if not request.wants_pinned_pages:
+            return [profile]
+        return [partial(self._recall.brief, session), profile]
 
     def _may_claim(self, session: Session, request: GreetingRequest) -> bool:
         return request.may_claim and not self._settings().only_offers(session.project)

@@ -10,6 +10,7 @@ from ai_memory.bootstrap.rule_files import COPY_OF
 from ai_memory.common.text import count, one_line, size
 from ai_memory.greeting.request import GreetingRequest
 from ai_memory.projects.project import GLOBAL, Project
+from ai_memory.recall.recall import is_told_in_brief
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.page import Page
@@ -115,7 +116,9 @@ class PinnedPages:
 
     def _read(self, project: Project, path: str) -> Page | None:
         page = self._wiki.find(project, path)
-        return page if page and (page.pinned or page.kind == "rule") else None
+        if not page or is_told_in_brief(page):
+            return None
+        return page if page.pinned or page.kind == "rule" else None
 
     def _heading(self, page: Page) -> str:
         doubts = "".join(f"; it {flag}" for flag in self._upkeep.flags(page))

@@ -175,6 +175,10 @@ def is_pasted_output(prompt: str) -> bool:
     return len(machine_lines) * 2 > len(lines) and is_short(lines[0])
 
 
+def is_machine_line(line: str) -> bool:
+    return _MACHINE_LINE.search(line[:400]) is not None
+
+
 def shared_share(prompt: str, text: str) -> float:
     """How many of the prompt's words are in the text, from 0 to 1."""
     own = _stems(prompt)

@@ -18,6 +18,7 @@ from ai_memory.sessions.liveness import is_headless
 from ai_memory.sessions.paths import checkout_of, other_checkouts, relative
 from ai_memory_hooks.agents import find_agent
 from ai_memory_hooks.agents.profile import Agent, Family, Moment
+from ai_memory_hooks.capture.shell import refused_option
 from ai_memory_hooks.capture.spool import session_key
 
 
@@ -172,11 +173,16 @@ def _command(record: Record, agent: Agent, worktree: str, common: Json) -> event
         command=command,
         outcome=outcome,
         exit_code=(code or None) if failed else None,
-        errors=pick_error_lines(output) if failed else (),
+        errors=pick_error_lines(output) if failed else _refusal(command, output, outcome),
         folder="" if folder == "." else folder,
         paths=tuple(path for path in paths if checkout_of(path, checkouts) is not None),
         checkouts=checkouts,
     )
+
+
+def _refusal(command: str, output: str, outcome: Outcome) -> tuple[str, ...]:
+    line = refused_option(command, output) if outcome is Outcome.LOOKUP else ""
+    return (line,) if line else ()
 
 
 def _existing_places(command: str, folder: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ai_memory.wiki.disk import address_of, page_at
@@ -27,6 +27,11 @@ class Undoable:
 def commit(wiki: Wiki, drafts: Sequence[Draft], *, author: str, message: str) -> Undoable:
     pages = wiki.write_many(drafts, author=author, message=_PREFIX + message)
     return _committed(wiki, message, [address_of(page.project, page.path) for page in pages])
+
+
+def commit_files(wiki: Wiki, files: Mapping[str, bytes], *, author: str, message: str) -> Undoable:
+    wiki.put_many(files, author=author, message=_PREFIX + message)
+    return _committed(wiki, message, list(files))
 
 
 def undo(wiki: Wiki, revision: str | None, *, author: str) -> Undoable:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ai_memory.projects.project import Project
 from ai_memory.upkeep import duplicates
 from ai_memory.upkeep.contradictions import claims_in
+from ai_memory.upkeep.matching.cues import KINDS, cues_of, topic_of
 from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.outline import REVIEWED_AT, Outline
 from ai_memory.upkeep.staleness.staleness import FileSighting, Staleness
@@ -21,6 +22,7 @@ from ai_memory.wiki.page import Page
 
 _FILE = "extracts-1.db"
 _MAX_CHARACTERS = 100_000
+_MOST_WITH_A_CUE = 100
 _OUTLINE = ", ".join(Outline._fields[1:])
 _IS_PINNED = "(pinned OR kind = 'rule')"
 _SCHEMA = f"""
@@ -39,6 +41,9 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS bands (page INTEGER, band, PRIMARY KEY (page, band)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS links (
         page INTEGER, target, PRIMARY KEY (page, target)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS cues (page INTEGER, cue, PRIMARY KEY (page, cue)) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS cues_by_cue ON cues (cue);
+    CREATE TABLE IF NOT EXISTS topics (page INTEGER PRIMARY KEY, topic);
 """
 _HOLDS = "(pages.expires IS NULL OR pages.expires > :now)"
 _SIGHTINGS = "sightings JOIN pages ON id = page AND sightings.basis = pages.basis"
@@ -72,6 +77,23 @@ class Extracts:
             "SELECT path FROM pages INDEXED BY pinned_pages", project, None, _IS_PINNED
         )
         return [path for (path,) in rows]
+
+    def paths_with(self, project: Project, cue: str, limit: int = _MOST_WITH_A_CUE) -> list[str]:
+        """The last added first. `matching/cues.py` says which cues a page has."""
+        query = "SELECT path FROM cues JOIN pages ON id = page WHERE cue = ? ORDER BY page DESC"
+        with self._database() as database:
+            rows = database.execute(f"{query} LIMIT ?", (mark(project, cue), limit))
+            return [path for (path,) in rows]
+
+    def has_cues(self) -> bool:
+        with self._database() as database:
+            return database.execute("SELECT 1 FROM cues LIMIT 1").fetchone() is not None
+
+    def topics(self) -> list[tuple[Project, str]]:
+        """Of all the pages that were made from evidence."""
+        with self._database() as database:
+            rows = database.execute("SELECT project, topic FROM topics JOIN pages ON id = page")
+            return [(Project(*name.split("/")), topic) for name, topic in rows]
 
     def sightings(self, project: Project, path: str | None = None) -> dict[str, list[FileSighting]]:
         found: dict[str, list[FileSighting]] = {}
@@ -112,6 +134,7 @@ class Extracts:
     def stamps(self) -> Iterator[tuple[PageKey, Stamp]]:
         with self._database() as database:
             self._hand_over_sightings(database)
+            _have_cues_extracted(database)
             names = database.execute("SELECT DISTINCT project FROM pages").fetchall()
             projects = {name: Project(*name.split("/")) for (name,) in names}
             rows = database.execute("SELECT project, path, mtime, size FROM pages")
@@ -145,6 +168,11 @@ class Extracts:
             database.executemany("INSERT INTO bands VALUES (?, ?)", bands)
             links = [(number, target) for target in page.links if says and target.isprintable()]
             database.executemany("INSERT INTO links VALUES (?, ?)", links)
+            cues = cues_of(page, holds=not outline.superseded)
+            rows_of_cues = [(number, mark(page.project, cue)) for cue in cues]
+            database.executemany("REPLACE INTO cues VALUES (?, ?)", rows_of_cues)
+            if topic := topic_of(page):
+                database.execute("REPLACE INTO topics VALUES (?, ?)", (number, topic))
         sightings = self._staleness.sight(page, basis, is_record=outline.is_record)
         with self._database() as database:
             rows = [(number, basis, *sighting) for sighting in sightings]
@@ -185,7 +213,7 @@ class Extracts:
         """Remove what was extracted from a page, and return its number if it has one."""
         with self._database() as database:
             for (number,) in self._rows("SELECT id FROM pages", project, path):
-                for table in ("claims", "bands", "links", "sightings"):
+                for table in ("claims", "bands", "links", "sightings", "cues", "topics"):
                     database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
                 return int(number)
         return None
@@ -218,3 +246,10 @@ class Extracts:
             sightings = [FileSighting(*row[3:]) for row in rows]
             self._staleness.keep(Project(*name.split("/")), path, basis, sightings)
         database.execute("PRAGMA user_version = 1")
+
+
+def _have_cues_extracted(database: sqlite3.Connection) -> None:
+    """Once, for an index from the time before cues. Pages with a wrong time are read again."""
+    if database.execute("PRAGMA user_version").fetchone() == (1,):
+        database.executemany("UPDATE pages SET mtime = 0 WHERE kind = ?", [(k,) for k in KINDS])
+        database.execute("PRAGMA user_version = 2")

@@ -21,7 +21,7 @@ from ai_memory.upkeep import commits
 from ai_memory.upkeep.aging.aging import Aging
 from ai_memory.upkeep.dreaming.dreaming import Dreaming
 from ai_memory.upkeep.extracts import Extracts
-from ai_memory.upkeep.lessons.lessons import Lessons
+from ai_memory.upkeep.knowledge.knowledge import Knowledge
 from ai_memory.upkeep.outline import Outline
 from ai_memory.upkeep.profile.profile import Profile
 from ai_memory.upkeep.purge.plan import PurgePlan
@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 
 _SEARCH_WAIT_SECONDS = 1.0
 _LINT_WAIT_SECONDS = 100.0
+_BACKLOG_SECONDS = 5.0
 _PAGES_WORTH_WAITING_FOR = 100
 
 
@@ -62,12 +63,12 @@ class Upkeep:
         self._indexer = Indexer(wiki, extracts, lambda: None)
         self._findings = Findings(wiki, extracts, staleness, aging, clock)
         self._reliability = Reliability(aging, extracts, self._findings, clock)
-        self._lessons = Lessons(folder, wiki, recording, clock, self._consult)
+        self.knowledge = Knowledge(folder, wiki, recording, extracts, self._indexer, broadcast)
         self.profile = Profile(folder, wiki, self.is_briefable)
         self.dreaming = Dreaming(folder, wiki, self._cold_pages, clock)
         self.purging = Purging(folder, wiki, recording, self.profile, self._quiet)
         self._resuming = threading.Thread(target=self._resume_purge, name="purge", daemon=True)
-        self._trouble: dict[str, Problem] = {}
+        self._trouble: Problem | None = None
         wiki.on_change(self._changed)
         search.weigh_with(self._weigh)
         recording.on_event(self._observe)
@@ -75,20 +76,21 @@ class Upkeep:
 
     def start(self) -> None:
         self._indexer.start()
-        self._lessons.start()
+        self.knowledge.start()
         self.dreaming.start()
         self._resuming.start()
 
     def close(self) -> None:
         self._resuming.join()
         self.dreaming.close()
-        self._lessons.close()
+        self.knowledge.close()
         self._wait_briefly()  # Files are best sighted while they are as the page's author saw them.
         self._indexer.close()
         self._extracts.close()
 
     def problems(self) -> list[Problem]:
-        found = [*self._trouble.values(), *self._aging.settings.problems()]
+        found = [each for each in (self._trouble, self.knowledge.problem) if each]
+        found += self._aging.settings.problems()
         found += [*self.profile.settings.problems(), *self.dreaming.problems()]
         if failure := self._indexer.failure:
             remedy = "Check the data folder's free space and permissions."
@@ -115,6 +117,23 @@ class Upkeep:
         except (sqlite3.Error, OSError):
             return []
 
+    def pages_with(self, project: Project, cue: str, limit: int) -> list[str]:
+        """Paths, as far as the index has got. It does not wait."""
+        try:
+            return self._extracts.paths_with(project, cue, limit)
+        except (sqlite3.Error, OSError):
+            return []
+
+    def has_pages_to_recall(self) -> bool:
+        try:
+            return self._extracts.has_cues()
+        except (sqlite3.Error, OSError):
+            return False
+
+    def may_be_recalled(self, page: Page) -> bool:
+        """Not if a reader has called it stale or wrong."""
+        return self.is_briefable(page) and not self._aging.warmth(Outline.of(page)).doubts
+
     def note_read(self, page: Page, reader: str) -> None:
         self._aging.note_read(page.project, page.path, reader)
         self.dreaming.note_activity()
@@ -122,9 +141,9 @@ class Upkeep:
     def catch_up(self, seconds: float = _LINT_WAIT_SECONDS) -> None:
         """Wait until all that was captured or written has been looked at."""
         self._recording.catch_up()
-        self._lessons.flush()
         if self._indexer.failure:
             self._indexer.catch_up()
+        self.knowledge.catch_up(_BACKLOG_SECONDS)
         with self._indexer.settled(seconds) as settled:
             if not settled:
                 cause = self._indexer.failure or "the wiki is still being read"
@@ -146,8 +165,12 @@ class Upkeep:
                 drafts = drafts_for(self._wiki, finding, action, path, self._clock())
                 message = f"{action}, for {finding.kind} {finding.id}"
                 return commits.commit(self._wiki, drafts, author=author, message=message)
+        keep = action == "keep"
+        if change := self.knowledge.answer(identity, keep=keep, author=author):
+            return change
         raise NotFoundError(
-            f"There is no finding {identity[:40]!r}.", remedy="See `ai-memory lint`."
+            f"There is no finding or suggestion {identity[:40]!r}.",
+            remedy="See `ai-memory lint` and `ai-memory review list`.",
         )
 
     def _weigh(self, facts: PageFacts) -> Weight | None:
@@ -173,23 +196,16 @@ class Upkeep:
 
     def _observe(self, session: Session, event: Event) -> None:
         """The event is in the journal by now, and nothing here may hold up the next."""
+        self.knowledge.observe(session, event)
         if not isinstance(event, Observation):
             return
         self.dreaming.note_activity()
-        for name, part in (("Lessons", self._lessons), ("Preferences", self.profile)):
-            try:
-                part.observe(session, event)
-            except UserError as error:
-                self._trouble[name] = Problem.of(error, f"{name} were missed")
-            except Exception as error:  # Its message may quote the event.
-                log.error("%s were missed: %s", name, type(error).__name__)
-
-    def _consult(self, lesson: Page, session: Session) -> list[str] | None:
-        warmth = self._aging.warmth(Outline.of(lesson))
-        if warmth.doubts or not self.is_briefable(lesson):
-            return None
-        self.note_read(lesson, session.agent)
-        return self.flags(lesson)
+        try:
+            self.profile.observe(session, event)
+        except UserError as error:
+            self._trouble = Problem.of(error, "Preferences were missed")
+        except Exception as error:  # Its message may quote the event.
+            log.error("Preferences were missed: %s", type(error).__name__)
 
     def _cold_pages(self, project: Project) -> tuple[list[Outline], dict[str, list[FileSighting]]]:
         self.catch_up()
@@ -202,11 +218,13 @@ class Upkeep:
     def _quiet(self) -> Iterator[None]:
         with self.dreaming.paused():
             self._recording.catch_up()
-            self._lessons.flush()
-            self._wiki.flush()
-            yield
+            with self.knowledge.paused_for_purge():
+                self._wiki.flush()
+                yield
 
     def _purge_indexes(self, plan: PurgePlan) -> None:
+        self.knowledge.purge(plan)
+        self._wiki.flush()
         self._search.expunge()
         self.catch_up()
         self._extracts.compact()

@@ -22,6 +22,8 @@ from ai_memory_hooks.capture.spool import FULL_FLAG
 
 router = new_router("/api")
 
+_LEARNING_SECONDS = 1.0
+
 
 @router.get("/sessions")
 @RoutePolicy(Who.MEMBER, Routed.RELAY)
@@ -90,6 +92,7 @@ def finalize(
 def drain(engine: EngineDep, team_servers: TeamServersDep) -> Drained:
     """On return, all that was spooled is in the journal and its pages are committed or sent."""
     engine.recording.catch_up()
+    engine.upkeep.knowledge.catch_up(backlog_seconds=_LEARNING_SECONDS)
     engine.wiki.flush()
     team_servers.drain()
     (engine.folder.run / FULL_FLAG).unlink(missing_ok=True)

@@ -9,28 +9,18 @@ from typing import Annotated
 import typer
 
 from ai_memory.cli.common import (
-    EverywhereFlag,
     JsonFlag,
-    ProjectOption,
-    WorkspaceOption,
     client,
-    note_team_servers_left_out,
     prepared_folder,
     report,
-    scope_unless,
 )
 from ai_memory.common.problem import Problem
 from ai_memory.common.text import count
 from ai_memory.contract.search import ProgressView, SemanticReport
-from ai_memory.contract.upkeep import FindingView, ReviewAction
 from ai_memory_hooks.errors import ConflictError
 
 app = typer.Typer()
 
-_MOST_PAGES_SHOWN = 10
-_REVIEW_ADVICE = "Answer with `ai-memory review keep|supersede|dismiss ID`."
-
-FindingId = Annotated[str, typer.Argument(metavar="ID", help="From `ai-memory lint`.")]
 
 PreferenceName = Annotated[str, typer.Argument(help="From `ai-memory profile list`.")]
 _NO_PREFERENCES = 'No preferences yet. Tell an agent one, such as "I prefer pnpm".'
@@ -42,88 +32,6 @@ _SEMANTIC_STATES = {
     "ready": "Semantic search is on, and every page is embedded.",
     "failed": "Semantic search is not working, so only words are searched.",
 }
-
-
-@app.command()
-def lint(
-    everywhere: EverywhereFlag = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on any finding.")] = False,
-    workspace: WorkspaceOption = None,
-    project: ProjectOption = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """List contradictions, duplicates, stale pages and broken links. Changes nothing."""
-    where = scope_unless(everywhere, workspace, project)
-    answer = client().upkeep.lint(where)
-    blocks = [_describe_finding(finding, everywhere) for finding in answer["findings"]]
-    report(
-        as_json, answer, "\n\n".join([*blocks, _REVIEW_ADVICE]) if blocks else "Nothing to review."
-    )
-    if everywhere:
-        note_team_servers_left_out()
-    if strict and blocks:
-        raise typer.Exit(1)
-
-
-def _describe_finding(finding: FindingView, with_project: bool) -> str:
-    place = f" in {finding['workspace']}/{finding['project']}" if with_project else ""
-    lines = [f"{finding['id']}  {finding['kind']}{place}: {finding['message']}"]
-    for page in finding["pages"][:_MOST_PAGES_SHOWN]:
-        line = f"  {page['path']}"
-        if page["quote"]:
-            line += f': "{page["quote"]}"'
-        lines.append(line)
-    if more := len(finding["pages"][_MOST_PAGES_SHOWN:]):
-        lines.append(f"  and {more} more")
-    return "\n".join(lines)
-
-
-review_app = typer.Typer(
-    no_args_is_help=True, help="Answer what `lint` found. Each answer is one commit."
-)
-app.add_typer(review_app, name="review")
-
-
-@review_app.command("keep")
-def review_keep(
-    finding: FindingId,
-    path: Annotated[str | None, typer.Option(help="Default: the newest page.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """This page is right. The pages that repeat or contradict it are superseded."""
-    _answer_finding(finding, "keep", path, as_json)
-
-
-@review_app.command("supersede")
-def review_supersede(
-    finding: FindingId,
-    path: Annotated[str | None, typer.Option(help="Default: the oldest page.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """This page no longer holds. It stays, but leaves briefings and ranks lower."""
-    _answer_finding(finding, "supersede", path, as_json)
-
-
-@review_app.command("dismiss")
-def review_dismiss(finding: FindingId, as_json: JsonFlag = False) -> None:
-    """This is no problem, and is not to be listed again."""
-    _answer_finding(finding, "dismiss", None, as_json)
-
-
-@review_app.command("undo")
-def review_undo(
-    revision: Annotated[str | None, typer.Argument(help="Default: the latest.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Take back an answer, or a dream."""
-    change = client().upkeep.undo(revision)
-    report(as_json, change, f"Undone, in {', '.join(change['pages'])}.")
-
-
-def _answer_finding(finding: str, action: ReviewAction, path: str | None, as_json: bool) -> None:
-    change = client().upkeep.review({}, finding, action, path)
-    command = f"ai-memory review undo {change['revision'] or ''}".strip()
-    report(as_json, change, f"Marked {', '.join(change['pages'])}. `{command}` takes it back.")
 
 
 profile_app = typer.Typer(

@@ -1,0 +1,1 @@
+"""Tells an agent what is known, at the moment when it matters."""

@@ -1,0 +1,85 @@
+"""What every session is told at its start: the user's rules, and the commands that work."""
+
+import re
+from dataclasses import dataclass
+
+from ai_memory.common.text import size
+from ai_memory.recall.gist import plain
+from ai_memory.upkeep.matching.cues import OCCASION, SESSIONS_SEEN
+from ai_memory.upkeep.matching.kinds import Kind
+from ai_memory.upkeep.matching.words import terms_in
+from ai_memory.wiki.page import Page
+
+MOST_BYTES = 2_500
+_BYTES_FOR_COMMANDS = 600
+_RULES_HEADING = "## What the user has asked for in earlier sessions"
+_COMMANDS_HEADING = "## Commands that have worked here"
+_LATER = "Further rules are told when they apply:"
+_ONLY_ON_REQUEST = re.compile(r"^/|\b(?:publish|deploy|release)\b")
+_LISTED_COMMAND = re.compile(r"(?m)^[-*] (`+) ?(.+?) ?\1")
+# A rules file says the same if one of its lines has this share of a rule's words.
+_SAID_THERE = 0.75
+_HERE = frozenset(terms_in("repo repository project codebase"))
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    pages: list[Page]
+
+
+def briefing(pages: list[Page], read_already: str, room: int) -> Briefing:
+    """`read_already` is the text of the rules files that the agent reads by itself."""
+    room = min(room, MOST_BYTES)
+    command_pages = [page for page in pages if page.kind == Kind.COMMAND]
+    commands = [c for page in command_pages for _, c in _LISTED_COMMAND.findall(page.body)]
+    lines = [f"- `{each}`" for each in commands if _is_worth_telling(each, read_already)]
+    listed = _fitted(_COMMANDS_HEADING, lines, min(room, _BYTES_FOR_COMMANDS))
+
+    there = [set(terms_in(line)) for line in read_already.splitlines()]
+    rules = [p for p in pages if p.kind == Kind.RULE and not _is_said(p, there)]
+    rules.sort(key=_importance, reverse=True)
+    always = [page for page in rules if not page.get(OCCASION)]
+    lines = list(map(_line, always))
+    if occasions := [plain(str(page.get(OCCASION))) for page in rules if page.get(OCCASION)]:
+        lines.append(f"{_LATER} {'; '.join(dict.fromkeys(occasions))}.")
+    told = _fitted(_RULES_HEADING, lines, room - size("\n".join(listed)) - 2)
+
+    text = "\n\n".join(filter(None, ["\n".join(told), "\n".join(listed)]))
+    told_pages = [page for page in always if _line(page) in told]
+    return Briefing(text, told_pages + (command_pages if listed else []))
+
+
+def _is_worth_telling(command: str, read_already: str) -> bool:
+    """What publishes something is run when the user asks, and a slash command is theirs to type."""
+    return command not in read_already and not _ONLY_ON_REQUEST.search(command)
+
+
+def _line(rule: Page) -> str:
+    sessions = _sessions(rule)
+    when = f"said in {sessions} sessions" if sessions > 1 else str(rule.get("date"))
+    return f'- "{plain(rule.title)}" ({when})'
+
+
+def _sessions(rule: Page) -> int:
+    sessions = rule.get(SESSIONS_SEEN)
+    return sessions if isinstance(sessions, int) else 1
+
+
+def _importance(rule: Page) -> tuple[bool, int, str]:
+    """What was said once has a page only because the user said that it is to last."""
+    return _sessions(rule) == 1, _sessions(rule), str(rule.get("date"))
+
+
+def _is_said(rule: Page, lines: list[set[str]]) -> bool:
+    terms = set(terms_in(rule.title)) - _HERE
+    return len(terms) > 1 and any(len(terms & line) >= _SAID_THERE * len(terms) for line in lines)
+
+
+def _fitted(heading: str, lines: list[str], room: int) -> list[str]:
+    kept, room = [], room - size(heading)
+    for line in lines:
+        if size(line) < room:
+            kept.append(line)
+            room -= size(line) + 1
+    return [heading, *kept] if kept else []

@@ -1,0 +1,1 @@
+"""Turns what happened in sessions into rules, decisions, gotchas, lessons and commands."""

@@ -1,0 +1,82 @@
+"""Cuts an agent's message into passages that can be quoted alone."""
+
+import re
+
+from ai_memory.upkeep.prose import without_code
+
+_LINK = re.compile(r"\[([^\]\n]+)\]\([^)\n]*\)")
+_DECORATION = re.compile(r"(?m)^.*[─━]{8}.*$|^\s*(?:-{3,}|\|.*)$|\*\*|^\s*>\s?")
+_HEADING = re.compile(r"(?m)^#{1,6} +(.*?):?$")
+_LIST_MARK = re.compile(r"(?m)^\s*(?:[-*+]|\d{1,2}[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？])")
+_SHORT_CODE = re.compile(r"(?m)^ *```\w*\n([^\n`]{1,120})\n *```$")
+# An agent opens with these, and they say nothing a month later.
+_SMALL_TALK = re.compile(
+    r"(?i)^(?:(?:yes|no|ok(?:ay)?|right|correct|exactly|good|great|perfect|done|agreed|found it"
+    r"|got it|confirmed|makes sense|that makes(?: \w+)? sense|you(?:'|’)re(?: \w+)? right"
+    r"|(?:good|great|fair) \w+|(?:now )?i (?:can )?(?:see|have|found) [\w ]{1,30}"
+    r"|here(?:'|’)s [\w ]{1,30}|the [\w ]{1,20} is clear)(?:[.!:,]| [—–-]) +)+"
+)
+# What the agent is about to do, or asks, is of no use later.
+_NEXT_MOVE = re.compile(
+    r"(?i)^(?:(?:now|next|then|first|after that),? )?(?:let me|let's|want me|shall i|if you want"
+    r"|i(?:(?:'|’)(?:m|ll)| am| will)\b)|\?$"
+)
+
+
+def passages_in(message: str) -> list[str]:
+    """Paragraphs, each on one line. A heading or a lead-in stays with what it leads to."""
+    text = without_code(_SHORT_CODE.sub(r"`\1`", message))
+    text = _HEADING.sub(r"\1:", _DECORATION.sub("", _LINK.sub(r"\1", text)))
+    passages: list[str] = []
+    for block in re.split(r"\n\s*\n", text):
+        if not (passage := _on_one_line(block)):
+            continue
+        if passages and passages[-1].endswith(":"):
+            passages[-1] += f" {passage}"
+        else:
+            passages.append(passage)
+    return [kept for passage in passages if (kept := _SMALL_TALK.sub("", f"{passage} ").strip())]
+
+
+def sentences_of(passage: str) -> list[str]:
+    return _SENTENCE_END.split(passage)
+
+
+def excerpt(passage: str, limit: int, start: int = 0) -> str:
+    """Whole sentences from the one at `start` on, without what the agent means to do next."""
+    kept, position = "", 0
+    for sentence in sentences_of(passage):
+        position = passage.find(sentence, position) + len(sentence)
+        if position <= start or _NEXT_MOVE.search(sentence):
+            continue
+        is_too_long = len(kept) + len(sentence) >= limit
+        if is_too_long and len(kept) > limit // 2:
+            break
+        kept = f"{kept} {sentence}".strip()
+    return clipped(capitalised(re.sub(r"(?<=[.!?] )[^.!?]{0,60}:$", "", kept).rstrip(";: ")), limit)
+
+
+def capitalised(text: str) -> str:
+    """Unless it starts with a name, whose letters may matter."""
+    first = text.partition(" ")[0]
+    return text[:1].upper() + text[1:] if first.replace("'", "").rstrip(",").isalpha() else text
+
+
+def clipped(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    start = text[: limit - 1]
+    start = start.rpartition(" ")[0] or start
+    if start.count("`") % 2:
+        start = start.rpartition("`")[0]
+    return start.rstrip(" ,;:(") + "…"
+
+
+def _on_one_line(block: str) -> str:
+    lines = [line.strip() for line in block.splitlines() if line.strip()]
+    for number, line in enumerate(lines[:-1]):
+        if _LIST_MARK.match(line) and line[-1] not in ".:;!?":
+            lines[number] += ";"
+    text = " ".join(_LIST_MARK.sub("", line) for line in lines)
+    return f"{text}." if text[-1:].isalnum() or text.endswith(("`", ")")) else text

@@ -1,0 +1,106 @@
+"""A problem that the user reported, with the cause that the agent found."""
+
+import re
+from collections.abc import Iterator
+
+from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
+from ai_memory.upkeep.knowledge.exchange import Exchange, commit_about, commits_in, edited_in
+from ai_memory.upkeep.knowledge.own_words import sentences_in
+from ai_memory.upkeep.knowledge.passages import capitalised, clipped, sentences_of
+from ai_memory.upkeep.knowledge.sources.causes import (
+    explanation_in,
+    named_cause,
+    names_a_root_cause,
+    stated_fix,
+)
+from ai_memory.upkeep.matching.kinds import Kind
+from ai_memory.upkeep.matching.signature import error_key, signatures
+from ai_memory.upkeep.matching.words import subject_terms_in
+from ai_memory.upkeep.opaque_ids import mark
+
+_LONGEST_TITLE = 100
+_LONGEST_SYMPTOM = 200
+_MOST_LINES = 200
+_MOST_FILES = 4
+_FEWEST_TERMS = 3
+
+_TO_WORK = r"(?:work|load|show|start|open|render|pars|find)"
+_REPORTS_A_PROBLEM = re.compile(
+    r"(?i)\b(?:errors?|fail(?:s|ed|ing)|bug|broken?|crash\w*|hangs?|hanging|stuck|blank|flaky"
+    r"|wrong|regression|leak\w*|time[sd] out|kill(?:ed)? it|still (?:it|the same|says|shows|gets?)"
+    rf")\b|(?:\bnot|\bnever|n't) (?:\w+ )?{_TO_WORK}|报错|失败|崩溃|不工作"
+)
+# A wish, or a supposition, speaks of errors that nobody has had.
+_SUPPOSES = re.compile(
+    r"(?i)\b(?:should|if|let's|(?:can|could) we|add|need|want|avoid|handl\w+|wouldn't|i think)\b"
+)
+# A reviewer's or a linter's remarks are about code that was written a moment ago.
+_REVIEWS = re.compile(
+    r"(?im)\b(?:high|medium|low)(?: severity|:)|\bfindings?\b|\blint(?:ing|er)?\b|\breview"
+    r"|\A1\. .*\.\w+:\d+"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(?:(?:and|but|so|because|looks like|it seems|i see|look at [\w ]+ -|something is wrong,"
+    r"|(?:[\w ]{1,30}: )*(?:the )?(?:root )?(?:causes?|problem|issue|bug)(?: is(?: that)?:?|:)) )+"
+)
+
+
+def gotchas_in(exchange: Exchange) -> Iterator[Evidence]:
+    if not exchange.prompt or _REVIEWS.search(exchange.prompt[:300]):
+        return
+    errors, complaints = _errors_in(exchange.prompt), _complaints_in(exchange.prompt)
+    is_reported = bool(errors or complaints)
+    if not is_reported and not names_a_root_cause(exchange.messages):
+        return
+    if not (cause := named_cause(exchange.messages) or explanation_in(exchange.last_words)):
+        return
+    mended = next((each for each in exchange.with_next(1) if edited_in(each.events)), None)
+    files = edited_in(mended.events) if mended else ()
+    fix = stated_fix([*exchange.messages, *(mended.messages if mended else ())], cause)
+    symptom = max(complaints[:3], key=lambda each: len(subject_terms_in(each)), default="")
+    title = _title(errors, symptom, cause)
+    is_mended = bool(fix) or (bool(files) and is_reported)
+    yield Evidence(
+        kind=Kind.GOTCHA,
+        weight=Weight.SURE if is_mended else Weight.LIKELY,
+        event=exchange.first.id,
+        at=exchange.first.at,
+        title=title,
+        keys=tuple(map(error_key, errors)) or (mark("gotcha", sorted(subject_terms_in(title))),),
+        quote=clipped(symptom, _LONGEST_SYMPTOM),
+        errors=tuple(errors[:1]),
+        reason=cause,
+        fix=fix,
+        files=files if len(files) <= _MOST_FILES else (),
+        commits=_commit(exchange, mended, f"{title} {cause} {fix}") if mended else (),
+    )
+
+
+def _errors_in(prompt: str) -> list[str]:
+    lines = prompt.splitlines()
+    if len(lines) > _MOST_LINES:
+        lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
+    return signatures(lines, is_pasted=True)
+
+
+def _complaints_in(prompt: str) -> list[str]:
+    # People put their remark before what they paste, or after it.
+    typed = dict.fromkeys([*sentences_in(prompt), *sentences_in(prompt.splitlines()[-1])])
+    complaints = (each for each in typed if _REPORTS_A_PROBLEM.search(each))
+    return [each for each in complaints if not _SUPPOSES.search(each) and not _errors_in(each)]
+
+
+def _title(errors: list[str], symptom: str, cause: str) -> str:
+    """The error, else what the user saw, else the cause: the first that names something."""
+    if errors:
+        return clipped(errors[0], _LONGEST_TITLE)
+    sentences = [_LEAD_IN.sub("", each).strip(" .:;") for each in (symptom, *sentences_of(cause))]
+    telling = (each for each in sentences if len(subject_terms_in(each)) >= _FEWEST_TERMS)
+    return clipped(capitalised(next(telling, sentences[1])), _LONGEST_TITLE)
+
+
+def _commit(reported: Exchange, mended: Exchange, subject: str) -> tuple[tuple[str, str], ...]:
+    commits = commits_in(mended.events)
+    if mended is reported and len(commits) == 1:
+        return commits
+    return commit_about([e for each in mended.with_next(1) for e in each.events], subject)
