@@ -78,6 +78,15 @@ def test_a_remark_with_a_reason_a_choice_or_a_finding_is_kept(engine, agent, sai
     assert f"- {said}" in pages_of(engine, player)[0].body
 
 
+def test_a_check_that_was_run_again_in_other_words_has_one_last_result(engine, agent):
+    player = agent()
+    player.prompt(ROUNDING)
+    player.run("pytest -q 2>&1 | tail -80", PYTEST_FAILURE, 1)
+    player.run("ruff check && pytest -q", "1 passed")
+    checks = pages_of(engine, player)[0].body.partition("**Checks, as last run**")[2]
+    assert checks.strip() == "- `ruff check && pytest -q` passed."
+
+
 def test_a_turn_moves_to_the_task_that_it_turns_out_to_belong_to(engine, agent):
     player = agent()
     player.turn(ROUNDING, "calc.py")

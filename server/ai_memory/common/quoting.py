@@ -18,7 +18,8 @@ def escaped(text: str, *, headings: bool = False) -> str:
     markup = _MARKUP
     if headings:
         markup += "|^#"
-    pattern = f"(?m){_INERT}|(?P<mark>{markup})"
+    # The lookahead passes quickly over the characters that begin neither.
+    pattern = rf"(?m)(?=^|[`\\~<\[\]%#])(?:{_INERT}|(?P<mark>{markup}))"
     return re.sub(
         pattern, lambda found: _disarmed(found["mark"]) if found["mark"] else found[0], text
     )
@@ -36,8 +37,10 @@ def quote(text: str) -> str:
 
 def code(text: str) -> str:
     text = " ".join(text.splitlines())
+    if "`" not in text:
+        return f"`{text}`"
     ticks = "`" * (_longest_ticks(text) + 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+    return f"{ticks} {text} {ticks}"
 
 
 def fenced(lines: Sequence[str], indent: str = "") -> str:

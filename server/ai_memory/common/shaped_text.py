@@ -27,6 +27,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6}) +(\S.*)")
 _BLOCK_MARK = re.compile(r"[#>]|=+$|-+$")
 _RULE = re.compile(r"-{3,}")
 _TABLE_RULE = re.compile(r"[ |:]*-[ |:-]*")
+_MAY_BE_MARKUP = re.compile(r"[`~<\[\]%#$]")
 _CODE_SPAN = r"(?P<span>(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`))"
 _SPAN_OR_PROSE_MARK = re.compile(
     r"(?P<half_escaped>\\\[(?=\[)|\\\](?=\())"
@@ -39,7 +40,10 @@ _SPAN_OR_LINK = re.compile(
 
 def shaped(text: str) -> str:
     """To stand between blank lines."""
-    lines = iter(text.strip().splitlines())
+    text = text.strip()
+    if text[:1].isalpha() and text.isprintable():  # One line, which can begin no block.
+        return _inert(text, is_in_table=False)
+    lines = iter(text.splitlines())
     prose: list[str] = []
     parts: list[list[str] | str] = [prose]  # Lines of prose, with finished code between them.
     for line in lines:
@@ -123,6 +127,8 @@ def _prose_line(line: str, is_in_table: bool) -> str:
 
 
 def _inert(line: str, is_in_table: bool) -> str:
+    if not _MAY_BE_MARKUP.search(line):
+        return line
     if "](" in line:
         line = _SPAN_OR_LINK.sub(_link_as_words, line)
     line = escaped(line)

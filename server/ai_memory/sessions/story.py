@@ -22,7 +22,7 @@ FULL_PAGE_BYTES = 64_000
 # A turn with more than this is told in several stretches.
 _MAX_EVENTS_A_STRETCH = 200
 _MAX_CHARACTERS_A_STRETCH = 48_000
-_ALWAYS_TOLD = (
+_ALWAYS_TOLD = {
     events.Edit,
     events.Said,
     events.Reply,
@@ -35,7 +35,7 @@ _ALWAYS_TOLD = (
     events.Inherited,
     events.ApiError,
     events.Interrupted,
-)
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Story:
             self._end_stretch()
         if self._told_bytes >= FULL_PAGE_BYTES:
             return False
-        if typed_in(event):
+        if isinstance(event, events.Prompt) and event.text:
             self._prompts_seen += 1
         self._stretch.append(event)
         self._stretch_characters += _characters_said(event)
@@ -140,7 +140,7 @@ def _is_worth_telling(event: Event) -> bool:
     if isinstance(event, events.Prompt):
         # With no text at all, it was the user's, and capture policy withheld it.
         return bool(typed_in(event)) or not (event.text or event.by_program)
-    return isinstance(event, _ALWAYS_TOLD)
+    return type(event) in _ALWAYS_TOLD
 
 
 def _characters_said(event: Event) -> int:

@@ -63,10 +63,21 @@ class Results:
 
     def _check_lines(self) -> list[str]:
         latest = sorted(self.checks.values(), key=lambda check: check.at)[-_MAX_CHECKS:]
-        lines = [f"- {wording.command_line(check)} {wording.verdict(check)}." for check in latest]
+        lines = []
+        for position, check in enumerate(latest, 1):
+            if not any(_runs_again(later, check) for later in latest[position:]):
+                lines.append(f"- {wording.command_line(check)} {wording.verdict(check)}.")
         if earlier := len(self.checks) - len(latest):
             lines.append(f"- and {earlier} earlier")
         return lines
+
+
+def _runs_again(later: Command, check: Command) -> bool:
+    """Perhaps in other words: with another `| tail`, or among more checks."""
+    if later.folder != check.folder:
+        return False
+    wanted = (run for run in invocations(check.command) if run.is_check)
+    return all(any(again.includes(run) for again in invocations(later.command)) for run in wanted)
 
 
 def _only_commits(command: str) -> bool:

@@ -17,7 +17,10 @@ _MAX_MESSAGE_BYTES = 24_000
 _MAX_SUMMARY_BYTES = 6_000
 _LEAD_IN = r"(?:(?:ok(?:ay)?|good|great|perfect|now|next|first|then|also)[,.!]? )*"
 _INTENT = r"(?:let me|let['’]s|i['’]ll|i will|i['’]m)(?: now| also| first| quickly| just)?"
-_LOOKING = r"(?:check|look|read|see|find|search|inspect|explor|examin|verif|confirm|(?:re-?)?run)"
+_LOOKING = (
+    r"(?:check|look|take a look|read|see|find|search|inspect|explor|examin|understand|trac[ei]"
+    r"|investigat|verif|confirm|(?:re-?)?run)"
+)
 # Few words, and among them no second sentence, no reason and no choice.
 _FEW_WORDS = r"(?:(?![.!?:;] |[—–]| - |because|since|instead|rather| so | not ).){0,120}"
 # It only says what the agent will look at, or introduces the next tool call.
@@ -63,7 +66,8 @@ def _item(event: Event, errors_told: set[Error]) -> str:
 def _remark(text: str) -> str:
     first, *more = text.strip().splitlines() or [""]
     if not more:
-        return list_item(first) if first else ""
+        # A colon there led up to a tool call, which the list does not show.
+        return list_item(re.sub(r":$", ".", first)) if first else ""
     # Its further lines are indented, so that they stay within the item.
     lines = [f"  {line}".rstrip() for line in shaped(text).splitlines()]
     if lines and lines[0][2:3].isalpha():
@@ -86,6 +90,8 @@ def _failure(command: Command, errors_told: set[Error]) -> str:
 
 def _block(event: Event, first_day: date) -> str:
     match event:
+        case events.Edit() | Command():  # Most events. They are among the task's results.
+            return ""
         case events.Prompt() if not event.by_program:
             return _request(event, first_day)
         case events.Reply() if event.text:
