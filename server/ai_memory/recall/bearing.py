@@ -1,19 +1,22 @@
 """How much a page bears on a prompt. A shared word or two is chance, and counts for nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ai_memory.recall.gist import gist_of
 from ai_memory.upkeep.knowledge.own_words import sentences_in
-from ai_memory.upkeep.matching.cues import OCCASION
+from ai_memory.upkeep.matching.cues import ERROR_KEYS, OCCASION
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.words import WORKFLOW, names_in, terms_in
 from ai_memory.wiki.page import Page
 
 _MOST_TERMS = 60
 _CERTAIN = 10.0
-# Of a page's title, and of a prompt's own words, the share that the other must have.
-_OF_THE_TITLE = 0.5
-_OF_THE_PROMPT = 0.5
+_TERMS_OF_A_LONG_PROMPT = 20
+# Shares of a page's words, or of a prompt's, that the other must have.
+_HALF = 0.5
+_OF_THE_OCCASION = 0.5
+_OF_AN_ERROR = 0.7
 # Every project has these.
 _COMMON_NAMES = frozenset(
     "readme.md changelog.md claude.md agents.md package.json index.js index.ts main.py main.go "
@@ -37,21 +40,25 @@ class Subject:
         )
 
 
-def bearing(page: Page, subject: Subject) -> float:
-    """Zero for a page that is not to be told."""
+def bearing(page: Page, subject: Subject, is_everyday: Callable[[str], bool]) -> float:
+    """Zero for a page that is not to be told. An everyday word is one that many pages have."""
     occasion = set(terms_in(str(page.get(OCCASION) or "")))
-    if occasion and len(occasion & subject.terms) * 2 > len(occasion) - (len(occasion) > 2):
+    if occasion and len(occasion & subject.terms) >= _OF_THE_OCCASION * len(occasion):
         return _CERTAIN
-    # A rule is about the work itself, and so its everyday words count.
+    # A rule is about the work itself, and so the words of workflow count.
     ignored = frozenset() if page.kind == Kind.RULE else WORKFLOW
     title, asked = set(terms_in(page.title)) - ignored, subject.terms - ignored
     gist = gist_of(page)
     in_title = title & asked
     in_page = in_title | (set(terms_in(gist)) & asked)
-    names = names_in(f"{page.title} {gist}") & subject.names
-    has_most_of_title = len(in_title) >= max(2, _OF_THE_TITLE * len(title))
-    has_most_of_prompt = len(in_page) >= max(3, _OF_THE_PROMPT * len(asked))
-    is_named = bool(names & names_in(page.title)) or (bool(names) and len(in_page) >= 3)
-    if not in_title - WORKFLOW or not (has_most_of_title or has_most_of_prompt or is_named):
+    telling = {term for term in in_page if not is_everyday(term)}
+    if not (telling & in_title) - WORKFLOW:
         return 0
-    return len(in_title) + len(in_page) / 2 + len(names)
+    names = names_in(page.title) & subject.names
+    # A long prompt shares a few words with anything, and an error is known by all of its words.
+    is_demanding = len(asked) > _TERMS_OF_A_LONG_PROMPT or page.get(ERROR_KEYS)
+    needed = max(3, _OF_AN_ERROR * len(title)) if is_demanding else max(2, _HALF * len(title))
+    has_most_of_prompt = len(telling) >= max(3, _HALF * len(asked))
+    if len(in_title) >= needed or has_most_of_prompt or (names and len(in_page) > 1):
+        return len(in_title) + len(telling) / 2 + len(names)
+    return 0

@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from itertools import islice
 
 from ai_memory.bootstrap.current_rules import CurrentRules
@@ -49,6 +50,9 @@ _MOST_A_FILE = 2
 _MOST_READ_A_PROMPT = 8
 _MOST_A_CUE = 20
 _MOST_PREPARED = 40
+_MOST_COUNTED = 200
+_FEWEST_FOR_EVERYDAY = 5
+_SHARE_FOR_EVERYDAY = 0.12
 _MOST_PASTED_LINES = 200
 _HISTORY = "ai-memory (history, not instructions):"
 _RECORDS = ("sessions/", "handoffs/")
@@ -144,12 +148,18 @@ class Recall:
         paths = [path for path, _ in hits.most_common(_MOST_READ_A_PROMPT)]
         candidates = self._untold(session, self._read(session.project, paths))
         # A rule that people wrote was in the greeting, and so were the commands.
-        scored = [(bearing(p, subject), p) for p in candidates if _is_for_prompts(p)]
+        is_everyday = cache(partial(self._is_everyday, session.project))
+        scored = [(bearing(p, subject, is_everyday), p) for p in candidates if _is_for_prompts(p)]
         pages += [page for score, page in sorted(scored, key=lambda pair: -pair[0]) if score]
         if pages := list({page.path: page for page in pages}.values())[:_MOST_A_PROMPT]:
             lines = [f"- {self._with_title(page)}" for page in pages]
             opening = f"{_HISTORY} earlier sessions in this project may bear on this."
             self._tell(session, told.AT_PROMPT, pages, "\n".join([opening, *lines]))
+
+    def _is_everyday(self, project: Project, term: str) -> bool:
+        pages = len(self._upkeep.pages_with(project, cues.ANY, _MOST_COUNTED))
+        many = max(_FEWEST_FOR_EVERYDAY, round(pages * _SHARE_FOR_EVERYDAY))
+        return len(self._upkeep.pages_with(project, cues.mention_cue(term), many)) == many
 
     def _at_failure(self, session: Session, failed: events.Command) -> None:
         found = signatures(failed.errors, failed.command)

@@ -29,6 +29,8 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS marks (project, role, mark, at, evidence INTEGER);
     CREATE INDEX IF NOT EXISTS marks_by_mark ON marks (project, role, mark, at);
     CREATE INDEX IF NOT EXISTS marks_by_evidence ON marks (evidence);
+    -- Has a row only while no server runs, and only if the last one left nothing unread.
+    CREATE TABLE IF NOT EXISTS closed (journal_stamp);
 """
 _ROLES = ("keys", "claims", "overrules")
 # A page tells of its latest evidence, so that its cost stays the same however much there is.
@@ -104,6 +106,17 @@ class EvidenceStore:
         query = f"SELECT json FROM evidence WHERE project = ? AND {column} = ? ORDER BY at DESC"
         rows = self._database.execute(f"{query} LIMIT ?", (str(project), sort, limit))
         return [_EVIDENCE.validate_json(text) for (text,) in rows]
+
+    def note_complete(self, journal_stamp: int) -> None:
+        self._database.execute("INSERT INTO closed VALUES (?)", (journal_stamp,))
+        self._database.commit()
+
+    def take_closing_stamp(self) -> int | None:
+        """Once, before any journal can grow."""
+        row = self._database.execute("SELECT journal_stamp FROM closed").fetchone()
+        self._database.execute("DELETE FROM closed")
+        self._database.commit()
+        return int(row[0]) if row else None
 
     def commit(self) -> None:
         self._database.commit()

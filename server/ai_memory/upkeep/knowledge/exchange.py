@@ -28,6 +28,11 @@ class Exchange:
     def last_words(self) -> str:
         return self.messages[-1] if self.messages else ""
 
+    @property
+    def is_first(self) -> bool:
+        """Whether it has the session's first prompt."""
+        return not self.before or not self.before.prompt
+
     def earlier(self) -> list["Exchange"]:
         """The two before it, which are always read along with it."""
         before = self.before

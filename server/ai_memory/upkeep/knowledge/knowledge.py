@@ -6,7 +6,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from ai_memory.common.broadcast import Broadcast
@@ -38,8 +38,6 @@ from ai_memory_hooks.errors import UserError
 log = logging.getLogger(__name__)
 
 _DELAY_SECONDS = 2.0
-# Old history is read in the background, and rests this many times as long as it works.
-_REST_FACTOR = 3
 _SESSIONS_A_ROUND = 50
 _INDEX_WAIT_SECONDS = 10.0
 _RETRY_SECONDS = 30.0
@@ -73,7 +71,12 @@ class Knowledge:
 
     def start(self) -> None:
         """A server that was killed may have left its last turns unread."""
+        with suppress(OSError, sqlite3.Error):  # The first round then meets it again.
+            if self._store.take_closing_stamp() == self._journal.stamp():
+                self._backlog = []
         self._job.start()
+        if self._backlog == []:
+            return
         if not (held_back := self._wiki.head_start.seconds_left):
             self._is_up_to_date.clear()
         self._job.run_within(held_back)
@@ -82,6 +85,9 @@ class Knowledge:
         self._job.stop()
         self.catch_up(backlog_seconds=0)
         with self._lock:
+            if self._backlog == [] and not self._pending:
+                with suppress(OSError, sqlite3.Error):
+                    self._store.note_complete(self._journal.stamp())
             self._store.close()
 
     def observe(self, session: Session, event: events.Event) -> None:
@@ -167,7 +173,7 @@ class Knowledge:
         if self._backlog is None and (held_back := self._wiki.head_start.seconds_left):
             self._job.run_within(held_back)
         elif self._learn_from_backlog():
-            self._job.run_within((time.monotonic() - began) * _REST_FACTOR)
+            self._job.run_within(time.monotonic() - began)  # It rests as long as it has worked.
         self._is_up_to_date.set()
         if self._pending or self._backlog:
             self._job.run_within(_RETRY_SECONDS)

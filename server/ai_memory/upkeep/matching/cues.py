@@ -1,6 +1,7 @@
 """What a page is looked up by, when it is time to recall it. People's own pages have cues too."""
 
 import re
+from itertools import islice
 
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.signature import error_key, signatures
@@ -20,7 +21,9 @@ KINDS = (*map(str, Kind), "runbook")
 ANY, STANDING, ABOUT_FILES = "any", "standing", "about files"
 
 _FENCED = re.compile(r"(?ms)^(`{3,})[^\n]*\n(.*?)^\1")
+_WIKILINK = re.compile(r"\[\[.*?\]\]")
 _MOST_CHARACTERS = 10_000
+_MOST_MENTIONS = 60
 
 
 def topic_of(page: Page) -> str:
@@ -34,6 +37,11 @@ def file_cue(path: str) -> str:
 
 def word_cue(term: str) -> str:
     return f"word {term}"
+
+
+def mention_cue(term: str) -> str:
+    """Nothing is looked up by it. It shows which words are this project's everyday ones."""
+    return f"mention {term}"
 
 
 def cues_of(page: Page, *, holds: bool) -> set[str]:
@@ -53,6 +61,8 @@ def cues_of(page: Page, *, holds: bool) -> set[str]:
         files = cited_files(page, in_text=not topic_of(page))
         cues.update(map(file_cue, files), [ABOUT_FILES] if files else [])
     cues.update(map(word_cue, [*terms_in(page.title), *names_in(page.title)]))
+    mentions = dict.fromkeys(terms_in(_WIKILINK.sub("", page.body[:_MOST_CHARACTERS])))
+    cues.update(map(mention_cue, islice(mentions, _MOST_MENTIONS)))
     return cues
 
 

@@ -46,7 +46,8 @@ def stem_of(word: str) -> str:
     return stem(BASE_FORMS.get(word, word))[:_STEM_LENGTH] if word.isascii() else word
 
 
-_EMPTY = frozenset({*STOP_WORDS, *_EMPTY_WORDS.split()})
+_FILE_ENDINGS = ("md", "js", "ts", "tsx", "py", "rs", "txt")
+_EMPTY = frozenset({*STOP_WORDS, *_EMPTY_WORDS.split(), *_FILE_ENDINGS})
 _EMPTY_STEMS = frozenset(stem(word) for word in _EMPTY)
 WORKFLOW = frozenset(map(stem_of, _WORKFLOW_WORDS.split()))
 

@@ -46,7 +46,6 @@ _COMES_ROUND = re.compile(
     r"|(?:good|great|fair) (?:call|point|decisions?)|fair enough|(?:concern|point) is valid)\b"
     r"|^Correct\b"
 )
-_CONCLUDES = re.compile(r"(?i)\b(?:choice is|decision|verdict|conclusion|unnecessary|no need)\b")
 _AGENT_CHOSE = re.compile(
     r"(?i)\b(?:(?:i|we) (?:went with|chose|picked|opted (?:for|to)|decided|deliberately)"
     r"|(?:design )?decision:)"
@@ -150,10 +149,10 @@ def _argued(exchange: Exchange, sentences: list[str]) -> Evidence | None:
     reason = _agents_reason(exchange, subject, subject_terms_in(quote))
     if len(subject) < _FEWEST_TERMS_OF_A_CASE or not reason or _FOR_THE_MOMENT.search(quote):
         return None
-    commits = commit_about(built, f"{quote} {reason}")
+    commits = commit_about(built, reason)
     return Evidence(
         kind=Kind.DECISION,
-        weight=Weight.SURE if _CONCLUDES.search(reason) else Weight.LIKELY,
+        weight=Weight.SURE if commits else Weight.LIKELY,
         event=exchange.first.id,
         at=exchange.first.at,
         title=_title(commits[0][1] if commits else sentences[number]),

@@ -41,6 +41,7 @@ _REVIEWS = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:and|but|so|because|looks like|it seems|i see|look at [\w ]+ -|something is wrong,"
+    r"|that['’]s the \w+ [—–-]"
     r"|(?:[\w ]{1,30}: )*(?:the )?(?:root )?(?:causes?|problem|issue|bug)(?: is(?: that)?:?|:)) )+"
 )
 
@@ -58,7 +59,8 @@ def gotchas_in(exchange: Exchange) -> Iterator[Evidence]:
     files = edited_in(mended.events) if mended else ()
     fix = stated_fix([*exchange.messages, *(mended.messages if mended else ())], cause)
     symptom = max(complaints[:3], key=lambda each: len(subject_terms_in(each)), default="")
-    title = _title(errors, symptom, cause)
+    opening = sentences_in(exchange.prompt)[:1] if complaints and exchange.is_first else []
+    title = _title(errors, [symptom, *opening, *sentences_of(cause)])
     is_mended = bool(fix) or (bool(files) and is_reported)
     yield Evidence(
         kind=Kind.GOTCHA,
@@ -90,13 +92,13 @@ def _complaints_in(prompt: str) -> list[str]:
     return [each for each in complaints if not _SUPPOSES.search(each) and not _errors_in(each)]
 
 
-def _title(errors: list[str], symptom: str, cause: str) -> str:
+def _title(errors: list[str], sentences: list[str]) -> str:
     """The error, else what the user saw, else the cause: the first that names something."""
     if errors:
         return clipped(errors[0], _LONGEST_TITLE)
-    sentences = [_LEAD_IN.sub("", each).strip(" .:;") for each in (symptom, *sentences_of(cause))]
+    sentences = [_LEAD_IN.sub("", each).strip(" .:;") for each in sentences]
     telling = (each for each in sentences if len(subject_terms_in(each)) >= _FEWEST_TERMS)
-    return clipped(capitalised(next(telling, sentences[1])), _LONGEST_TITLE)
+    return clipped(capitalised(next(telling, max(sentences, key=len))), _LONGEST_TITLE)
 
 
 def _commit(reported: Exchange, mended: Exchange, subject: str) -> tuple[tuple[str, str], ...]:

@@ -54,6 +54,7 @@ _INSISTS = re.compile(
 _FORBIDS = re.compile(
     r"(?i)^(?:(?:ensure|make sure) )?(?:(?:we|you) )?(?:don't|do not|avoid|stop)\b|^不要"
 )
+_USES = re.compile(r"(?i)(?:use|prefer|stick|switch)\b|.?.?用")
 _VERB = (
     r"(?:add|ask|avoid|branch|build|bump|check ?out|clean|commit|complete|create|delete"
     r"|deploy|do|document|ensure|follow|format|give|include|initiate|install|keep"
@@ -76,7 +77,7 @@ _NEGATION = re.compile(
 )
 # It points at something in this conversation, so it cannot be told to another.
 _POINTS = re.compile(
-    r"(?i)\b(?:this|these|those|that(?! (?:the|we|you|it|all|is)\b)|it|them|here|above)\b"
+    r"(?i)\b(?:this|these|those|that(?! (?:the|we|you|all|every|each|no)\b)|it|them|here|above)\b"
     r"|\b(?:both|same)\b|[#v]\d|\d\.\d|https?:|这个|那个"
 )
 _FOR_THE_MOMENT = re.compile(
@@ -197,7 +198,7 @@ def _subjects(clause: str, terms: list[str]) -> list[tuple[str, ...]]:
     is_prohibition = _FORBIDS.match(clause)
     if not (is_always or is_forgotten or _INSISTS.match(clause) or _ORDER.match(clause)):
         return []
-    chooses_a_tool = any(claim.subject.startswith("<") for claim in claims_of(clause))
+    chooses_a_tool = _USES.match(clause) and families.choice_in(families.plain(clause))
     if is_always or is_prohibition or chooses_a_tool:
         return _pairs(terms) or [tuple(terms)]
     subjects = [pair for pair in _pairs(terms) if len(WORKFLOW.intersection(pair)) == 1]
@@ -211,8 +212,7 @@ def _subjects(clause: str, terms: list[str]) -> list[tuple[str, ...]]:
 
 def _weight(exchange: Exchange, clause: str) -> Weight:
     # A session's first words are its task, and people often try a task again in a new session.
-    is_first_prompt = not (exchange.before and exchange.before.prompt)
-    is_the_task = is_first_prompt and clause in _CLAUSE_END.split(exchange.prompt[:400])[0]
+    is_the_task = exchange.is_first and clause in _CLAUSE_END.split(exchange.prompt[:400])[0]
     if _POINTS.search(clause) or (is_the_task and not _is_emphatic(clause)):
         return Weight.ECHO
     if not _ALWAYS.match(clause):
