@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from ai_memory.common.broadcast import Broadcast
@@ -31,6 +33,13 @@ class Library:
 
     def paths(self, text="", **options):
         return [hit.path for hit in self.hits(text, **options)]
+
+
+def send_session(sandbox, repo, *events):
+    """Each event is a hook's name and its fields. The session then ends."""
+    for event, fields in [*events, ("SessionEnd", {"reason": "other"})]:
+        payload = {"session_id": "s1", "cwd": str(repo), "hook_event_name": event, **fields}
+        sandbox.cli("hook", "--agent", "claude-code", "--event", event, stdin=json.dumps(payload))
 
 
 @pytest.fixture

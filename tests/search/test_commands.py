@@ -1,9 +1,9 @@
 """Search as a user meets it: the CLI, a real server, and sessions that hooks captured."""
 
-import json
 import shutil
 
 from ai_memory.search.semantic.semantic import SemanticSettings
+from tests.search.conftest import send_session
 from tests.support.sandbox import wait_for
 from tests.support.tools import need
 
@@ -11,13 +11,12 @@ from tests.support.tools import need
 def capture_session(sandbox, repo):
     command = {"tool_name": "Bash", "tool_input": {"command": "cargo build --no-default-features"}}
     error = "Exit code 101\nerror[E0382]: borrow of moved value: `invoiceTotal`"
-    for event, fields in [
+    send_session(
+        sandbox,
+        repo,
         ("UserPromptSubmit", {"prompt": "Fix the rounding of refunds 退款"}),
         ("PostToolUseFailure", {**command, "tool_use_id": "t1", "error": error}),
-        ("SessionEnd", {"reason": "other"}),
-    ]:
-        payload = {"session_id": "s1", "cwd": str(repo), "hook_event_name": event, **fields}
-        sandbox.cli("hook", "--agent", "claude-code", "--event", event, stdin=json.dumps(payload))
+    )
 
 
 def test_a_captured_session_is_found_and_is_again_without_the_index(sandbox):

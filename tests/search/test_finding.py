@@ -117,7 +117,7 @@ def test_a_long_page_is_one_hit_with_the_snippet_at_the_match(library):
     library.write("long.md", f"{FILLER * 5000}\n\nThe **walrus** escaped.\n\n{FILLER * 5000}")
     library.write("short.md", "tulips")
     (hit,) = library.hits("walrus")
-    assert "The walrus escaped." in hit.snippet and len(hit.snippet) < 300
+    assert "The walrus escaped." in hit.snippet and len(hit.snippet) <= 1_500
     assert sorted(library.paths("tulips hedges")) == ["long.md", "short.md"]
 
 
@@ -125,7 +125,7 @@ def test_a_snippet_is_cut_in_text_without_spaces_and_holds_no_escapes(library):
     library.write("page.md", "天气很好" * 300 + "迁移\x1b[31m\x07" + "天气很好" * 300)
     (hit,) = library.hits("迁移")
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["迁移"]
-    assert hit.snippet.isprintable() and len(hit.snippet) < 300
+    assert hit.snippet.isprintable() and len(hit.snippet.encode()) <= 1_500
 
 
 def test_filters(library):

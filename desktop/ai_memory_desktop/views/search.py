@@ -13,6 +13,7 @@ from ai_memory_desktop.wording import ago
 
 _MOST_HITS = 50
 _LONGEST_QUERY = 4000
+_LEAD_CHARACTERS = 8
 
 
 class SearchView(View):
@@ -89,14 +90,21 @@ def _key(hit: HitView) -> str:
     return f"{hit['server']}:{address}" if hit["server"] else address
 
 
+def _from_first_match(hit: HitView) -> str:
+    """A row has room for only a few words of the snippet."""
+    snippet = hit["snippet"]
+    first = hit["highlights"][0][0] if hit["highlights"] else 0
+    lead = max(first - _LEAD_CHARACTERS, 0)
+    start = snippet.rfind(" ", 0, lead) + 1
+    if lead - start > 2 * _LEAD_CHARACTERS:  # Text without spaces, or a long path.
+        start = lead
+    return f"…{snippet[start:]}" if start else snippet
+
+
 def _row(key: str, hit: HitView, *, with_snippet: bool) -> Row:
     detail = hit["project"]
     if with_snippet:
-        # A row has room for only a few words, so start near the first that matched.
-        first = hit["highlights"][0][0] if hit["highlights"] else 0
-        start = hit["snippet"].rfind(" ", 0, max(first - 8, 0)) + 1
-        ellipsis = "…" if start else ""
-        detail += f" · {ellipsis}{hit['snippet'][start:]}"
+        detail += f" · {_from_first_match(hit)}"
     when = "" if with_snippet else ago(hit["date"])
     badge = ("In doubt", "warning") if hit["flags"] else (hit["kind"].capitalize(),)
     return Row(key, hit["title"], detail, when, *badge)

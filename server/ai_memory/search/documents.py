@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from tantivy import Document, SchemaBuilder
@@ -52,13 +53,9 @@ class Section:
         terms = document.get_first("terms") or ""
         return cls(address, PageFacts(**facts), number, terms, ends, document)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return str(self._document["text"][0], "utf-8")
-
-    def words_before(self, offset: int) -> int:
-        """From a place in `terms` to a place in `text`."""
-        return self.terms.count("\n", self.ends[0], offset)
 
 
 def documents(page: Page) -> Iterator[Document]:

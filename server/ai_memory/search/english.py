@@ -34,8 +34,9 @@ BASE_FORMS = {
 
 # Words that frame a question rather than name its subject. They count, but for less.
 _FRAMING_WORDS = """
-    according ago chat conversation current day describe discuss exist get go help kind know likely
-    make mention month please previous recall recent recommend remember remind say sort still
-    suggest suggestion sure talk tell thing think total type use want way week year
+    according actually ago chat choose conversation current day decide decision describe discuss end
+    exist get go happen help kind know likely make mention month ok okay pick please previous real
+    reason recall recent recommend remember remind say settle sort still suggest suggestion sure
+    talk tell thing think total type use want way week year
 """
 FRAMING_WORDS = frozenset(_FRAMING_WORDS.split())

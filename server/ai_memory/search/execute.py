@@ -11,10 +11,13 @@ from ai_memory.search.query import Query
 from ai_memory.search.ranking import Ranked, Ranking, Weigher
 from ai_memory.search.semantic.nearness import Nearness
 from ai_memory.search.snapshot import Snapshot
-from ai_memory.search.snippets import snippet
+from ai_memory.search.snippets.choosing import snippets_for
+from ai_memory.search.snippets.highlights import highlights
 
 # Ranking reads this many more pages than were asked for.
-_SPARE_PAGES = 10
+_SPARE_PAGES = 3
+# And this many more that are near in meaning, which costs little beside embedding the question.
+_SPARE_NEAR_PAGES = 10
 
 
 def find(
@@ -25,7 +28,8 @@ def find(
     pinned = [*clauses, filters.required(filters.having(facet("pinned", True)))]
     is_listing = not query.text.strip()
     # The same pages are ranked for any small limit, so a short list is the top of a longer one.
-    depth = max(query.limit, 10) + _SPARE_PAGES
+    wanted = max(query.limit, 10)
+    depth = wanted + _SPARE_PAGES
     sections: dict[tuple[str, int], Section] = {}
     for each in [clauses, pinned] if query.pin_first else [clauses]:
         found = (
@@ -34,26 +38,25 @@ def find(
             else snapshot.matching(question, statistics, each, depth)
         )
         sections |= {(section.address, section.number): section for section in found}
-    sections |= {(s.address, s.number): s for s in _near(nearness, snapshot, clauses, depth)}
+    near = _near(nearness, snapshot, clauses, wanted + _SPARE_NEAR_PAGES)
+    sections |= {(section.address, section.number): section for section in near}
     ranking = Ranking(question, statistics, list(sections.values()))
     pages = ranking.ranked(nearness.signal, weighers)
     if is_listing:
         pages.sort(key=lambda page: page.section.facts.moment, reverse=True)
     if query.pin_first:
         pages.sort(key=lambda page: not page.section.facts.pinned)
+    pages = pages[: query.limit]
 
-    def hit(page: Ranked) -> Hit:
-        section, facts = page.section, page.section.facts
-        focus = ranking.focus(page)
-        first_word = nearness.first_word(section) if focus is None else focus
-        text, highlights = snippet(section.text, first_word, page.matches.counts)
+    def hit(page: Ranked, snippet: str) -> Hit:
+        facts = page.section.facts
         return Hit(
             workspace=facts.workspace,
             project=facts.project_name,
             path=facts.path,
             title=facts.title,
-            snippet=text,
-            highlights=highlights,
+            snippet=snippet,
+            highlights=highlights(snippet, page.matches.counts),
             kind=facts.kind,
             tier=facts.tier,
             agent=facts.agent,
@@ -65,7 +68,7 @@ def find(
             explanation=ranking.explain(page) if query.explain else None,
         )
 
-    return [hit(page) for page in pages[: query.limit]]
+    return list(map(hit, pages, snippets_for(pages, ranking, nearness)))
 
 
 def _near(

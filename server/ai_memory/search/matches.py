@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ai_memory.search.documents import Section
 from ai_memory.search.terms import offsets_of
@@ -14,30 +14,35 @@ _SATURATED = [times / (times + 0.5) for times in range(2_000)]
 
 
 class Matches:
-    def __init__(self, section: Section, terms: Iterable[str]) -> None:
+    def __init__(self, section: Section, terms: Iterable[str], common: Container[str]) -> None:
+        """Common terms are only counted. Placing them would take most of a search's time."""
         self.section = section
         self.places: list[tuple[int, str, int]] = []  # Offset, term and how many times it counts.
         self.counts: dict[str, int] = {}
         self.in_labels: list[str] = []
         self.in_own_words: dict[str, int] = {}
         self._absent: set[str] = set()
-        ends = section.ends
         for term in terms:
-            offsets, count = offsets_of(term, section.terms), 0
-            if offsets and offsets[0] < ends[0]:
-                self.in_labels.append(term)
-            for offset in offsets:
-                stretch = bisect(ends, offset)
-                times = 1 if stretch % 2 or stretch == len(ends) else _STRESSED
-                self.places.append((offset, term, times))
-                count += times
-                if stretch and times == _STRESSED:
-                    self.in_own_words[term] = self.in_own_words.get(term, 0) + 1
-            if count:
-                self.counts[term] = count
-            else:
+            count = section.terms.count(f" {term} ") if term in common else self._place(term)
+            if not count:
                 self._absent.add(term)
+                continue
+            self.counts[term] = count
+            if section.terms.find(f" {term} ", 0, section.ends[0]) >= 0:
+                self.in_labels.append(term)
         self.places.sort()
+
+    def _place(self, term: str) -> int:
+        """How many times it counts in all."""
+        ends, count = self.section.ends, 0
+        for offset in offsets_of(term, self.section.terms):
+            stretch = bisect(ends, offset)
+            times = 1 if stretch % 2 or stretch == len(ends) else _STRESSED
+            self.places.append((offset, term, times))
+            count += times
+            if stretch and times == _STRESSED:
+                self.in_own_words[term] = self.in_own_words.get(term, 0) + 1
+        return count
 
     def best_window(self, worth: dict[str, float], width: int, start: int = 0) -> tuple[float, int]:
         """The most that any `width` characters of terms are worth, and where they begin."""

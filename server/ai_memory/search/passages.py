@@ -16,14 +16,14 @@ _OWN_WORDS = re.compile(rf"\n((?:>.*(?:\n>.*)*)|{_USER}.*(?:\n(?!{_AGENT}|#).*)*
 
 
 def sections(body: str) -> list[str]:
-    return list(_cut(body, _SECTION_CHARACTERS))
+    return list(cut(body, _SECTION_CHARACTERS))
 
 
 def passages(section: str) -> Iterator[tuple[int, str]]:
     """Short texts of one speaker each, with the number of words that come before them."""
     before = 0
     for stretch in by_speaker(section):
-        for piece in _cut(stretch.strip(), _PASSAGE_CHARACTERS):
+        for piece in cut(stretch.strip(), _PASSAGE_CHARACTERS):
             if words := piece.split():
                 yield before, " ".join(words)
                 before += len(words)
@@ -34,7 +34,7 @@ def by_speaker(text: str) -> list[str]:
     return _OWN_WORDS.split("\n" + text)
 
 
-def _cut(text: str, size: int) -> Iterator[str]:
+def cut(text: str, size: int) -> Iterator[str]:
     """Pieces of at most `size` characters, each ending at the strongest break in its last half."""
     start = 0
     while len(text) - start > size:

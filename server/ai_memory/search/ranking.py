@@ -43,6 +43,7 @@ _WIDTHS = {"passage": 700, "sentence": 250}
 _SATURATION, _LENGTH_EFFECT = 1.5, 0.75  # BM25's k1 and b.
 _RARITY_EFFECT = 0.85  # Under 1, so that one rare word does not outweigh the rest of a question.
 _BURST_EFFECT = 0.6
+_COMMON = 0.01  # A term worth less than this, beside the rarest, does not mark a passage.
 _LINKING_HITS = 3
 _RECENT_HITS = 8
 
@@ -62,15 +63,17 @@ class Ranked:
 
 class Ranking:
     def __init__(self, question: Question, statistics: Statistics, sections: list[Section]) -> None:
-        self._question, self._statistics = question, statistics
+        self.question, self._statistics = question, statistics
         terms = [term for term, count in statistics.holding.items() if count]
-        self._candidates = [Ranked(section, Matches(section, terms)) for section in sections]
         self._page_worth = {
             term: question.weights[term]
             * rarity(statistics.holding[term], statistics.sections) ** _RARITY_EFFECT
             for term in terms
         }
-        self._passage_worth = self._worth_in_passages()
+        least = _COMMON * max(self._page_worth.values(), default=0)
+        common = {term for term, worth in self._page_worth.items() if worth < least}
+        self._candidates = [Ranked(each, Matches(each, terms, common)) for each in sections]
+        self.passage_worth = self._worth_in_passages()
 
     def ranked(
         self, meaning: Callable[[Section], float], weighers: Sequence[Weigher]
@@ -87,21 +90,23 @@ class Ranking:
         for candidate in _scored(self._candidates):
             pages.setdefault(candidate.section.address, candidate)
         _follow_links(list(pages.values()))
-        if self._question.wants_latest:
+        if self.question.wants_latest:
             _favour_newest(list(pages.values())[:_RECENT_HITS])
         for page in pages.values():
             page.weights = [weight for weigh in weighers if (weight := weigh(page.section.facts))]
         return _scored(pages.values())
 
-    def focus(self, page: Ranked) -> int | None:
-        """The number of the word at which the snippet should start, if the body has a match."""
+    def focus(self, page: Ranked) -> tuple[int, str] | None:
+        """The place and the term at which the body's best run of matches starts, if it has one."""
         matches, body = page.matches, page.section.ends[0]
-        for phrase in self._question.phrases if page.signals["phrase"] else ():
-            if (found := matches.find_phrase(phrase, body)) is not None:
-                return page.section.words_before(found)
-        worth, offset = matches.best_window(self._passage_worth, _WIDTHS["sentence"], body)
-        is_in_text = worth and offset < page.section.ends[-1]
-        return page.section.words_before(offset) if is_in_text else None
+        for phrase in self.question.phrases if page.signals["phrase"] else ():
+            found = matches.find_phrase(phrase, body)
+            if found is not None and found < page.section.ends[-1]:
+                return found, phrase[0]
+        worth, start = matches.best_window(self.passage_worth, _WIDTHS["sentence"], body)
+        if not worth or start >= page.section.ends[-1]:
+            return None
+        return next((place, term) for place, term, _ in matches.places if place == start)
 
     def explain(self, page: Ranked) -> Explanation:
         details = {
@@ -117,7 +122,7 @@ class Ranking:
         return Explanation(signals, page.weights)
 
     def _words(self, terms: Iterable[str]) -> str:
-        return ", ".join(dict.fromkeys(self._question.words[term] for term in terms))
+        return ", ".join(dict.fromkeys(self.question.words[term] for term in terms))
 
     def _worth_in_passages(self) -> dict[str, float]:
         """A term that its pages repeat tells less about which passage is meant."""
@@ -131,17 +136,17 @@ class Ranking:
         worth = {}
         for term in times:
             uses = statistics.holding[term] * times[term] / holders[term]
-            in_passages = self._question.weights[term] * math.log(1 + passages / (uses + 0.5))
+            in_passages = self.question.weights[term] * math.log(1 + passages / (uses + 0.5))
             worth[term] = self._page_worth[term] ** (1 - _BURST_EFFECT) * in_passages**_BURST_EFFECT
         return worth
 
     def _signals(self, matches: Matches) -> dict[str, float]:
-        question, worth, section = self._question, self._page_worth, matches.section
+        question, worth, section = self.question, self._page_worth, matches.section
         length = section.ends[-1] / self._statistics.mean_length
         half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
         signals = {"page": sum(worth[t] * n / (n + half) for t, n in matches.counts.items())}
         for name, width in _WIDTHS.items():
-            signals[name] = matches.best_window(self._passage_worth, width)[0]
+            signals[name] = matches.best_window(self.passage_worth, width)[0]
         # A note is meant as a whole; in a conversation, the user's words say what it is about.
         spoken = matches.in_own_words if len(section.ends) > 2 else matches.counts
         signals["voice"] = sum(worth[term] * n / (n + 1) for term, n in spoken.items())

@@ -137,17 +137,28 @@ def _show(number: int, hit: "HitView", searched: str | None) -> None:
     say(f"   {place}  ({hit['kind']}, {hit['date'][:10]})")
     for flag in hit["flags"]:
         say(f"   ! It {flag}")
-    if snippet := hit["snippet"]:
-        if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-            for start, end in reversed(hit["highlights"]):
-                snippet = (
-                    snippet[:start] + typer.style(snippet[start:end], bold=True) + snippet[end:]
-                )
+    if hit["snippet"]:
+        snippet = _for_a_terminal(hit) if sys.stdout.isatty() else hit["snippet"]
         typer.echo(f"   {snippet}")  # It holds no control codes but ours.
     if hit["explanation"]:
         for line in _explained(hit["explanation"], hit["score"]):
             say(f"   {line}")
     say()
+
+
+def _for_a_terminal(hit: "HitView") -> str:
+    """The snippet, wrapped and with its matches in bold."""
+    import shutil
+    import textwrap
+
+    width = max(20, min(shutil.get_terminal_size().columns - 4, 100))
+    # Lines break only at spaces, so that the highlights still fit.
+    lines = textwrap.wrap(hit["snippet"], width, break_long_words=False, break_on_hyphens=False)
+    text = "\n".join(lines)
+    if not os.environ.get("NO_COLOR"):
+        for start, end in reversed(hit["highlights"]):
+            text = text[:start] + typer.style(text[start:end], bold=True) + text[end:]
+    return text.replace("\n", "\n   ")
 
 
 def _explained(explanation: "ExplanationView", score: float) -> Iterator[str]:
