@@ -152,7 +152,7 @@ class Recall:
         scored = [(bearing(p, subject, is_everyday), p) for p in candidates if _is_for_prompts(p)]
         pages += [page for score, page in sorted(scored, key=lambda pair: -pair[0]) if score]
         if pages := list({page.path: page for page in pages}.values())[:_MOST_A_PROMPT]:
-            lines = [f"- {self._with_title(page)}" for page in pages]
+            lines = [f"- {self._with_title(session, page)}" for page in pages]
             opening = f"{_HISTORY} earlier sessions in this project may bear on this."
             self._tell(session, told.AT_PROMPT, pages, "\n".join([opening, *lines]))
 
@@ -182,7 +182,7 @@ class Recall:
         for path in paths:
             found = self._pages(session.project, [cues.file_cue(path)], _MOST_A_FILE)
             for page in self._untold(session, found):
-                self._tell(session, told.AT_EDIT, [page], self._file_note(path, page))
+                self._tell(session, told.AT_EDIT, [page], self._file_note(session, path, page))
 
     def _prepare_file_notes(self, session: Session) -> None:
         """An edit's hook must not wait, so what it may have to say is put where it can find it."""
@@ -196,19 +196,23 @@ class Recall:
                 per_file[path] += 1
                 if per_file[path] <= _MOST_A_FILE:
                     where = in_full(path, session.worktree)
-                    notes.append(told.note(where, _mark(page), self._file_note(path, page)))
+                    notes.append(
+                        told.note(where, _mark(page), self._file_note(session, path, page))
+                    )
         if notes:
             with contextlib.suppress(OSError):
                 small_files.write(file, "".join(notes))
 
-    def _file_note(self, path: str, page: Page) -> str:
-        return f"{_HISTORY} about {one_line(path, 200)}. {self._with_title(page)}"
+    def _file_note(self, session: Session, path: str, page: Page) -> str:
+        return f"{_HISTORY} about {one_line(path, 200)}. {self._with_title(session, page)}"
 
-    def _with_title(self, page: Page) -> str:
+    def _with_title(self, session: Session, page: Page) -> str:
         title, gist = plain(page.title), gist_of(page)
         text = gist if title.lower() in gist.lower() else f"{title}. {gist}"
         day = f", {one_line(str(page.get('date')), 20)}" if page.get("date") else ""
-        return f"{page.kind.title()}{day}: {text}{self._caveat(page)} ({page.path})"
+        # In a routed repository, a path would be looked up on the team server.
+        where = self._wiki.file(page.project, page.path) if session.server else page.path
+        return f"{page.kind.title()}{day}: {text}{self._caveat(page)} ({where})"
 
     def _caveat(self, page: Page) -> str:
         doubts = self._upkeep.flags(page)

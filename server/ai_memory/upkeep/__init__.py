@@ -1,1 +1,1 @@
-"""Keeps memory true: aging, staleness, review, lessons, the profile, purging and dreaming."""
+"""Keeps memory true: aging, staleness, review, knowledge, the profile, purging and dreaming."""
