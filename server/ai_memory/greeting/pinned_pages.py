@@ -10,7 +10,7 @@ from ai_memory.bootstrap.rule_files import COPY_OF
 from ai_memory.common.text import count, one_line, size
 from ai_memory.greeting.request import GreetingRequest
 from ai_memory.projects.project import GLOBAL, Project
-from ai_memory.recall.recall import is_told_in_brief
+from ai_memory.recall.page_finder import is_told_in_brief
 from ai_memory.sessions.session import Session
 from ai_memory.upkeep.upkeep import Upkeep
 from ai_memory.wiki.page import Page

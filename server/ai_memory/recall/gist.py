@@ -25,5 +25,5 @@ def gist_of(page: Page) -> str:
 
 def plain(text: str) -> str:
     """On one line, and without what only keeps Markdown from acting on it."""
-    text = re.sub(r"(`+).*?\1|\\([\[\]%#`~(:])", lambda found: found[2] or found[0], text)
+    text = re.sub(r"(`+).*?\1|\\([\[\]%#`~(:$>])", lambda found: found[2] or found[0], text)
     return " ".join(text.replace("&lt;", "<").split())

@@ -1,12 +1,12 @@
 """The text of a topic's page. Whatever it claims, it quotes."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
 from ai_memory.common.names import slug
-from ai_memory.common.quoting import code, code_list, inline, quote
+from ai_memory.common.quoting import code, code_list, quote
+from ai_memory.common.shaped_text import plain_line, shaped
 from ai_memory.common.text import count
 from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
 from ai_memory.upkeep.knowledge.topic import Topic
@@ -25,7 +25,7 @@ _FOLDERS = {
 }
 _MOST_QUOTES = 3
 _MOST_ERROR_KEYS = 4
-_LONGEST = 1_000
+_LONGEST_SUBJECT = 100
 
 # Gives a link to the evidence's session, or only its day if that has no page here.
 Link = Callable[[Evidence], str]
@@ -53,7 +53,7 @@ def stem_for(topic: Topic) -> str:
 def text_of(topic: Topic, link: Link, reversal: Reversal | None = None) -> Text:
     lead = topic.headline
     others = _other_quotes(topic)
-    blocks = [f"# {inline(lead.title)}", *blocks_of(lead)]
+    blocks = [f"# {plain_line(lead.title)}", *blocks_of(lead)]
     if lead.kind is Kind.RULE:
         blocks += [_quoted(each.quote) for each in others]
     else:
@@ -76,12 +76,12 @@ def blocks_of(evidence: Evidence) -> list[str]:
     blocks = []
     if evidence.quote and evidence.quote.lower().strip(" .:") != evidence.title.lower():
         blocks += ["The user said:", _quoted(evidence.quote)]
-    words = "\n\n".join(inline(each, _LONGEST) for each in (evidence.reason, evidence.fix) if each)
+    words = "\n\n".join(shaped(each) for each in (evidence.reason, evidence.fix) if each)
     if words:
         is_commit = evidence.event.startswith("commit-")
         blocks += ["The commit says:" if is_commit else f"{_agent(evidence)} said:", quote(words)]
     if evidence.rejected:
-        blocks.append(f"Turned down: {inline(evidence.rejected)}.")
+        blocks.append(f"Turned down: {plain_line(evidence.rejected)}.")
     return blocks
 
 
@@ -137,7 +137,7 @@ def _sources(topic: Topic, cited: list[Evidence], link: Link) -> str:
         else f"Seen in {count(topic.sessions, 'session')}: {links}."
     )
     for commit, subject in topic.headline.commits:
-        line += f" Commit {code(commit)}: {inline(subject, 100)}"
+        line += f" Commit {code(commit)}: {plain_line(subject[:_LONGEST_SUBJECT])}"
     return line
 
 
@@ -168,4 +168,4 @@ def _agent(evidence: Evidence) -> str:
 
 
 def _quoted(text: str) -> str:
-    return quote(re.sub(r"^#", r"\\#", inline(text, _LONGEST)))
+    return quote(shaped(text))

@@ -31,6 +31,11 @@ def topic_of(page: Page) -> str:
     return topic if MARK.fullmatch(topic) else ""
 
 
+def files_of(page: Page) -> list[str]:
+    """A page that we made quotes many files, and lists those that it is about."""
+    return list(cited_files(page, in_text=not topic_of(page)))
+
+
 def file_cue(path: str) -> str:
     return f"file {path}"
 
@@ -57,8 +62,7 @@ def cues_of(page: Page, *, holds: bool) -> set[str]:
     if page.kind in (Kind.LESSON, Kind.GOTCHA):
         cues.update(_error_keys(page))
     if page.kind in (Kind.DECISION, Kind.GOTCHA):
-        # A page that we made quotes many files, and lists those that it is about.
-        files = cited_files(page, in_text=not topic_of(page))
+        files = files_of(page)
         cues.update(map(file_cue, files), [ABOUT_FILES] if files else [])
     cues.update(map(word_cue, [*terms_in(page.title), *names_in(page.title)]))
     mentions = dict.fromkeys(terms_in(_WIKILINK.sub("", page.body[:_MOST_CHARACTERS])))
