@@ -98,3 +98,13 @@ def test_chinese_is_cut_into_sentences_within_a_paragraph(library):
     (hit,) = library.hits("为什么放弃迁移")
     assert answer in hit.snippet and len(hit.snippet.encode()) <= 1_500
     assert {"放弃", "迁移"} <= set(marked(hit))
+
+
+def test_a_decision_ranks_above_its_session_and_is_shown_without_its_credits(library):
+    said = "Keep the queue on Redis. We run it already. It costs nothing more."
+    library.write("sessions/monday.md", f"> {said}\n\nThe queue on Redis is set up.")
+    credit = "From [[default/shop/sessions/monday|2026-03-02, Codex]]."
+    library.write("decisions/staying.md", f"The user said:\n\n> {said}\n\n{credit}")
+    decision, session = library.hits("why is the queue on redis")
+    assert (decision.path, decision.snippet) == ("decisions/staying.md", said)
+    assert session.snippet == "The queue on Redis is set up."

@@ -9,6 +9,7 @@ from ai_memory.wiki import lists
 from ai_memory.wiki.page import Page
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_KNOWLEDGE_KINDS = ("rule", "decision", "gotcha", "lesson", "procedure")
 
 
 @dataclass(kw_only=True)
@@ -49,6 +50,15 @@ class PageFacts:
     @property
     def project(self) -> Project:
         return Project(self.workspace, self.project_name)
+
+    @property
+    def is_session(self) -> bool:
+        return self.kind == "session"
+
+    @property
+    def is_knowledge(self) -> bool:
+        """Such a page states one thing that holds, where a session tells of many in passing."""
+        return self.kind in _KNOWLEDGE_KINDS
 
     @property
     def moment(self) -> datetime:

@@ -20,6 +20,7 @@ _SHARES = {
     "sentence": 0.3,
     "voice": 0.1,
     "labels": 0.15,
+    "knowledge": 0.3,
     "phrase": 0.3,
     "date": 1.0,
     "recency": 0.1,
@@ -32,6 +33,7 @@ _REASONS = {
     "sentence": "how many of them stand close together",
     "voice": "they are the user's own words, or the page quotes nobody",
     "labels": "its title, name, summary, tags or entities hold {labels}",
+    "knowledge": "a rule, decision, gotcha, lesson or procedure that holds the words",
     "phrase": "holds the words in the order given",
     "date": "dated {day}, in or near the time asked about",
     "recency": "among the newest of the best hits, as the question asks",
@@ -140,6 +142,10 @@ class Ranking:
             worth[term] = self._page_worth[term] ** (1 - _BURST_EFFECT) * in_passages**_BURST_EFFECT
         return worth
 
+    def _share_of_question(self, terms: Iterable[str]) -> float:
+        worth = self._page_worth
+        return sum(worth[term] for term in terms) / (sum(worth.values()) or 1)
+
     def _signals(self, matches: Matches) -> dict[str, float]:
         question, worth, section = self.question, self._page_worth, matches.section
         length = section.ends[-1] / self._statistics.mean_length
@@ -150,9 +156,9 @@ class Ranking:
         # A note is meant as a whole; in a conversation, the user's words say what it is about.
         spoken = matches.in_own_words if len(section.ends) > 2 else matches.counts
         signals["voice"] = sum(worth[term] * n / (n + 1) for term, n in spoken.items())
-        signals["labels"] = sum(map(worth.__getitem__, matches.in_labels)) / (
-            sum(worth.values()) or 1
-        )
+        signals["labels"] = self._share_of_question(matches.in_labels)
+        if section.facts.is_knowledge:
+            signals["knowledge"] = self._share_of_question(matches.counts)
         found = sum([matches.find_phrase(phrase) is not None for phrase in question.phrases])
         signals["phrase"] = found and found / len(question.phrases)
         if question.periods:

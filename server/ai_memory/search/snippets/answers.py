@@ -42,16 +42,17 @@ def answers_in(
     matches: Matches, worth: dict[str, float], phrases: list[list[str]]
 ) -> Iterator[Answer]:
     """Best first. Few are asked for, so a line is cut into sentences only when its turn comes."""
-    text = matches.section.text
+    text, facts = matches.section.text, matches.section.facts
     words = _QuestionWords(matches, worth, phrases)
     if not words.offsets:
         return
-    lines = list(lines_of(text, matches.section.facts))
-    if matches.section.facts.kind == "session":
+    lines = list(lines_of(text, facts))
+    if facts.is_session:
         for request, reply in _exchanges(text, lines):
             words.echo(request, reply)
     nearness = [words.nearness(line.start, line.end) for line in lines]
-    least = _FARTHEST * max(nearness, default=0)
+    # All of a knowledge page is about one thing.
+    least = 0 if facts.is_knowledge else _FARTHEST * max(nearness, default=0)
     # A line waits with the most that its sentences could score. A heap gives its least first.
     waiting: list[tuple[float, int, Line | Sentence]] = [
         (-near - _opening_bonus(line, line.start) - _LIMIT_BONUS, line.start, line)

@@ -14,6 +14,7 @@ from ai_memory.search.snippets.snippet import Snippet, room_for, short_snippet
 _BEST_HITS = 3
 _SHARED_BYTES = 1_488  # 1,500, less the marks at each snippet's ends.
 _RANK_PENALTY = 0.12  # Taken from a sentence's score for each hit above its own.
+_KNOWLEDGE_BONUS = 0.4  # Its sentences were chosen once already.
 _MOST_MISFITS = 4  # So many sentences that do not fit, and the room counts as full.
 
 
@@ -40,7 +41,7 @@ def _long_snippets(pages: list[Ranked], ranking: Ranking) -> dict[int, Snippet]:
         if first := _first_answer(answers, shown):
             snippets[rank] = Snippet(page.section)
             shown.add(first, snippets[rank])
-            offers.append(_with_rank(answers_again, rank))
+            offers.append(_offers(answers_again, page, rank))
     room = _SHARED_BYTES * len(snippets) // max(len(pages), 1)
     misfits = 0
     for _, rank, answer in heapq.merge(*offers, key=lambda offer: offer[:2]):
@@ -66,10 +67,15 @@ def _first_answer(answers: Iterator[Answer], shown: "_Shown") -> Answer | None:
     return new or repeated
 
 
-def _with_rank(answers: Iterator[Answer], rank: int) -> Iterator[tuple[float, int, Answer]]:
-    """In rising order, as `heapq.merge` needs."""
+def _offers(
+    answers: Iterator[Answer], page: Ranked, rank: int
+) -> Iterator[tuple[float, int, Answer]]:
+    """Each with its cost. The best costs least, since `heapq.merge` needs a rising order."""
+    cost = _RANK_PENALTY * rank
+    if page.section.facts.is_knowledge:
+        cost -= _KNOWLEDGE_BONUS
     for answer in answers:
-        yield _RANK_PENALTY * rank - answer.score, rank, answer
+        yield cost - answer.score, rank, answer
 
 
 def _start_of_short_snippet(page: Ranked, ranking: Ranking, nearness: Nearness) -> int:
@@ -84,7 +90,7 @@ def _start_of_short_snippet(page: Ranked, ranking: Ranking, nearness: Nearness) 
 
 def _first_request(section: Section) -> int:
     """It says what a session was about. Any other page says so at its top."""
-    if section.facts.kind != "session":
+    if not section.facts.is_session:
         return 0
     return section.text.find("\n>") + 1
 

@@ -22,6 +22,10 @@ _MESSAGE_LABEL = re.compile(r"\*\*The (?:agent|user)[^*]*:\*\*$")
 _SESSION_FRAME = re.compile(
     r"#{1,3} |\*The user interrupted|\*\*Checks, |[\w -]{1,30}, \d{4}-\d\d-\d\d \d\d:\d\d "
 )
+# How a page that quotes sessions says whose words they are, and where they come from.
+_CREDIT = re.compile(
+    r"[\w ,-]{1,50} (?:said|says):$|(?:From|Seen in \d+ sessions:) \[\[[^\]]*/sessions/"
+)
 
 
 class Line(NamedTuple):
@@ -41,7 +45,7 @@ class Sentence(NamedTuple):
 
 def lines_of(text: str, facts: PageFacts, offset: int = 0) -> Iterator[Line]:
     """The lines that say something, from the one that holds `offset` on."""
-    is_session = facts.kind == "session"
+    is_session = facts.is_session
     title = f"# {facts.title}"  # The hit shows it already.
     message_start = None if is_session else 0
     was_quoted = False
@@ -57,6 +61,8 @@ def lines_of(text: str, facts: PageFacts, offset: int = 0) -> Iterator[Line]:
             message_start = end
         elif is_session and _SESSION_FRAME.match(line):
             message_start = None
+        elif facts.is_knowledge and _CREDIT.match(line):
+            continue
         elif line != title and not _ONLY_MARKUP.fullmatch(line):
             yield Line(start, end, message_start)
 
