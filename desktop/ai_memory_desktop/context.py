@@ -97,6 +97,16 @@ class Context(QObject):
 
         self.tasks.start(pause_and_quit())
 
+    def switch_recall(self, enabled: bool) -> None:
+        async def switch() -> None:
+            try:
+                await self.api.call(lambda client: client.knowledge.switch_recall(enabled=enabled))
+            finally:
+                # If it failed, the switch goes back to what is true.
+                self.updater.reload("recall")
+
+        self.tasks.start(switch())
+
     def restart_server(self) -> None:
         self.tasks.start(self.supervisor.restart())
 

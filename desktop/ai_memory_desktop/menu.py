@@ -9,7 +9,7 @@ from ai_memory_desktop import APP_TITLE
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.handoff_actions import actions_for
 from ai_memory_desktop.state import ServerState, headline
-from ai_memory_desktop.wording import MODES, PAUSES, clipped, connection, is_mine
+from ai_memory_desktop.wording import MODES, PAUSES, RECALL, clipped, connection, is_mine
 
 _MOST_HANDOFFS = 5
 _MOST_REPOSITORIES = 12
@@ -45,6 +45,7 @@ def tray_menu(context: Context, now: float) -> list[MenuEntry]:
         if state.status["problems"] or state.keyring_problem:
             entries.append(MenuEntry("Something needs attention…", partial(show, "settings")))
         entries += [SEPARATOR, *_handoffs(context), SEPARATOR, *_capture(context, now)]
+        entries.append(_recall(context))
     pages = [MenuEntry(page["title"], partial(context.open_page, page)) for page in state.pages]
     return [
         *entries,
@@ -77,6 +78,13 @@ def _handoff(context: Context, handoff: HandoffView) -> MenuEntry:
     if is_mine(handoff):
         text += " (yours)"
     return MenuEntry(text, entries=actions)
+
+
+def _recall(context: Context) -> MenuEntry:
+    enabled = context.state.recall_enabled
+    if enabled is None:
+        return MenuEntry(RECALL)
+    return MenuEntry(RECALL, partial(context.switch_recall, not enabled), enabled)
 
 
 def _capture(context: Context, now: float) -> list[MenuEntry]:

@@ -48,6 +48,7 @@ class AppState:
     agents: list[Agent] = field(default_factory=list)
     # The rest is as the API gives it.
     status: Status | None = None
+    recall_enabled: bool | None = None  # None until the server has said.
     sessions: dict[str, SeenSession] = field(default_factory=dict)
     handoffs: list[HandoffView] = field(default_factory=list)
     repositories: list[RepositoryView] = field(default_factory=list)

@@ -26,7 +26,8 @@ _LONGEST_TIMER_SECONDS = 3600
 
 
 class StateUpdater(QObject):
-    # Names what changed: server, status, events, handoffs, repositories, pages or settings.
+    # Names what changed: server, status, events, handoffs, repositories, pages, recall
+    # or settings.
     changed = Signal(str)
     received = Signal(object)
 
@@ -43,8 +44,9 @@ class StateUpdater(QObject):
         handoffs = refresh(self._load_handoffs, 0.1)
         repositories = refresh(self._load_repositories, 0.2)
         pages = refresh(self._load_pages, 2)
+        recall = refresh(self._load_recall, 0.1)
         self._refreshes = {
-            "hello": (status, handoffs, repositories, pages),
+            "hello": (status, handoffs, repositories, pages, recall),
             "event": (refresh(self._announce_events, 0.05),),
             "session": (status, repositories),
             "capture": (status, repositories),
@@ -53,6 +55,7 @@ class StateUpdater(QObject):
             "handoff": (handoffs,),
             "purge": (status, handoffs, repositories, pages),
             "page": (pages,),
+            "recall": (recall,),
         }
         self._lapse = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._lapse.timeout.connect(lambda: self.changed.emit("status"))
@@ -131,6 +134,11 @@ class StateUpdater(QObject):
         answer = await self.api.call(lambda client: client.pages.recent({}, _RECENT_PAGES))
         self.state.pages = answer["pages"]
         self.changed.emit("pages")
+
+    async def _load_recall(self) -> None:
+        answer = await self.api.call(lambda client: client.knowledge.recall())
+        self.state.recall_enabled = answer["enabled"]
+        self.changed.emit("recall")
 
     def _await_lapse(self) -> None:
         self._lapse.stop()

@@ -1,6 +1,6 @@
 """Words that the tray, the notifications and the window share."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from ai_memory.common.text import count
 from ai_memory.contract.capture import CaptureMode
@@ -13,6 +13,7 @@ MODES: dict[CaptureMode, str] = {
     "allowlist": "Only those turned on",
 }
 PAUSES = {"For 15 minutes": 15, "For an hour": 60, "Until resumed": None}
+RECALL = "Recall for agents"
 _ENDS = {
     "take-up": "Taken up",
     "take-back": "Resumed",
@@ -42,6 +43,11 @@ def ago(timestamp: str) -> str:
     if (days := minutes // (24 * 60)) < 1:
         return f"{minutes // 60} h ago"
     return f"{count(days, 'day')} ago" if days < 30 else f"{then.day} {then:%b %Y}"
+
+
+def time_of(timestamp: str) -> str:
+    at = datetime.fromisoformat(timestamp).astimezone()
+    return f"{at:%H:%M:%S}" if at.date() == date.today() else f"{at.day} {at:%b %H:%M}"
 
 
 def is_claimable(handoff: HandoffView) -> bool:

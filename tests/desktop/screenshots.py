@@ -37,6 +37,18 @@ Accounting rounds **half up**, and floats cannot hold most prices exactly.
 total.quantize(Decimal("0.01"), ROUND_HALF_UP)
 ```
 """
+TEACHING = (
+    "Tidy up the footer",
+    "Never commit the build folder in this repo",
+    "Never vendor the icon fonts",
+    "Always compress the hero images, since the landing page gets slow on phones",
+)
+WEBSITE_PAGES = {
+    "gotchas/preview.md": "# A cold cache slows the build\n\nWarm it in `deploy/preview.yml`.",
+    "decisions/preview.md": "# One preview deploy a branch\n\nOne for each commit is too slow.",
+    "notes/setup.md": "# Setup\n\nUse npm.",
+    "notes/tools.md": "# Tools\n\nUse pnpm.",
+}
 EARLIER = [
     ("codex", "website", "Move the pricing page to the new layout"),
     ("claude-code", "shop", "Add retries to the payment webhook"),
@@ -67,17 +79,31 @@ def add_earlier_days(sandbox):
             spool.add(kept | own | {"at": time.time() - days * 86400 + number * 60 + step})
 
 
+def teach(sandbox, website):
+    """Some of this is sure enough for a page, and the rest is suggested."""
+    session = Session(sandbox, website, "teaching")
+    for prompt in TEACHING:
+        session.prompt(prompt)
+        session.send("stop", last_assistant_message="Done.")
+    session.end()
+    for path, body in WEBSITE_PAGES.items():
+        sandbox.cli("write-page", "--path", path, "--body", "-", stdin=body, cwd=website)
+    sandbox.cli("lint", cwd=website, check=False)  # It waits until all that has been learned.
+
+
 def play_story(sandbox):
     code = sandbox.home / "code"
     website, infra = (sandbox.repo(f"home/code/{name}") for name in ("website", "infra"))
     make_checkout(code / "shop")
     sandbox.cli("setup", "--yes", "--no-app", "--no-service", "--agent=claude", "--agent=codex")
     add_earlier_days(sandbox)
+    teach(sandbox, website)
     Session(sandbox, infra, "infra", "claude-code").leave_unfinished("Rotate the staging TLS keys")
     claude = Session(sandbox, code / "shop", "billing")
     for _, event, payload in first_session():
         claude.send(event, **payload)
     codex = Session(sandbox, website, "deploy", "codex")
+    codex.start()
     codex.prompt("Why does the preview deploy time out?")
     codex.tool("Bash", command="npm run build")
     codex.tool("Edit", file_path="deploy/preview.yml")
@@ -123,6 +149,16 @@ async def take_pictures(app, sandbox, save):
             if name == "search":
                 press("History")
                 await picture("history")
+            if name == "review":
+                press("Keep")
+                await picture("review-kept")
+                rows = app.window.stack.currentWidget().rows
+                rows.setCurrentIndex(rows.model().index(len(rows.rows) - 1))
+                await picture("review-finding")
+        app.window.resize(app.window.minimumSize())
+        for name in ("activity", "review"):
+            context.show(name)
+            await picture(f"small-{name}")
     finally:
         app.finished.set()
         await running

@@ -7,14 +7,17 @@ from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 
+from ai_memory.contract.messages import Message
 from ai_memory.contract.sessions import EventView
 from ai_memory_desktop.context import Context
 from ai_memory_desktop.state import FEED_LENGTH
+from ai_memory_desktop.views.told_pane import ToldPane
 from ai_memory_desktop.widgets.chart import Chart
 from ai_memory_desktop.widgets.controls import button, column, frame, label, rule
 from ai_memory_desktop.widgets.readers import Reader
 from ai_memory_desktop.widgets.rows import Row, RowList
 from ai_memory_desktop.widgets.view import EmptyPlaceholder, View, list_and_detail
+from ai_memory_desktop.wording import time_of
 from ai_memory_hooks.agents import agent_name
 from ai_memory_hooks.capture.redaction import MARK
 from ai_memory_hooks.install.places import shown
@@ -34,15 +37,19 @@ class ActivityView(View):
         self.rows = RowList("Stored events, newest first")
         self.rows.chosen.connect(self._show)
         self.reader = Reader("What was stored")
+        self.told = ToldPane(context)
         explanation = label("All that is kept of this event, after redaction.", "muted")
         detail = column(
             column(label("What was stored", "heading"), explanation, spacing=3),
             rule(),
             self.reader,
+            rule(),
+            self.told,
             spacing=11,
         )
+        detail.setStretchFactor(self.reader, 1)
         chart = frame(column(self._chart, margins=(18, 12)), "card")
-        self._content = frame(column(chart, list_and_detail(self.rows, detail, (3, 2)), spacing=12))
+        self._content = frame(column(chart, list_and_detail(self.rows, detail, (1, 1)), spacing=12))
         self._empty = EmptyPlaceholder(
             "Nothing has been captured yet",
             "Prompts, commands and edits appear here as they are stored, with secrets already "
@@ -51,6 +58,7 @@ class ActivityView(View):
         )
         self.lay_out("Activity", self._content, self._empty)
         self._empty.hide()
+        context.updater.received.connect(self._received)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._loaded_at = 0
@@ -65,8 +73,9 @@ class ActivityView(View):
                 at = datetime.fromisoformat(event["at"]).astimezone()
                 if at.timestamp() > self._loaded_at and at.date() in self._days:
                     self._days[at.date()][event["agent_name"]] += 1
-        # The feed follows the newest event, unless the user has picked another to read.
-        is_following = self.rows.currentIndex().row() <= 0
+        # The feed follows the newest event, unless the user has picked another to read, or is
+        # among the pages that its session was told.
+        is_following = self.rows.currentIndex().row() <= 0 and not self.told.is_in_use()
         newest = sorted(self._feed.values(), key=lambda pair: pair[0]["at"])[-FEED_LENGTH:]
         self._feed = {row.key: (event, row) for event, row in newest}
         rows = [row for _, row in reversed(newest)]
@@ -84,9 +93,15 @@ class ActivityView(View):
             counts = {agent_name(agent): number for agent, number in day["agents"].items()}
             self._days[date.fromisoformat(day["date"])] = Counter(counts)
 
+    def _received(self, message: Message) -> None:
+        if message["topic"] == "purge" and self.isVisible():
+            self._loaded_at = 0  # The feed may hold what was purged.
+            self.redraw()
+
     def _show(self, key: str) -> None:
         if key:
             event = self._feed[key][0]
+            self.told.show_session(event["session"])
             checkout = shown(Path(event["worktree"]))
             fields = {"kind": event["kind"], **event["stored"], "checkout": checkout}
             self.reader.show_fields(
@@ -110,6 +125,4 @@ def _row(event: EventView) -> Row:
     is_boundary = event["kind"] in ("started", "ended")
     title = kind if is_boundary else stored.get("command") or event["summary"] or kind
     detail = [*([] if title == kind else [kind]), event["agent_name"], event["project"]]
-    at = datetime.fromisoformat(event["at"]).astimezone()
-    when = f"{at:%H:%M:%S}" if at.date() == date.today() else f"{at.day} {at:%b %H:%M}"
-    return Row(event["id"], title, " · ".join(detail), when, *badge)
+    return Row(event["id"], title, " · ".join(detail), time_of(event["at"]), *badge)

@@ -22,6 +22,7 @@ from ai_memory_desktop.widgets.controls import (
     setting,
 )
 from ai_memory_desktop.widgets.view import View
+from ai_memory_desktop.wording import RECALL
 from ai_memory_hooks.install import login_item
 from ai_memory_hooks.install.places import shown
 
@@ -34,11 +35,15 @@ _NOTIFICATIONS = {
     "notify_with_text": "Include words from the prompt",
 }
 _ABOUT_SEMANTIC = "Also finds pages that use other words. Downloads a small model, which runs here."
+_ABOUT_RECALL = (
+    "Tells agents the rules, decisions and fixes that bear on their work. "
+    "Pages and handoffs are made either way."
+)
 _ABOUT_QUIT = "Agents go on recording while the app is closed, unless capture is paused."
 
 
 class SettingsView(View):
-    follows = ("status",)
+    follows = ("status", "recall")
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -47,6 +52,7 @@ class SettingsView(View):
         self._server, self._token = label(role="muted"), label(role="muted")
         self._login = Switch("Start at login", partial(self._start, self._set_login))
         self._semantic = Switch("Search by meaning", partial(self._start, self._set_semantic))
+        self._recall = Switch(RECALL, context.switch_recall)
         self._openers = {
             "open_pages_with": self._choice("Open pages in", "open_pages_with"),
             "open_files_with": self._choice("Open source files in", "open_files_with"),
@@ -80,6 +86,9 @@ class SettingsView(View):
             self._semantic.setChecked(state.status["index"]["semantic"]["enabled"])
         else:
             self._server.setText(state.cause or "Starting…")
+        is_running = state.server is ServerState.RUNNING
+        self._recall.setEnabled(is_running and state.recall_enabled is not None)
+        self._recall.setChecked(bool(state.recall_enabled))
         self._login.setChecked(login_item.is_enabled())
         if not self._openers["open_pages_with"].count():
             self._offer_openers(await in_thread(editors.installed_openers))
@@ -91,6 +100,7 @@ class SettingsView(View):
         return group(
             setting("Start at login", "", self._login),
             setting("Appearance", "", theme),
+            setting(RECALL, _ABOUT_RECALL, self._recall),
             setting("Search by meaning", _ABOUT_SEMANTIC, self._semantic),
             setting("Data folder", shown(folder), button("Open wiki", context.open_wiki)),
         )

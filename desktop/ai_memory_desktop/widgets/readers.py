@@ -14,6 +14,9 @@ from ai_memory_desktop.widgets import theme
 LIMIT = 40_000
 _CUT = "\n\n… The rest is not shown here."
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+_MARKDOWN_WITHOUT_LINKS = MarkdownIt("js-default", {"breaks": True}).disable(
+    ["image", "link", "autolink", "reference"]
+)
 _REDACTION = re.compile(r"\[REDACTED[^\]<>]{0,40}\]", re.IGNORECASE)
 _SHEET = """
 h1 {{ font-size: large; }} h2, h3, h4 {{ font-size: medium; }}
@@ -42,8 +45,9 @@ class Reader(QTextBrowser):
         self.document().setIndentWidth(20)
         self.anchorClicked.connect(self._follow)
 
-    def show_markdown(self, text: str) -> None:
-        self._show(_MARKDOWN.render(_within_limit(text)))
+    def show_markdown(self, text: str, *, with_links: bool = True) -> None:
+        markdown = _MARKDOWN if with_links else _MARKDOWN_WITHOUT_LINKS
+        self._show(markdown.render(_within_limit(text)))
 
     def show_fields(self, fields: dict[str, str]) -> None:
         """Named texts, exactly as they are."""

@@ -35,6 +35,10 @@ class View(QWidget):
         header.setFixedHeight(self.fontMetrics().height() + 20)
         self.setLayout(column(header, *parts, spacing=12, margins=(22, 16)))
 
+    def is_on_screen(self) -> bool:
+        """To Qt, a view in a minimized window is still visible."""
+        return self.isVisible() and not self.window().isMinimized()
+
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
 
