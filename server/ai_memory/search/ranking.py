@@ -20,7 +20,7 @@ _SHARES = {
     "sentence": 0.3,
     "voice": 0.1,
     "labels": 0.15,
-    "knowledge": 0.3,
+    "knowledge": 0.15,
     "phrase": 0.3,
     "date": 1.0,
     "recency": 0.1,

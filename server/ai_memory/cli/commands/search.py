@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_LONGEST_MEAN_WORD = 15  # In characters. Text with longer ones is left for the terminal to wrap.
+
 
 def _option(help: str, metavar: str) -> Any:
     return typer.Option(help=help, metavar=metavar)
@@ -152,9 +154,11 @@ def _for_a_terminal(hit: "HitView") -> str:
     import textwrap
 
     width = max(20, min(shutil.get_terminal_size().columns - 4, 100))
-    # Lines break only at spaces, so that the highlights still fit.
-    lines = textwrap.wrap(hit["snippet"], width, break_long_words=False, break_on_hyphens=False)
-    text = "\n".join(lines)
+    text = hit["snippet"]
+    # Lines break only at spaces, so that the highlights still fit. Chinese has too few of them.
+    if len(text) / len(text.split(" ")) < _LONGEST_MEAN_WORD:
+        lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        text = "\n".join(lines)
     if not os.environ.get("NO_COLOR"):
         for start, end in reversed(hit["highlights"]):
             text = text[:start] + typer.style(text[start:end], bold=True) + text[end:]

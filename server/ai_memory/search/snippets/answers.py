@@ -23,10 +23,11 @@ _LIMIT_BONUS = 0.15
 # In characters: how far a word's pull reaches, and how long a message's opening is.
 _REACH = 400
 _OUTSIDE = 0.8  # The most that a word counts for in a sentence that does not hold it.
-# A line that is this much farther from the words than the nearest is about something else.
-_FARTHEST = 0.5
+# A line with less than this share of the best line's nearness is about something else.
+_LEAST_NEARNESS = 0.5
 _SHORTEST_STATEMENT = 20  # Characters. "Done." opens many a reply.
-# Reasons, faults and rules mostly say what is not so, or must not be.
+# Reasons, faults and rules mostly say what is not so, or must not be: "no", "not", "never",
+# "only", "without" or "n't". It starts with a set of letters, which `re` finds quickest.
 _LIMIT = re.compile(r"[NnOow](?:(?<!\w.)(?:ot?|ever|nly|ithout)|['’]t)\b")
 _PHRASE = " "  # Stands for a phrase among the terms, none of which holds a space.
 
@@ -52,7 +53,7 @@ def answers_in(
             words.echo(request, reply)
     nearness = [words.nearness(line.start, line.end) for line in lines]
     # All of a knowledge page is about one thing.
-    least = 0 if facts.is_knowledge else _FARTHEST * max(nearness, default=0)
+    least = 0 if facts.is_knowledge else _LEAST_NEARNESS * max(nearness, default=0)
     # A line waits with the most that its sentences could score. A heap gives its least first.
     waiting: list[tuple[float, int, Line | Sentence]] = [
         (-near - _opening_bonus(line, line.start) - _LIMIT_BONUS, line.start, line)

@@ -14,7 +14,7 @@ from ai_memory.search.snippets.snippet import Snippet, room_for, short_snippet
 _BEST_HITS = 3
 _SHARED_BYTES = 1_488  # 1,500, less the marks at each snippet's ends.
 _RANK_PENALTY = 0.12  # Taken from a sentence's score for each hit above its own.
-_KNOWLEDGE_BONUS = 0.4  # Its sentences were chosen once already.
+_KNOWLEDGE_BONUS = 0.5  # For a knowledge page that holds all of the question.
 _MOST_MISFITS = 4  # So many sentences that do not fit, and the room counts as full.
 
 
@@ -71,9 +71,7 @@ def _offers(
     answers: Iterator[Answer], page: Ranked, rank: int
 ) -> Iterator[tuple[float, int, Answer]]:
     """Each with its cost. The best costs least, since `heapq.merge` needs a rising order."""
-    cost = _RANK_PENALTY * rank
-    if page.section.facts.is_knowledge:
-        cost -= _KNOWLEDGE_BONUS
+    cost = _RANK_PENALTY * rank - _KNOWLEDGE_BONUS * page.signals.get("knowledge", 0)
     for answer in answers:
         yield cost - answer.score, rank, answer
 
@@ -84,7 +82,8 @@ def _start_of_short_snippet(page: Ranked, ranking: Ranking, nearness: Nearness) 
         _, term = match
         return offsets_in_text(section, [match])[term][0]
     if word := nearness.first_word(section):
-        return len(section.text) - len(section.text.split(None, word)[-1])
+        rest = "".join(section.text.split(None, word)[word:])
+        return len(section.text) - len(rest) if rest else 0
     return _first_request(section)
 
 
