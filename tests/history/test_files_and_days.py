@@ -101,6 +101,12 @@ def test_the_agents_words_on_another_file_are_no_reason(shop):
     assert shop.why()["entries"][0]["reason"] == "In app.py, payments are retried."
 
 
+def test_a_list_of_where_to_look_is_no_reason(shop):
+    pointer = "See [src/shop/app.py](/src/shop/app.py) and `tests/shop/test_app.py`."
+    shop.agent().turn(RETRY, "app.py", reply=f"Payments are now tried three times.\n\n{pointer}")
+    assert shop.why()["entries"][0]["reason"] == "Payments are now tried three times."
+
+
 def test_a_reverted_edit_is_not_in_the_history(shop):
     agent = shop.agent()
     agent.prompt(RETRY)

@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from tests.support.sandbox import wait_for
+
 RETRY, RETRY_LINE = "Retry failed payments three times", "payment_retries = 3"
 CACHE, CACHE_LINE = "Cache the price list for an hour", "price_cache_seconds = 3600"
 BECAUSE = "The gateway drops one call in fifty, so one try loses orders."
@@ -13,6 +15,12 @@ def two_sessions(shop):
     first = shop.session(RETRY, 3, RETRY_LINE, f"Retry payments\n\n{BECAUSE}")
     second = shop.session(CACHE, 15, CACHE_LINE, "Cache prices", name="codex")
     return first, second
+
+
+def wait_for_next_second():
+    """Git's dates are no finer."""
+    second = int(time.time())
+    wait_for(lambda: time.time() > second + 1.05)
 
 
 def move_main_on(shop):
@@ -159,6 +167,18 @@ def test_a_squash_whose_parts_git_has_dropped_is_given_to_neither_session(shop):
     assert [each["request"] for each in answer["candidates"]] == [CACHE, RETRY]
 
 
+def test_a_commit_that_only_its_date_ties_to_a_session_must_hold_nothing_else(shop):
+    shop.session(RETRY, 3, RETRY_LINE)
+    shop.commit("The agent's")
+    shop.set_line(9, "written_by_hand = True")
+    shop.write("mine.py", "x = 1\n")
+    shop.commit("Mine")
+    squash_by_reset(shop)
+    shop.forget_replaced_commits()
+    answer = shop.why(9)
+    assert (answer["entries"], "other work" in answer["unknown"]) == ([], True)
+
+
 def test_a_line_that_was_removed_and_written_again_is_the_later_sessions(shop):
     shop.session(RETRY, 3, RETRY_LINE, "Retry payments")
     shop.git("revert", "--no-edit", "HEAD")
@@ -186,6 +206,15 @@ def test_after_a_rename_inside_a_squash(shop):
     assert (shop.requests(3, "settings.py"), shop.requests(15, "settings.py")) == ([RETRY], [CACHE])
 
 
+def test_a_file_that_was_made_and_renamed_inside_a_squash(shop):
+    shop.git("checkout", "-qb", "feature")
+    shop.session(RETRY, 1, RETRY_LINE, "Retry payments", file="draft.py")
+    shop.git("mv", "draft.py", "payments.py")
+    shop.commit("Rename")
+    squash_by_merge(shop)
+    assert shop.requests(1, "payments.py") == [RETRY]
+
+
 def test_the_user_commits_each_session_afterwards(shop):
     shop.session(RETRY, 3, RETRY_LINE, reply=BECAUSE)
     first = shop.commit("wip")
@@ -200,6 +229,19 @@ def test_the_user_commits_each_session_afterwards(shop):
     shop.git("reset", "--soft", "HEAD~3")
     shop.commit("All of it")
     assert [shop.requests(line) for line in (3, 15, 9)] == [[RETRY], [CACHE], []]
+
+
+def test_the_user_commits_before_the_session_is_resumed(shop):
+    shop.session(RETRY, 3, RETRY_LINE, session_id="resumed")
+    wait_for_next_second()
+    shop.commit("By the user")
+    wait_for_next_second()
+    agent = shop.agent(session_id="resumed")
+    agent.prompt(CACHE)
+    shop.edit(agent, 15, CACHE_LINE)
+    shop.commit("Cache prices", agent=agent)
+    assert (shop.requests(3), shop.requests(15)) == ([RETRY], [CACHE])
+    assert shop.why()["entries"][-1]["commit_subject"] == "By the user"
 
 
 def test_a_pulled_commit_does_not_hold_a_sessions_edit(shop):
@@ -263,13 +305,59 @@ def test_a_linked_worktree(shop):
     assert shop.requests(3) == [RETRY]
 
 
-@pytest.mark.parametrize("name", ["my notes.py", "größe 価格.py", "-rf.py", "[id].py", "a:1"])
+@pytest.mark.parametrize(
+    "name", ["my notes.py", "größe 価格.py", "-rf.py", "[id].py", "a:1", 'a "ü".py']
+)
 def test_odd_names(shop, name):
     shop.session(RETRY, 1, RETRY_LINE, "Retry payments", file=name)
     assert shop.requests(1, name) == shop.requests(file=name) == [RETRY]
     shop.git("--literal-pathspecs", "mv", "--", name, f"{name} 2")
     shop.commit("Rename")
     assert shop.requests(1, f"{name} 2") == [RETRY]
+
+
+def test_a_shallow_clone_does_not_give_every_line_to_its_first_commit(shop):
+    shop.session(RETRY, 3, RETRY_LINE, "Retry payments")
+    (shop.root / ".git" / "shallow").write_text(f"{shop.head()}\n")
+    assert (shop.requests(1), "shallow" in shop.why(1)["unknown"]) == ([], True)
+
+
+def test_a_repository_with_no_commit_yet(shop):
+    shop.git("checkout", "-q", "--orphan", "fresh")
+    shop.git("branch", "-D", "main")
+    shop.agent().turn(RETRY, "new.py")
+    assert shop.requests(1, "new.py") == shop.requests(file="new.py") == [RETRY]
+    assert len(shop.log()) == 1
+
+
+def test_a_true_merge_and_its_resolved_conflict(shop):
+    shop.git("checkout", "-qb", "feature")
+    two_sessions(shop)
+    shop.git("checkout", "-q", "main")
+    shop.set_line(15, "in_conflict = True")
+    shop.commit("Mine")
+    shop.git("merge", "-q", "--no-commit", "-Xours", "feature")
+    shop.set_line(15, "resolved_by_hand = True")
+    shop.commit("Merge")
+    assert (shop.requests(3), shop.requests(15)) == ([RETRY], [])
+
+
+def test_a_file_of_odd_bytes(shop):
+    agent = shop.agent()
+    agent.prompt(RETRY)
+    (shop.root / "odd.txt").write_bytes(b"caf\xe9\r\n\x00\xff\rsecond")
+    agent.tool("Write", file_path=str(shop.root / "odd.txt"))
+    shop.commit("Add it", agent=agent)
+    assert shop.requests(2, "odd.txt") == [RETRY]
+
+
+def test_a_session_that_edits_in_a_worktree_below_its_own(shop):
+    linked = shop.root / ".worktrees" / "feature"
+    shop.git("worktree", "add", "-qb", "feature", linked)
+    shop.session(RETRY, 3, RETRY_LINE, file=".worktrees/feature/app.py")
+    shop.git("commit", "-qam", "Retry payments", cwd=linked)
+    assert shop.requests(3, cwd=str(linked)) == [RETRY]
+    assert shop.requests() == []
 
 
 def test_the_users_git_settings_change_nothing(shop):

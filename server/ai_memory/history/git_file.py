@@ -31,6 +31,7 @@ class FileCommit:
     message: str
     blob: str = ""  # The file after it.
     added: dict[int, str] = field(default_factory=dict)  # By line number.
+    is_new_file: bool = False
 
     @property
     def subject(self) -> str:
@@ -45,8 +46,8 @@ class FileCommit:
 class Blame:
     commit: str
     line: int  # Its number in that commit.
-    authored_at: int
-    committed_at: int
+    names: list[str]  # The file's in that commit, and before it if that commit renamed it.
+    is_cut_off: bool  # A shallow clone begins at that commit, so the line may be older.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def blame(worktree: str, name: str, line: int) -> Blame | None:
     if not commit.strip("0"):
         return None
     facts = dict(each.partition(" ")[::2] for each in rest)
-    return Blame(commit, int(number), int(facts["author-time"]), int(facts["committer-time"]))
+    names = [facts["filename"], facts.get("previous", "").partition(" ")[2]]
+    names = [_unquoted(each) for each in dict.fromkeys(names) if each]
+    return Blame(commit, int(number), names, "boundary" in facts and _is_shallow(worktree))
 
 
 def renames(worktree: str, name: str, start: str = "HEAD") -> list[Rename]:
@@ -150,6 +153,11 @@ def line_before(worktree: str, old_blob: str, new_blob: str, line: int) -> int |
     return line + shift
 
 
+def files_in(worktree: str, commit: str) -> list[str]:
+    options = ("-r", "-z", "--root", "--name-only", "--no-commit-id")
+    return (_git(worktree, "diff-tree", *options, commit) or "").split("\0")[:-1]
+
+
 def blob_on_disk(worktree: str, name: str) -> str:
     return (_git(worktree, "hash-object", "--no-filters", "--", name) or "").strip()
 
@@ -182,6 +190,7 @@ def _parsed(entry: str) -> FileCommit:
         message=fit_to_keep(message),
         blob=blob[1] if blob else "",
         added=added,
+        is_new_file="\nnew file mode " in diff,
     )
 
 
@@ -195,6 +204,17 @@ def _added_lines(diff: str) -> dict[int, str]:
             added[number] = line[1:]
             number += 1
     return added
+
+
+def _is_shallow(worktree: str) -> bool:
+    return _git(worktree, "rev-parse", "--is-shallow-repository") == "true\n"
+
+
+def _unquoted(name: str) -> str:
+    """Git writes an unusual name as a C string."""
+    if not name.startswith('"'):
+        return name
+    return name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
 
 
 def _git(worktree: str, *arguments: str) -> str | None:

@@ -9,7 +9,7 @@ from ai_memory.handoffs.rules import DAY
 from ai_memory.history import git_file
 from ai_memory.history.authorship import Wrote, did_write, is_rare
 from ai_memory.history.file_history import changes_under, names_of
-from ai_memory.history.git_file import Blame, FileCommit
+from ai_memory.history.git_file import FileCommit
 from ai_memory.history.linking import (
     LONGEST_UNCOMMITTED,
     Linked,
@@ -17,7 +17,7 @@ from ai_memory.history.linking import (
     is_part_of,
     is_same_commit,
 )
-from ai_memory.history.past_sessions import Change, Sessions, by_task
+from ai_memory.history.past_sessions import Change, Sessions, by_task, changes_to
 from ai_memory.history.target import Target
 from ai_memory.history.views import entry_view
 from ai_memory.sessions.filter import SessionFilter
@@ -40,20 +40,21 @@ class LineAnswer:
 
 def explain_line(sessions: Sessions, target: Target, line: int, lines: list[str]) -> LineAnswer:
     """`lines` are all of the file, as it is on disk."""
-    names = names_of(target)
     blame = git_file.blame(target.worktree, target.name, line) if target.is_in_git else None
     if not blame:
-        links = _uncommitted_changes(sessions, target, names)
-        return _decided(target, None, links, lines[line - 1], lines)
-    commit = git_file.last_commit(target.worktree, list(names), blame.commit)
+        return _decided(target, None, _uncommitted_changes(sessions, target), line, lines)
+    if blame.is_cut_off:
+        return LineAnswer(None, unknown="This clone is shallow, and the line may be older than it.")
+    commit = git_file.last_commit(target.worktree, blame.names, blame.commit)
     if not commit or commit.hash != blame.commit:
         problem = f"This line came from the merge {blame.commit[:7]}, and no session is tied to it."
         return LineAnswer(None, unknown=problem)
-    links = _committed_changes(sessions, target, names, blame, commit)
-    return _decided(target, commit, links, lines[line - 1], lines)
+    links = _committed_changes(sessions, target, blame.names, commit, blame.line)
+    return _decided(target, commit, links, line, lines)
 
 
-def _uncommitted_changes(sessions: Sessions, target: Target, names: dict[str, float]) -> Links:
+def _uncommitted_changes(sessions: Sessions, target: Target) -> Links:
+    names = names_of(target)
     last = git_file.last_commit(target.worktree, list(names)) if target.is_in_git else None
     since = last.authored_at if last else 0
     wanted = SessionFilter(active_since=since, limit=_MOST_SESSIONS)
@@ -66,40 +67,61 @@ def _uncommitted_changes(sessions: Sessions, target: Target, names: dict[str, fl
 
 
 def _committed_changes(
-    sessions: Sessions, target: Target, names: dict[str, float], blame: Blame, commit: FileCommit
+    sessions: Sessions, target: Target, names: list[str], commit: FileCommit, line: int
 ) -> Links:
+    """Those that went into the commit which first had the line. `line` counts in `commit`."""
     since = min(commit.authored_at, commit.committed_at) - _LONGEST_BRANCH
-    changes: dict[object, Change] = {}
-    # A rebase may come long after the work, and many sessions later.
-    for until in {commit.authored_at, commit.committed_at}:
-        wanted = SessionFilter(active_since=since, started_before=until + 1, limit=_MOST_SESSIONS)
-        for change in changes_under(sessions, target, names, wanted):
-            if since <= change.edit.at < max(commit.authored_at, commit.committed_at) + 1:
-                changes[change.session.key, change.edit.path, change.edit.at] = change
-    if not changes:
-        return {}
-    until = commit.committed_at
-    linker = Linker(target.worktree, list(names), list(changes.values()), since, until)
-    older = git_file.ancestors(target.worktree, list(names), commit.hash, since) - {commit.hash}
-    origins = _origins(target, commit, blame.line, linker.commits, older)
-    links = {change: linker.link(change) for change in changes.values()}
-    found = {c: link for c, link in links.items() if link.commit and link.commit.hash in origins}
-    if any(link.link != "recorded" for link in found.values()):
-        found |= _lost_in(commit, links)
+    changes = _changes_before(sessions, target, names, commit, since)
+    linker = Linker(target.worktree, names, changes, since, commit.committed_at)
+    older = git_file.ancestors(target.worktree, names, commit.hash, since) - {commit.hash}
+    ancestors = [each for each in linker.commits if each.hash in older]
+    first, *copies = _origins(target, commit, line, linker.commits, ancestors)
+    if first.hash != commit.hash and first.is_new_file:
+        # A file that was made and then renamed has left no trace of its first name in a squash.
+        renames = git_file.renames(target.worktree, names[0], first.hash)
+        if more := [each.old_name for each in renames if each.old_name not in names]:
+            return _committed_changes(sessions, target, [*names, *more], commit, line)
+    origins = {each.hash for each in (first, *copies)}
+    links = {change: linker.link(change) for change in changes}
+    found = {
+        change: linked
+        for change, linked in links.items()
+        if linked.commit and linked.commit.hash in origins
+    }
+    if any(linked.link != "recorded" for linked in found.values()):
+        found |= _unaccounted_for(links, commit, ancestors)
     return found
 
 
+def _changes_before(
+    sessions: Sessions, target: Target, names: list[str], commit: FileCommit, since: float
+) -> list[Change]:
+    changes: dict[object, Change] = {}
+    # A rebase may come long after the work, and many sessions later.
+    for second in {commit.authored_at, commit.committed_at}:
+        wanted = SessionFilter(active_since=since, started_before=second + 1, limit=_MOST_SESSIONS)
+        for name in names:
+            found = [] if target.is_ignored(name) else changes_to(sessions, target, name, wanted)
+            for change in found:
+                if since <= change.edit.at < second + 1:
+                    changes[change.session.key, change.edit.path, change.edit.at] = change
+    return list(changes.values())
+
+
 def _origins(
-    target: Target, commit: FileCommit, line: int, others: list[FileCommit], older: set[str]
-) -> set[str]:
+    target: Target,
+    commit: FileCommit,
+    line: int,
+    others: list[FileCommit],
+    ancestors: list[FileCommit],
+) -> list[FileCommit]:
     """The commit that first had the line, before any amend, rebase or squash, and its copies."""
     text = commit.added.get(line, "").strip()
-    # One of these may have added the same line, which was then removed.
-    ancestors = [other for other in others if other.hash in older]
     possible = []
     for other in others:
         if other.hash == commit.hash or text not in map(str.strip, other.added.values()):
             continue
+        # An ancestor may have added the same line, which was then removed.
         if any(is_same_commit(other, ancestor) for ancestor in ancestors):
             continue
         if is_rare(text) or is_part_of(other, commit):
@@ -110,25 +132,28 @@ def _origins(
             versions.append(other)
     versions.append(commit)
     # Within one second, the smaller commit is the part and the larger is the squash.
-    first = min(versions, key=lambda each: (each.committed_at, len(each.added)))
-    return {each.hash for each in versions if each.added_texts == first.added_texts}
+    versions.sort(key=lambda each: (each.committed_at, len(each.added)))
+    return [each for each in versions if each.added_texts == versions[0].added_texts]
 
 
-def _lost_in(commit: FileCommit, links: Links) -> Links:
-    """Changes whose commits git no longer has, and which may have been squashed into this one."""
-    start = commit.authored_at - LONGEST_UNCOMMITTED
-    return {
-        change: linked
-        for change, linked in links.items()
-        if linked.recorded and not linked.commit and change.edit.at >= start
-    }
+def _unaccounted_for(links: Links, commit: FileCommit, ancestors: list[FileCommit]) -> Links:
+    """Changes that no commit in git is known to hold. This one may be a squash of them too."""
+    week_before = commit.authored_at - LONGEST_UNCOMMITTED
+    last_committed = max([week_before, *(each.authored_at + 1 for each in ancestors)])
+    found = {}
+    for change, linked in links.items():
+        # On a branch of its own, a change may be older than the file's last commit on this one.
+        start = week_before if linked.recorded else last_committed
+        if not linked.commit and change.edit.at >= start:
+            found[change] = linked
+    return found
 
 
 def _decided(
-    target: Target, commit: FileCommit | None, links: Links, text: str, lines: list[str]
+    target: Target, commit: FileCommit | None, links: Links, line: int, lines: list[str]
 ) -> LineAnswer:
     """Of the changes that went into the line's first commit, or that are in none yet."""
-    file_text = "\n".join(lines)
+    text, file_text = lines[line - 1], "".join(lines)
     verdicts = {task[0]: did_write(task, text, file_text) for task in by_task(list(links))}
     possible = [change for change, wrote in verdicts.items() if wrote is not Wrote.NO]
     sure = [change for change in possible if verdicts[change] is Wrote.YES]
@@ -142,12 +167,29 @@ def _decided(
             f"{len(possible)} tasks changed this file, and nothing shows which wrote the line."
         )
         return LineAnswer(commit, candidates=entries, unknown=problem)
-    # When git replaces a commit, it may write the file anew.
-    is_replaced = entries[0]["original_commit"] is not None
-    if not sure and not is_replaced and _was_changed_afterwards(target, possible[0], commit):
-        problem = "The file was changed again after the agent's turn, perhaps on this line."
-        return LineAnswer(commit, candidates=entries, unknown=problem)
+    if not sure and (doubt := _doubt(target, possible[0], links[possible[0]], commit)):
+        return LineAnswer(commit, candidates=entries, unknown=doubt)
     return LineAnswer(commit, entries=entries)
+
+
+def _doubt(target: Target, change: Change, linked: Linked, commit: FileCommit | None) -> str:
+    """Why the line may be someone else's, though only this change is known."""
+    if linked.commit and linked.is_by_date_alone:
+        files = git_file.files_in(target.worktree, linked.commit.hash)
+        if not all(file in change.session_files for file in files):
+            return "Only its date ties the line's commit to a session, and it holds other work too."
+    # When git replaces a commit, it may write the file anew.
+    if commit and _is_replaced(linked, commit):
+        return ""
+    if _was_changed_afterwards(target, change, commit):
+        return "The file was changed again after the agent's turn, perhaps on this line."
+    return ""
+
+
+def _is_replaced(linked: Linked, commit: FileCommit) -> bool:
+    if linked.link == "message" or commit.committed_at != commit.authored_at:
+        return True
+    return linked.commit is not None and linked.commit.hash != commit.hash
 
 
 def _was_changed_afterwards(target: Target, change: Change, commit: FileCommit | None) -> bool:

@@ -26,6 +26,7 @@ class Linked:
     link: Link
     commit: FileCommit | None = None  # None if git does not have it.
     recorded: Committed | None = None
+    is_by_date_alone: bool = False  # No reflog shows that it was made where the file was edited.
 
 
 class Linker:
@@ -57,15 +58,15 @@ class Linker:
         following = self._next_commit(change)
         if not following:
             return seen
+        by_time = Linked("time", following, is_by_date_alone=not self._has_reflog_for(change))
         if seen.link == "none":
-            return Linked("time", following)
+            return by_time
         # The user committed while the session was closed, and it was resumed later.
-        if seen.commit and following.authored_at < seen.commit.authored_at:
-            return Linked("time", following)
+        if seen.commit and change.edit.at < following.authored_at < seen.commit.authored_at:
+            return by_time
         return seen
 
     def _seen_by_session(self, change: Change) -> Linked:
-        lost = None
         for recorded in change.edit.commits:
             if commit := self._with_hash(recorded.commit):
                 return Linked("recorded", commit, recorded)
@@ -75,9 +76,8 @@ class Linker:
                 continue  # It holds other files.
             if commit := self._with_subject(recorded):
                 return Linked("message", commit, recorded)
-            lost = recorded
-            break
-        return Linked("recorded", None, lost) if lost else Linked("none")
+            return Linked("recorded", None, recorded)
+        return Linked("none")
 
     def _with_hash(self, start: str) -> FileCommit | None:
         return next((commit for commit in self.commits if commit.hash.startswith(start)), None)
@@ -96,10 +96,13 @@ class Linker:
                 return commit
         return None
 
-    def _next_commit(self, change: Change) -> FileCommit | None:
+    def _has_reflog_for(self, change: Change) -> bool:
         moves = self._moves[change.worktree]
-        if moves and moves[0].at <= change.edit.at:
-            return next(self._made_in_worktree(change, moves), None)
+        return bool(moves) and moves[0].at <= change.edit.at
+
+    def _next_commit(self, change: Change) -> FileCommit | None:
+        if self._has_reflog_for(change):
+            return next(self._made_in_worktree(change, self._moves[change.worktree]), None)
         ruled_out = self._recorded_before(change)
         for worktree, others in self._moves.items():
             if worktree != change.worktree:
@@ -130,8 +133,13 @@ class Linker:
 
     def _recorded_before(self, change: Change) -> set[str]:
         """Git counts whole seconds. Within the edit's second, the journal may know the order."""
-        earlier = (each.commit for each in self._recorded if each.at < change.edit.at)
-        return {commit.hash for commit in map(self._with_hash, earlier) if commit}
+        hashes = set()
+        for recorded in self._recorded:
+            if not int(change.edit.at) <= recorded.at < change.edit.at:
+                continue
+            if commit := self._with_hash(recorded.commit) or self._with_subject(recorded):
+                hashes.add(commit.hash)
+        return hashes
 
     @cached_property
     def _existing(self) -> set[str]:

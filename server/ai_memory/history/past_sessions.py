@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -36,6 +37,7 @@ class Change:
     turn_ended_at: float
     turn_span: tuple[float, float]
     page: str | None
+    session_files: Collection[str]  # All that the session edited.
 
 
 def change_of(
@@ -50,6 +52,7 @@ def change_of(
         turn_ended_at=read.turn_ended_at.get(edit.turn, edit.at),
         turn_span=read.span_of(edit.turn),
         page=read.page_of(edit.turn, session),
+        session_files=read.edits.keys(),
     )
 
 

@@ -18,6 +18,8 @@ _GIVES_CAUSE = re.compile(
     r"|ing)|instead of|rather than|otherwise|to (?:avoid|prevent)|due to|no longer)\b|, so\b"
 )
 _ANNOUNCES_STEP = re.compile(r"(?i)(?:^|[.!] )(?:now|next|let me|let[’']s|I[’']ll|I[’']m \w+ing)\b")
+_FILE_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\s]{1,400}\)")
+_PATH_OR_CODE = re.compile(r"`[^`\n]*`|\S*\w[./]\w\S*")
 _SENTENCE_END = re.compile(r"[.!?。](?=\s)|\n")
 
 
@@ -71,7 +73,7 @@ def _agents_words(change: Change) -> Iterator[tuple[int, str]]:
             if not names_file and any(name in paragraph for name in other_names):
                 continue
             gives_cause = _GIVES_CAUSE.search(paragraph) is not None
-            if not gives_cause and _ANNOUNCES_STEP.search(paragraph):
+            if not gives_cause and (_ANNOUNCES_STEP.search(paragraph) or _only_points(paragraph)):
                 continue
             opens_reply = message.ends_turn and place == 0
             # In a turn that changed one file, all of the reply is about that file.
@@ -80,10 +82,15 @@ def _agents_words(change: Change) -> Iterator[tuple[int, str]]:
                 yield 3 * gives_cause + 2 * names_file + opens_reply, paragraph
 
 
+def _only_points(paragraph: str) -> bool:
+    """As in "The code is in `src/pay.py` and `src/cart.py`", which is mostly names."""
+    return len(_PATH_OR_CODE.sub("", paragraph)) * 2 < len(paragraph)
+
+
 def _paragraphs(text: str) -> Iterator[str]:
     """Prose only. A line that ends in a colon stays with what it introduces."""
     introduction = ""
-    for part in _CODE_BLOCK.split(text):
+    for part in _CODE_BLOCK.split(_FILE_LINK.sub(r"\1", text)):
         for paragraph in re.split(r"\n\s*\n", _HEADING_OR_TABLE.sub("\n", part)):
             paragraph = f"{introduction}\n{paragraph.strip()}".strip()
             introduction = paragraph if paragraph.endswith(":") else ""
