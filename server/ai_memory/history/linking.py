@@ -62,9 +62,17 @@ class Linker:
         if seen.link == "none":
             return by_time
         # The user committed while the session was closed, and it was resumed later.
-        if seen.commit and change.edit.at < following.authored_at < seen.commit.authored_at:
+        if change.edit.at < following.authored_at < self._made_at(seen):
             return by_time
         return seen
+
+    def _made_at(self, seen: Linked) -> float:
+        """0 for a commit that git no longer has, since a later one may stand in for it."""
+        if seen.commit:
+            return seen.commit.authored_at
+        if seen.recorded and seen.recorded.commit in self._existing:
+            return seen.recorded.at
+        return 0
 
     def _seen_by_session(self, change: Change) -> Linked:
         for recorded in change.edit.commits:
