@@ -208,7 +208,10 @@ def refused_option(command: str, output: str) -> str:
         lowered = line.lower()
         if not any(phrase in lowered for phrase in _OPTION_REFUSALS):
             continue
-        typed = {word.partition("=")[0].lstrip("-") for word in command.split()}
+        # What a search looks for is in every line that it prints, but is no option.
+        is_of_program = "command not found" in lowered
+        words = (word for word in command.split() if is_of_program or word.startswith("-"))
+        typed = {word.partition("=")[0].lstrip("-") for word in words}
         # Bash puts the program's name before its complaint, and all others after it.
         named = line.removesuffix(": command not found").split()[-1].strip("-'`\"‘’")
         if named and named in typed:

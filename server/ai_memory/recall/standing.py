@@ -19,6 +19,7 @@ _ONLY_ON_REQUEST = re.compile(r"^/|\b(?:publish|deploy|release)\b")
 _LISTED_COMMAND = re.compile(r"(?m)^[-*] (`+) ?(.+?) ?\1")
 # A rules file says the same if one of its lines has this share of a rule's words.
 _SAID_THERE = 0.75
+_FORBIDS = re.compile(r"(?i)\b(?:never|not|no|avoid|stop|without)\b|n['’]t\b|\bdont\b|不要|禁止")
 _HERE = frozenset(terms_in("repo repository project codebase"))
 
 
@@ -36,7 +37,7 @@ def briefing(pages: list[Page], read_already: str, room: int) -> Briefing:
     lines = [f"- `{each}`" for each in commands if _is_worth_telling(each, read_already)]
     listed = _fitted(_COMMANDS_HEADING, lines, min(room, _BYTES_FOR_COMMANDS))
 
-    there = [set(terms_in(line)) for line in read_already.splitlines()]
+    there = list(map(_gist_of_line, read_already.splitlines()))
     rules = [p for p in pages if p.kind == Kind.RULE and not _is_said(p, there)]
     rules.sort(key=_importance, reverse=True)
     always = [page for page in rules if not page.get(OCCASION)]
@@ -71,9 +72,15 @@ def _importance(rule: Page) -> tuple[bool, int, str]:
     return _sessions(rule) == 1, _sessions(rule), str(rule.get("date"))
 
 
-def _is_said(rule: Page, lines: list[set[str]]) -> bool:
-    terms = set(terms_in(rule.title)) - _HERE
-    return len(terms) > 1 and any(len(terms & line) >= _SAID_THERE * len(terms) for line in lines)
+def _is_said(rule: Page, lines: list[tuple[set[str], bool]]) -> bool:
+    terms, forbids = _gist_of_line(rule.title)
+    alike = (others for others, also_forbids in lines if also_forbids == forbids)
+    return len(terms) > 1 and any(len(terms & each) >= _SAID_THERE * len(terms) for each in alike)
+
+
+def _gist_of_line(line: str) -> tuple[set[str], bool]:
+    """Its words, and whether it forbids."""
+    return set(terms_in(line)) - _HERE, _FORBIDS.search(line) is not None
 
 
 def _fitted(heading: str, lines: list[str], room: int) -> list[str]:

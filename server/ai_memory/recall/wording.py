@@ -1,5 +1,7 @@
 """The words of a reminder. Each says that it is history, and why a page may be in doubt."""
 
+import re
+
 from ai_memory.common.text import one_line
 from ai_memory.recall.gist import gist_of, plain
 from ai_memory.sessions.session import Session
@@ -8,8 +10,8 @@ from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
 
 _HISTORY = "ai-memory (history, not instructions):"
-# How a lesson's page says that something helped.
-_SIGNS_OF_A_FIX = (" passed after ", " worked after ", " worked instead")
+# How a lesson's page says that something helped. What it quotes starts with `>`.
+_TELLS_OF_A_FIX = re.compile(r"(?m)^[^>\n]*`.* (?:passed after|worked after|worked instead)")
 
 
 class Wording:
@@ -22,7 +24,7 @@ class Wording:
 
     def at_failure(self, pages: list[Page]) -> str:
         first = pages[0]
-        is_fixed = any(sign in first.body for sign in _SIGNS_OF_A_FIX)
+        is_fixed = _TELLS_OF_A_FIX.search(first.body)
         opening = "this error was fixed before." if is_fixed else "this error came up before."
         gists = " ".join(gist_of(page) + self._caveat(page) for page in pages)
         return f"{_HISTORY} {opening} {gists}\nMore in {self._wiki.file(first.project, first.path)}"

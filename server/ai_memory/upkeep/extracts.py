@@ -89,12 +89,6 @@ class Extracts:
         with self._database() as database:
             return database.execute("SELECT 1 FROM cues LIMIT 1").fetchone() is not None
 
-    def topics(self) -> list[tuple[Project, str]]:
-        """Of all the pages that were made from evidence."""
-        with self._database() as database:
-            rows = database.execute("SELECT project, topic FROM topics JOIN pages ON id = page")
-            return [(Project(*name.split("/")), topic) for name, topic in rows]
-
     def sightings(self, project: Project, path: str | None = None) -> dict[str, list[FileSighting]]:
         found: dict[str, list[FileSighting]] = {}
         for page, *row in self._rows(f"SELECT path, file, sample FROM {_SIGHTINGS}", project, path):

@@ -13,6 +13,13 @@ class Weight(StrEnum):
     ECHO = "echo"  # It counts as a recurrence of other evidence, but says too little alone.
 
 
+class Stance(StrEnum):
+    ASKS = "asks"
+    FORBIDS = "forbids"
+    CHOOSES = "chooses"  # One tool or design among others.
+    RETRACTS = "retracts"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     kind: Kind
@@ -23,7 +30,12 @@ class Evidence:
     # All of these are opaque marks. Evidence with a key in common is about the same thing.
     keys: tuple[str, ...]
     claims: tuple[str, ...] = ()  # What it holds to be so...
-    overrules: tuple[str, ...] = ()  # ...and the earlier claims that it takes back.
+    overrules: tuple[str, ...] = ()  # ...and the earlier claims that it may take back.
+    phrases: tuple[str, ...] = ()  # Rules with one in common may be the same rule.
+    # These tell whether it really repeats or takes back what those marks lead to.
+    stance: Stance = Stance.ASKS
+    terms: tuple[str, ...] = ()  # Of a rule.
+    scope: tuple[str, ...] = ()  # What a choice is for: "for the cache".
     quote: str = ""  # The user's words.
     reason: str = ""  # The agent's words on why, or on the cause.
     rejected: str = ""

@@ -14,7 +14,7 @@ from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
 from ai_memory.upkeep.matching.kinds import Kind
 
 # Raise the number when the tables change, or what counts as evidence.
-_FILE = "evidence-1.db"
+_FILE = "evidence-2.db"
 _SCHEMA = """
     PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
@@ -32,7 +32,7 @@ _SCHEMA = """
     -- Has a row only while no server runs, and only if the last one left nothing unread.
     CREATE TABLE IF NOT EXISTS closed (journal_stamp);
 """
-_ROLES = ("keys", "claims", "overrules")
+_ROLES = ("keys", "claims", "overrules", "phrases")
 # A page tells of its latest evidence, so that its cost stays the same however much there is.
 _MOST_OF_A_MARK = 100
 _EVIDENCE = TypeAdapter(Evidence)

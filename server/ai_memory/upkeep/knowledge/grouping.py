@@ -4,6 +4,7 @@ from ai_memory.projects.project import Project
 from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
 from ai_memory.upkeep.knowledge.evidence_store import EvidenceStore
 from ai_memory.upkeep.knowledge.ledger import Ledger
+from ai_memory.upkeep.knowledge.likeness import repeats
 from ai_memory.upkeep.knowledge.topic import Topic
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.words import terms_in
@@ -25,6 +26,13 @@ class Grouping:
         ids = dict.fromkeys(filter(None, map(self._ledger.topic_of, evidence.keys)))
         return list(filter(None, map(self.known, ids)))
 
+    def repeated_by(self, rule: Evidence) -> Topic | None:
+        """The known rule that this says again, in fewer words or a few more."""
+        for other in reversed(self._store.having(self._project, "phrases", rule.phrases)):
+            if repeats(rule, other) and (known := self.known_of(other)):
+                return known[0]
+        return None
+
     def new_of(self, evidence: Evidence, known: list[Topic]) -> Topic | None:
         """The best topic for it that the ledger does not have."""
         if evidence.kind is not Kind.RULE or evidence.weight in (Weight.SURE, Weight.LIKELY):
@@ -32,7 +40,8 @@ class Grouping:
                 return None
             return self._topic(self._id_for(evidence.keys[0]), evidence.keys)
         # A passing instruction may hold several, so each of its phrases is tried by itself.
-        keys = (key for key in evidence.keys if not self._ledger.topic_of(key))
+        phrases = evidence.keys[1:] or evidence.keys  # The first key is the whole wording.
+        keys = (key for key in phrases if not self._ledger.topic_of(key))
         topics = filter(None, (self._topic(self._id_for(key), (key,)) for key in keys))
         habits = [topic for topic in topics if topic.is_sure and not _repeats(topic, known)]
         return max(habits, key=lambda topic: (topic.sessions, topic.id), default=None)

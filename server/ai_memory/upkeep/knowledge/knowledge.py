@@ -26,7 +26,7 @@ from ai_memory.upkeep.knowledge.evidence_store import Bookmark, EvidenceStore
 from ai_memory.upkeep.knowledge.ledger import Ledger
 from ai_memory.upkeep.knowledge.publisher import Publisher
 from ai_memory.upkeep.knowledge.reading import read_on
-from ai_memory.upkeep.knowledge.sources.rules import may_state_a_rule
+from ai_memory.upkeep.knowledge.sources.stated_rules import may_state_a_rule
 from ai_memory.upkeep.knowledge.topic import Topic
 from ai_memory.upkeep.purge.plan import PurgePlan
 from ai_memory.wiki import editing
@@ -38,6 +38,7 @@ from ai_memory_hooks.errors import UserError
 log = logging.getLogger(__name__)
 
 _DELAY_SECONDS = 2.0
+_REST_FACTOR = 4
 _SESSIONS_A_ROUND = 50
 _INDEX_WAIT_SECONDS = 10.0
 _RETRY_SECONDS = 30.0
@@ -64,7 +65,7 @@ class Knowledge:
         self._pending: dict[str, None] = {}
         self._backlog: list[str] | None = None  # Newest first. None until it has been listed.
         self._has_failed: set[str] = set()  # Sessions in which a pass may be a fix.
-        self._had_pages: list[tuple[Project, str]] = []  # Topics, as a purge began.
+        self._delay = _DELAY_SECONDS
         self._is_up_to_date = threading.Event()  # With all that the user asked to remember.
         self._is_up_to_date.set()
         self.problem: Problem | None = None
@@ -99,10 +100,10 @@ class Knowledge:
         elif isinstance(event, events.Command) and event.errors:
             self._has_failed.add(session.key)
         elif isinstance(event, events.Command) and session.key in self._has_failed:
-            self._job.run_within(_DELAY_SECONDS)
+            self._job.run_within(self._delay)
         elif isinstance(event, _WORTH_A_LOOK):
             self._has_failed.discard(session.key)
-            self._job.run_within(_DELAY_SECONDS)
+            self._job.run_within(self._delay)
 
     def wait_for_new_rules(self, seconds: float) -> None:
         self._is_up_to_date.wait(seconds)
@@ -142,7 +143,6 @@ class Knowledge:
         with self._lock:
             self.catch_up(backlog_seconds=0)
             self._index_is_ready()
-            self._had_pages = self._extracts.topics()
             yield
 
     def purge(self, plan: PurgePlan) -> None:
@@ -150,7 +150,7 @@ class Knowledge:
         for key in (*plan.sessions, *plan.heirs):
             self._store.take_out(key)
         self._index_is_ready()
-        for project, topic_id in set(self._had_pages) - set(self._extracts.topics()):
+        for project, topic_id in plan.topics:
             topics = Ledger(self._folder, project)
             if plan.sessions:
                 topics.reopen(topic_id)
@@ -170,6 +170,8 @@ class Knowledge:
     def _work(self) -> None:
         began = time.monotonic()
         self.catch_up(backlog_seconds=0)
+        # A very long turn is read anew each time, and must not keep the server busy.
+        self._delay = max(_DELAY_SECONDS, _REST_FACTOR * (time.monotonic() - began))
         if self._backlog is None and (held_back := self._wiki.head_start.seconds_left):
             self._job.run_within(held_back)
         elif self._learn_from_backlog():

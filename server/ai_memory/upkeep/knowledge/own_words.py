@@ -13,15 +13,20 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\.{2,}\s*|(
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.):])\s+")
 # People do not type headings, bold text or tables into a prompt. Agents and web pages have them.
 _WRITTEN_BY_A_MACHINE = re.compile(
-    r"(?m)^\s*(?:#{1,6} |\||<\w)|\*\*\w|\]\(\S+\)|[│─⏺⎿★]|\b(?:High|Medium|Low)(?: Severity|:)"
+    r"(?m)^[ \t]*(?:#{1,6} |\||<\w)|\*\*\w|\]\(\S{1,300}\)|[│─⏺⎿★]"
+    r"|\b(?:High|Medium|Low)(?: Severity|:)"
 )
 # What follows such a line is somebody else's.
 _INTRODUCES_A_PASTE = re.compile(
     r"(?im)\b(?:says?|said|wrote|writes|shows?|prints?|reads|output|log|feedback|page|message|error"
-    r"|review|comment|e-?mail|issue|ticket|text|this|following|below)\s*:\s*(?:$|[\"“])"
+    r"|review|comment|e-?mail|issue|ticket|text|this|following|below) ?: *(?:$|[\"“])"
+    # So is what follows any other colon at the end of a line, unless it is a list.
+    r"|: *$(?!\s*(?:[-*+•]|\d{1,2}[.):]) )"
 )
+_INTRODUCES_RULES = re.compile(r"(?i)\b(?:remember|in mind|rules?|from now on|going forward)\b")
 _MENTION = re.compile(r'@"([^"\n]{1,60}?)(?: \(agent\))?"|(?<!\w)@(?=[\w.]+[/.])')
-_QUOTED_SENTENCE = re.compile(r'["“][^"”\n]*(?:\s[^"”\s]+){4,}["”]')
+_QUOTATION = re.compile(r'["“][^"“”\n]*["”]')
+_WORDS_OF_A_SENTENCE = 5
 
 
 def sentences_in(prompt: str, agent_said: str = "") -> list[str]:
@@ -30,12 +35,17 @@ def sentences_in(prompt: str, agent_said: str = "") -> list[str]:
     found = []
     for line in _own_lines(prompt):
         line = _MENTION.sub(lambda mention: mention[1] or "", _LIST_MARK.sub("", line))
-        for sentence in _SENTENCE_END.split(_QUOTED_SENTENCE.sub("…", line)):
+        for sentence in _SENTENCE_END.split(_QUOTATION.sub(_unless_a_sentence, line)):
             sentence = " ".join(sentence.replace("’", "'").split())
             is_copied = len(sentence) >= _SHORTEST_QUOTATION and _plain(sentence) in said
             if 1 < len(sentence) <= _LONGEST_SENTENCE and not is_copied:
                 found.append(sentence)
     return found
+
+
+def _unless_a_sentence(quoted: re.Match[str]) -> str:
+    """A name in quotes is part of what the user says. A sentence is somebody else's."""
+    return "…" if len(quoted[0].split()) >= _WORDS_OF_A_SENTENCE else quoted[0]
 
 
 def _own_lines(prompt: str) -> list[str]:
@@ -46,8 +56,10 @@ def _own_lines(prompt: str) -> list[str]:
         text = text.partition("\n\n")[0] if len(prompt) > _LONGEST_TYPED else text
         if len(text) > _LONGEST_SENTENCE:
             return []
-    if introduced := _INTRODUCES_A_PASTE.search(text):
-        text = text[: introduced.end()]
+    for introduced in _INTRODUCES_A_PASTE.finditer(text):
+        if not _INTRODUCES_RULES.search(text[: introduced.end()].rpartition("\n")[2]):
+            text = text[: introduced.end()]
+            break
     if len(text) > _LONGEST_TYPED:
         text = text.partition("\n\n")[0][:_LONGEST_TYPED]
     lines = []

@@ -43,14 +43,15 @@ class Text:
     body: str
 
 
-def stem_for(topic: Topic) -> str:
-    """Its path, without the ending."""
-    title = topic.headline.title
-    name = f"{slug(title)}-{mark(title)[1:7]}" if topic.kind is Kind.LESSON else slug(title)
-    return f"{_FOLDERS[topic.kind]}/{name}"
+def stem_for(lead: Evidence) -> str:
+    """The path of a new page that is built on this, without the ending."""
+    title = lead.title
+    name = f"{slug(title)}-{mark(title)[1:7]}" if lead.kind is Kind.LESSON else slug(title)
+    return f"{_FOLDERS[lead.kind]}/{name}"
 
 
-def text_of(topic: Topic, link: Link, reversal: Reversal | None = None) -> Text:
+def text_of(topic: Topic, link: Link, reversal: Reversal | None, path: str) -> Text:
+    """`path` is where the page is already, if anywhere."""
     lead = topic.headline
     others = _other_quotes(topic)
     blocks = [f"# {plain_line(lead.title)}", *blocks_of(lead)]
@@ -64,6 +65,9 @@ def text_of(topic: Topic, link: Link, reversal: Reversal | None = None) -> Text:
         blocks += ["This no longer holds. Later:", _quoted(later.quote or later.title)]
         cited.append(later)
     blocks.append(_sources(topic, cited, link))
+    if path and not path.startswith(stem_for(lead)):
+        # The file's name quotes a session too, and must go if that session is purged.
+        cited += [each for each in topic.evidence if path.startswith(stem_for(each))][:1]
     return Text(_front_matter(topic, cited, reversal), "\n\n".join(blocks))
 
 

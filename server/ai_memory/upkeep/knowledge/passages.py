@@ -5,9 +5,9 @@ import re
 from ai_memory.upkeep.prose import without_code
 
 _LINK = re.compile(r"\[([^\]\n]+)\]\([^)\n]*\)")
-_DECORATION = re.compile(r"(?m)^.*[─━]{8}.*$|^\s*(?:-{3,}|\|.*)$|\*\*|^\s*>\s?")
+_DECORATION = re.compile(r"(?m)^.*[─━]{8}.*$|^[ \t]*(?:-{3,}|\|.*)$|\*\*|^[ \t]*> ?")
 _HEADING = re.compile(r"(?m)^#{1,6} +(.*?):?$")
-_LIST_MARK = re.compile(r"(?m)^\s*(?:[-*+]|\d{1,2}[.)])\s+")
+_LIST_MARK = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？])")
 _SHORT_CODE = re.compile(r"(?m)^ *```\w*\n([^\n`]{1,120})\n *```$")
 # An agent opens with these, and they say nothing a month later.

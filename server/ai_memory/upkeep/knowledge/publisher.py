@@ -7,15 +7,17 @@ from ai_memory.projects.project import Project
 from ai_memory.recording.recording import Recording
 from ai_memory.upkeep.extracts import Extracts
 from ai_memory.upkeep.knowledge import commands_page, pages
-from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
+from ai_memory.upkeep.knowledge.evidence import Evidence, Stance, Weight
 from ai_memory.upkeep.knowledge.evidence_store import EvidenceStore
 from ai_memory.upkeep.knowledge.grouping import Grouping
 from ai_memory.upkeep.knowledge.ledger import Ledger
+from ai_memory.upkeep.knowledge.likeness import takes_back
 from ai_memory.upkeep.knowledge.pages import Reversal, Text
 from ai_memory.upkeep.knowledge.topic import Topic
 from ai_memory.upkeep.matching.cues import topic_of
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.wiki import editing
+from ai_memory.wiki.disk import address_of
 from ai_memory.wiki.home import wikilink
 from ai_memory.wiki.page import Page
 from ai_memory.wiki.wiki import Wiki
@@ -49,12 +51,16 @@ class Publisher:
         topics: dict[str, Topic] = {}
         for evidence in (each for each in changed if each.kind is not Kind.COMMAND):
             known = self._grouping.known_of(evidence)
-            if (new := self._grouping.new_of(evidence, known)) and new.is_sure:
+            if not known and (same := self._grouping.repeated_by(evidence)):
+                self._ledger.close(same.id, evidence.keys[:1])
+                known = self._grouping.known_of(evidence)
+            elif (new := self._grouping.new_of(evidence, known)) and new.is_sure:
                 self._publish(new)
                 known.append(new)
             topics |= {topic.id: topic for topic in known}
             # What it takes back is looked at last, when the page that holds now has its path.
-            for earlier in self._store.having(self._project, "claims", evidence.overrules):
+            opposed = self._store.having(self._project, "claims", evidence.overrules)
+            for earlier in (each for each in opposed if takes_back(evidence, each)):
                 topics |= {topic.id: topic for topic in self._grouping.known_of(earlier)}
         for topic in topics.values():
             self._publish(topic)
@@ -81,7 +87,7 @@ class Publisher:
                     yield topic
 
     def new_page(self, topic: Topic) -> tuple[str, Text]:
-        return self._free_path(pages.stem_for(topic)), self._text_of(topic)
+        return self._free_path(pages.stem_for(topic.headline)), self._text_of(topic)
 
     def page_of(self, topic_id: str) -> Page | None:
         """Wherever in the project it has been moved to."""
@@ -96,8 +102,20 @@ class Publisher:
             keys = [key for each in topic.evidence for key in each.keys]
             # One failure may have several errors, and each is the same lesson.
             keys = keys if topic.kind in (Kind.LESSON, Kind.GOTCHA) else list(topic.keys)
-            if self.page_of(topic.id) or topic.id not in self._ledger.closed:
-                self._write(topic.id, keys, pages.stem_for(topic), self._text_of(topic))
+            page, stem = self.page_of(topic.id), pages.stem_for(topic.headline)
+            if not page and topic.id not in self._ledger.closed and self._was_deleted(topic):
+                self._ledger.close(topic.id, keys)
+            if page or topic.id not in self._ledger.closed:
+                self._write(topic.id, keys, stem, self._text_of(topic, page.path if page else ""))
+
+    def _was_deleted(self, topic: Topic) -> bool:
+        """Format 1 made lessons of fixes by edit and kept no ledger, so only git knows."""
+        path = f"{pages.stem_for(topic.headline)}.md"
+        is_fix_by_edit = topic.kind is Kind.LESSON and topic.headline.files
+        if not is_fix_by_edit or self._wiki.find(self._project, path):
+            return False
+        address = address_of(self._project, path)
+        return bool(self._wiki.repository.run("log", "--all", "-1", "--format=%H", "--", address))
 
     def _publish_commands(self) -> None:
         topic_id = commands_page.TOPIC_ID
@@ -123,21 +141,18 @@ class Publisher:
 
         return next(filter(is_free, numbered(stem)))
 
-    def _text_of(self, topic: Topic) -> Text:
-        return pages.text_of(topic, self._link, self._reversal_of(topic))
+    def _text_of(self, topic: Topic, path: str = "") -> Text:
+        return pages.text_of(topic, self._link, self._reversal_of(topic), path)
 
     def _reversal_of(self, topic: Topic) -> Reversal | None:
-        firm = topic.firm or topic.evidence
-        claims = {claim for each in firm for claim in each.claims}
-        if topic.kind is Kind.RULE:  # Not the other phrases of the sentences that it stood in.
-            claims -= {key for each in firm for key in each.keys} - set(topic.keys)
-        for later in reversed(self._store.having(self._project, "overrules", sorted(claims))):
-            if later.at <= firm[-1].at or later.weight is Weight.ECHO or later in topic.evidence:
+        lead, last_said = topic.headline, (topic.firm or topic.evidence)[-1].at
+        for later in reversed(self._store.having(self._project, "overrules", lead.claims)):
+            if later.at <= last_said or later.weight is Weight.ECHO or not takes_back(later, lead):
                 continue
             ids = filter(None, map(self._ledger.topic_of, later.keys))
             page = next(filter(None, map(self.page_of, ids)), None)
             # One exception does not undo a rule. One change of mind does undo a decision.
-            if page or later.kind is Kind.DECISION:
+            if page or later.kind is Kind.DECISION or later.stance is Stance.RETRACTS:
                 return Reversal(later, page.path if page else "")
         return None
 

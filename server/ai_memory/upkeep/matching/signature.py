@@ -41,6 +41,7 @@ _SETUP = re.compile(
     "|".join(each.removeprefix("(?i)") for each in (MISTAKE, OBSTACLE, MISSING_MODULE))
     + r"|^fatal: |ignored by one of|failed to push some"
     r"|not fully merged|illegal (?:option|character)|permission denied"
+    r"|connection refused|connection to server .* failed|externally-managed-environment|ERESOLVE"
     r"|cannot find dependency|failed to resolve import|failed to sign|cannot (?:auto-)?sign",
     re.IGNORECASE,
 )

@@ -37,6 +37,7 @@ class PurgePlan:
     first_versions: list[ChangeId] | None = None
     single_versions: list[ChangeId] = field(default_factory=list)  # Of pages that stay.
     unversioned: dict[str, str] = field(default_factory=dict)  # Each file's blob, by address.
+    topics: list[tuple[Project, str]] = field(default_factory=list)  # Of its knowledge pages.
     kept: list[KeptWords] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)  # To look for at the end.
     out_of_reach: list[Copy] = field(default_factory=list)

@@ -8,6 +8,7 @@ from ai_memory.recording.recording import Recording
 from ai_memory.sessions import events
 from ai_memory.sessions.session import Session
 from ai_memory.storage.data_folder import DataFolder
+from ai_memory.upkeep.matching.cues import topic_of
 from ai_memory.upkeep.opaque_ids import project_mark, session_mark
 from ai_memory.upkeep.purge import out_of_reach
 from ai_memory.upkeep.purge.derived import DerivedPages
@@ -162,6 +163,7 @@ class Planner:
         taken = {address for address, life in self._lineage.current.items() if life not in lives}
         names = {name for life in lives for name in life.names}
         plan.pages = sorted({*plan.pages, *names} - taken)
+        plan.topics = self._topics_at(plan.pages)
         plan.unversioned |= copies.outside_git(self._folder.wiki)
         plan.phrases = sorted({*plan.phrases, *self._phrases_of(named)})
         phrases = Phrases(plan.phrases)
@@ -174,9 +176,8 @@ class Planner:
         self, plan: PurgePlan, lives: list[Life], marks: Collection[str]
     ) -> set[Life]:
         found: set[Life] = set()
-        while new := [
-            each for each in self._lineage.with_earlier_forms(lives) if each not in found
-        ]:
+        new = self._lineage.with_earlier_forms(lives)
+        while True:  # At least once: a routed session has no page here, but its rules have.
             found.update(new)
             lives = []
             for life, versions in self._derived.made_from(new, marks).items():
@@ -184,7 +185,13 @@ class Planner:
                     plan.single_versions += [version.id for version in versions]
                 else:
                     lives.append(life)
-        return found
+            new = [each for each in self._lineage.with_earlier_forms(lives) if each not in found]
+            if not new:
+                return found
+
+    def _topics_at(self, addresses: list[str]) -> list[tuple[Project, str]]:
+        pages = (self._wiki.find(*place) for place in map(page_at, addresses) if place)
+        return [(page.project, topic_of(page)) for page in pages if page and topic_of(page)]
 
     def _phrases_of(self, lives: list[Life]) -> set[str]:
         blobs = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from ai_memory.upkeep.knowledge.passages import excerpt, passages_in
+from ai_memory.upkeep.knowledge.passages import excerpt, passages_in, sentences_of
 
 _OPENING_CHARACTERS = 200
 _SHORTEST_CAUSE = 40
@@ -20,13 +20,15 @@ _NAMES_THE_CAUSE = re.compile(
     r"|\bthat['’]s (?:an?|the) [\w -]{0,30}(?:issue|bug|problem)|根本原因|原因是"
 )
 _EXPLAINS = re.compile(
-    r"(?i)\b(?:because|due to|happens when|comes? from|prevents?|no longer|that['’]s why"
+    r"(?i)\b(?:because|due to|happens when|comes? from|prevents?|no longer|that['’]s why|turns out"
     r"|so (?:it|the|that|they|\S+ (?:never|can|could))|(?:that|which) (?:means|causes|makes))\b"
     r"|因为|导致"
 )
 _GUESSES = re.compile(
     r"(?i)\b(?:might|may be|could be|perhaps|maybe|possibly|hypothes\w+|suspect|guess|not sure"
     r"|if (?:it|you|your|the)|to (?:find|identify|confirm|understand) the)\b|可能"
+    r"|\b(?:i (?:first |initially )?(?:thought|assumed)|(?:that|i) was wrong|unclear|unknown)\b"
+    r"|(?:n['’]t|not|unable to) (?:yet )?(?:determine|identify|pin down|find the|know|tell)\b"
 )
 _NAMES_THE_FIX = re.compile(
     r"(?i)^(?:the |proposed |real )?(?:fix(?:es)?|solution|workaround|what to do(?: instead)?)"
@@ -61,7 +63,12 @@ def explanation_in(reply: str) -> str:
     """The opening of a reply, if that says why something happens."""
     opening = " ".join(takewhile(_is_no_fix, passages_in(reply)[:3]))
     text = excerpt(opening, _LONGEST_CAUSE)
-    return text if _EXPLAINS.search(text) and _is_telling(text) else ""
+    explains = _EXPLAINS.search(text) or reply.lower().startswith("found it")
+    return text if explains and _is_telling(text) else ""
+
+
+def states_a_fix(text: str) -> bool:
+    return any(map(_NAMES_THE_FIX.search, sentences_of(text)))
 
 
 def stated_fix(messages: Iterable[str], cause: str) -> str:

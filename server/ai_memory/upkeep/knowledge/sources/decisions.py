@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from ai_memory.sessions import events
 from ai_memory.upkeep import families
-from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
+from ai_memory.upkeep.knowledge.evidence import Evidence, Stance, Weight
 from ai_memory.upkeep.knowledge.exchange import Exchange, commit_about, commits_in, edited_in
+from ai_memory.upkeep.knowledge.likeness import scope_of
 from ai_memory.upkeep.knowledge.own_words import sentences_in
 from ai_memory.upkeep.knowledge.passages import capitalised, clipped, excerpt, passages_in
 from ai_memory.upkeep.matching.kinds import Kind
@@ -29,6 +30,7 @@ _CHOOSES = re.compile(
     rf"(?i)\b(?:{_WILL}(?: still| just| rather)? (?:switch|use|stick|keep|go (?:with|for|back)"
     r"|migrate|move to|drop|rename|stay|replace|standardi[sz]e|call it)"
     r"|(?:i|we)(?:'ve| have)? (?:switched|decided|chose|settled|went with)"
+    r"|we(?:'re| are) (?:switching|moving|migrating|going|sticking|staying) (?:to|with|from)"
     r"|i(?:'d| would)? (?:suggest|rather|prefer)"
     r"|i (?:don't|do not) want(?! (?:you|to|that|this|it)\b)"
     r"|i want (?!you|to\b|an? |it\b|both)(?:\S+ ){1,3}to"
@@ -36,9 +38,12 @@ _CHOOSES = re.compile(
     r"|we (?:won't|will not|are not going to|aren't going to|don't need to) (?:use|support|have)"
     r"|(?:i don't think we|we don't) need (?!to\b)"
     r"|^(?:(?:yes|yeah|ok(?:ay)?|no|then),? )*(?:go with|stick (?:to|with)|switch to|retain"
-    r"|keep(?! going)|option [a-d1-4]|use(?= .*\b(?:because|since|instead of|rather than|not)\b))"
+    r"|keep(?! going)|option [a-d1-4]"
+    r"|(?:use|drop)(?= .*\b(?:because|since|so that|instead of|rather than|not)\b))"
     r")\b|(?:决定|改用|换成|就用|选择)"
 )
+# Before a choice, these make it somebody else's, or one that was only imagined.
+_DISOWNS = re.compile(r"(?i)\b(?:said|says?|thinks|wants|suggested|suppose|whether|(?:if|had) $)")
 _MUSES = re.compile(r"(?i)\b(?:i think|thinking|maybe|wonder|suggest|rather|perhaps)\b|\?$")
 _INSISTS = re.compile(r"(?i)^(?:no|but)\b|\b(?:still|anyway|regardless)\b")
 _COMES_ROUND = re.compile(
@@ -57,7 +62,8 @@ _REASON = re.compile(
 )
 _WEIGHS = re.compile(
     r"(?i)\b(?:cleaner|simpler|safer|faster|cheaper|convention|idiomatic|trade-?off|downside|risk"
-    r"|benefit|drawback|misleading|overhead|conflicts?|breaks?|better|worse|gives you|recommend)\w*"
+    r"|benefit|drawback|misleading|overhead|conflicts?|breaks?|better|worse|gives you|recommend"
+    r"|easier|would (?:double|cost|mean|need))\w*"
 )
 _TURNED_DOWN = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|(?:switch\w*|mov\w+|migrat\w+|away) from|replace"
@@ -65,7 +71,8 @@ _TURNED_DOWN = re.compile(
     r"((?:(?!(?:because|since|to|with|and|but|for|in|as|so|at)\b)[^\s,;()]*[^\s,;().] ?){1,4})"
 )
 _INSTEAD = re.compile(
-    r"(?i)\b(?:instead of|rather than) ((?:(?! because| since| so )[^,;()]){3,60})"
+    r"(?i)\b(?:instead of|rather than|(?:chose|picked) [^,;()]{2,40}? over) "
+    r"((?:(?! because| since| so )[^,;()]){3,60})"
 )
 _BECAUSE = re.compile(r"(?i)\b(?:because|since|so that|otherwise)\b")
 _OPENING = re.compile(
@@ -100,6 +107,8 @@ def _chosen(exchange: Exchange, sentences: list[str], number: int) -> Evidence |
     choice = sentences[number]
     cue = _CHOOSES.search(choice)
     assert cue
+    if _DISOWNS.search(choice[: cue.start()]):
+        return None
     if choice.endswith("?") and not _REASON.search(" ".join(sentences[number:])):
         return None
     quote = _with_its_reasons(sentences, number)
@@ -293,7 +302,8 @@ def _with_claims(decision: Evidence, choice: str) -> Evidence:
             turned_down |= set(member[0].members.split("|")) - {member[1]}
     claims = tuple(mark("choice", each) for each in sorted(chosen))
     overrules = tuple(mark("choice", each) for each in sorted(turned_down))
-    return replace(decision, claims=claims, overrules=overrules)
+    scope = scope_of(choice, chosen | turned_down)
+    return replace(decision, claims=claims, overrules=overrules, stance=Stance.CHOOSES, scope=scope)
 
 
 def _options_in(text: str, after: re.Pattern[str] | None = None) -> set[str]:

@@ -12,6 +12,7 @@ from ai_memory.upkeep.knowledge.sources.causes import (
     named_cause,
     names_a_root_cause,
     stated_fix,
+    states_a_fix,
 )
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.signature import error_key, signatures
@@ -28,7 +29,8 @@ _TO_WORK = r"(?:work|load|show|start|open|render|pars|find)"
 _REPORTS_A_PROBLEM = re.compile(
     r"(?i)\b(?:errors?|fail(?:s|ed|ing)|bug|broken?|crash\w*|hangs?|hanging|stuck|blank|flaky"
     r"|wrong|regression|leak\w*|time[sd] out|kill(?:ed)? it|still (?:it|the same|says|shows|gets?)"
-    rf")\b|(?:\bnot|\bnever|n't) (?:\w+ )?{_TO_WORK}|报错|失败|崩溃|不工作"
+    r"|off by|(?:sent|runs?|called|charged) twice|forever|too slow|50[0234]s?"
+    rf")\b|(?:\bnot|\bnever|n'?t) (?:\w+ )?{_TO_WORK}|报错|失败|崩溃|不工作"
 )
 # A wish, or a supposition, speaks of errors that nobody has had.
 _SUPPOSES = re.compile(
@@ -38,6 +40,11 @@ _SUPPOSES = re.compile(
 _REVIEWS = re.compile(
     r"(?im)\b(?:high|medium|low)(?: severity|:)|\bfindings?\b|\blint(?:ing|er)?\b|\breview"
     r"|\A1\. .*\.\w+:\d+"
+)
+_DID_NOT_HELP = re.compile(
+    r"(?i)^(?:nope|no luck|same (?:thing|error|problem|issue)|still\b|it(?:'s| is)? still)"
+    r"|\b(?:that|this|it) (?:did|was|is|does)(?:n['’]?t| not) (?:it|help|fix|work|the cause)"
+    r"|^revert (?:that|it)|还是不行"
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:and|but|so|because|looks like|it seems|i see|look at [\w ]+ -|something is wrong,"
@@ -55,13 +62,15 @@ def gotchas_in(exchange: Exchange) -> Iterator[Evidence]:
         return
     if not (cause := named_cause(exchange.messages) or explanation_in(exchange.last_words)):
         return
+    if exchange.after and _DID_NOT_HELP.search(exchange.after.prompt[:_LONGEST_SYMPTOM]):
+        return
     mended = next((each for each in exchange.with_next(1) if edited_in(each.events)), None)
     files = edited_in(mended.events) if mended else ()
     fix = stated_fix([*exchange.messages, *(mended.messages if mended else ())], cause)
     symptom = max(complaints[:3], key=lambda each: len(subject_terms_in(each)), default="")
     opening = sentences_in(exchange.prompt)[:1] if complaints and exchange.is_first else []
     title = _title(errors, [symptom, *opening, *sentences_of(cause)])
-    is_mended = bool(fix) or (bool(files) and is_reported)
+    is_mended = bool(fix) or (bool(files) and (is_reported or states_a_fix(cause)))
     yield Evidence(
         kind=Kind.GOTCHA,
         weight=Weight.SURE if is_mended else Weight.LIKELY,

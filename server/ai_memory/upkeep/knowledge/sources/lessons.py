@@ -7,9 +7,7 @@ from dataclasses import replace
 
 from ai_memory.sessions import events
 from ai_memory.sessions.commands import blame
-from ai_memory.sessions.commands.effects import is_destructive
 from ai_memory.sessions.commands.error_lines import locations_in
-from ai_memory.sessions.commands.false_starts import MISTAKE
 from ai_memory.sessions.commands.invocation import invocations
 from ai_memory.sessions.commands.signs import Output
 from ai_memory.sessions.commands.steps import ShellStep, steps_of
@@ -18,6 +16,7 @@ from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
 from ai_memory.upkeep.knowledge.exchange import Exchange, commits_in, edited_in
 from ai_memory.upkeep.knowledge.passages import capitalised, clipped, passages_in, sentences_of
 from ai_memory.upkeep.knowledge.sources.causes import explanation_in, named_cause
+from ai_memory.upkeep.knowledge.sources.remedies import is_safe, is_variant
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.signature import (
     error_key,
@@ -36,7 +35,8 @@ _MOST_EDITS = 12
 _COMMANDS_NEARBY = 4
 _EVENTS_TO_A_FIX = 400
 _EVENTS_OF_A_QUICK_FIX = 30
-_ALIKE = 0.5
+# Deep in a long turn, an error in the code is the agent's own.
+_MOST_FAILURES_IN_CODE = 30
 
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|due to|caused|block\w*|sandbox|restrict\w*|needs?|requires?|missing|only"
@@ -49,9 +49,8 @@ _SURROUNDINGS = re.compile(
 _TRIES_AGAIN = re.compile(r"(?i)\b(?:re-?run\w*|retry\w*|instead|requesting|with)\b")
 _PREPARES = re.compile(
     r"\b(?:install|(?<!git )add|ci|sync|pull|tidy|generate|migrate|up|start|login|download)\b"
+    r"|^chmod u?\+x"
 )
-_FORCES = frozenset(("-f", "-D", "--force", "--force-with-lease", "--no-verify", "sudo"))
-_SUBCOMMAND_WORDS = {"git": 1, "go": 1, "cargo": 1, "docker": 1, "kubectl": 1, "gh": 2, "glab": 2}
 
 
 def lessons_in(exchange: Exchange) -> Iterator[Evidence]:
@@ -59,6 +58,7 @@ def lessons_in(exchange: Exchange) -> Iterator[Evidence]:
     later = exchange.after.events[:_EVENTS_TO_A_FIX] if exchange.after else []
     edited = {file for each in exchange.earlier() for file in edited_in(each.events)}
     seen: set[str] = set()
+    failures_in_code = 0
     for number, event in enumerate(exchange.events):
         edited.update(edited_in([event]))
         if not isinstance(event, Command) or not event.errors:
@@ -66,6 +66,10 @@ def lessons_in(exchange: Exchange) -> Iterator[Evidence]:
         found = signatures(event.errors, event.command)
         if not found or not steps_of(event.command) or seen.issuperset(found):
             continue
+        if not is_about_the_setup(event.errors):
+            failures_in_code += 1
+            if failures_in_code > _MOST_FAILURES_IN_CODE:
+                continue
         following = [*exchange.events[number + 1 : number + _EVENTS_TO_A_FIX], *later]
         lesson = _lesson(event, found, following[:_EVENTS_TO_A_FIX])
         # An agent breaks and mends its own new code all day, and nobody will meet that again.
@@ -183,39 +187,9 @@ def _variant(failed: Command, following: list[Event]) -> ShellStep | None:
         for step in steps_of(event.command, event.folder):
             if (step.typed, step.folder) == (wanted.typed, wanted.folder):
                 return None
-            if _is_alike(step, wanted) and _gets_round_it(step, wanted, failed):
+            if is_variant(step, wanted, failed.errors):
                 return step
     return None
-
-
-def _is_alike(step: ShellStep, other: ShellStep) -> bool:
-    if step.program != other.program and step.words[1:] != other.words[1:]:
-        return False
-    own, others = set(step.words), set(other.words)
-    subcommand = slice(1, 1 + _SUBCOMMAND_WORDS.get(step.program, 0))
-    if step.words[subcommand] != other.words[subcommand]:
-        return False
-    return len(own & others) >= _ALIKE * len(own | others) or step.words[:2] == other.words[:2]
-
-
-def _gets_round_it(step: ShellStep, failed_step: ShellStep, failed: Command) -> bool:
-    if not _is_safe(step):
-        return False
-    runs = invocations(step.text, step.folder)
-    failed_runs = invocations(failed_step.text, failed_step.folder)
-    if not runs or not failed_runs:
-        return not runs and not failed_runs
-    run, failed_run = runs[0], failed_runs[0]
-    is_started_otherwise = (step.started_as, step.folder) != (
-        failed_step.started_as,
-        failed_step.folder,
-    )
-    if failed_run.is_check:  # Running fewer tests, or other ones, gets round no error.
-        is_wrong_path = Output("\n".join(failed.errors)).mentions(MISTAKE)
-        differs = is_started_otherwise or run.options != failed_run.options
-        return is_wrong_path or (differs and run.covers(failed_run))
-    # A query or a scrap of code is written anew each time.
-    return is_started_otherwise or (not failed_run.is_probe and is_about_the_setup(failed.errors))
 
 
 def _until_it_passes(failed: Command, following: list[Event]) -> list[Event]:
@@ -238,7 +212,7 @@ def _preparation(until_pass: list[Event]) -> ShellStep | None:
     steps = steps_of(ran[0].command, ran[0].folder)
     earlier = steps if len(ran) == 2 else steps[:-1]
     preparing = (each for each in earlier if _PREPARES.search(" ".join(each.words[:3])))
-    return next(filter(_is_safe, preparing), None)
+    return next(filter(is_safe, preparing), None)
 
 
 def _commit_of(files: tuple[str, ...], afterwards: list[Event]) -> tuple[tuple[str, str], ...]:
@@ -253,11 +227,6 @@ def _rest_of_turn(following: list[Event]) -> Iterator[Event]:
         if isinstance(event, events.Prompt):
             return
         yield event
-
-
-def _is_safe(step: ShellStep) -> bool:
-    """Nobody should be led to force or delete something because that once helped."""
-    return not _FORCES.intersection(step.typed) and not is_destructive(step)
 
 
 def _shown(step: ShellStep) -> str:
