@@ -1,5 +1,6 @@
 """How much a page bears on a prompt. A shared word or two is chance, and counts for nothing."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,11 @@ from ai_memory.wiki.page import Page
 _MOST_TERMS = 60
 _CERTAIN = 10.0
 _TERMS_OF_A_LONG_PROMPT = 20
+_TERMS_OF_A_SHORT_PROMPT = 3
+# "Why Celery?" has only one word to go by.
+_QUESTIONS_A_CHOICE = re.compile(
+    r"(?i)why (?:\S+$|(?:do|did|are) we )|(?:let'?s )?(?:replace \S+ with|switch from) "
+)
 # Shares of a page's words, or of a prompt's, that the other must have.
 _HALF = 0.5
 _OF_THE_OCCASION = 0.5
@@ -30,14 +36,16 @@ class Subject:
 
     terms: frozenset[str]
     names: frozenset[str]
+    questions_a_choice: bool
 
     @classmethod
     def of(cls, prompt: str) -> "Subject":
         typed = " ".join(sentences_in(prompt))
         terms = list(dict.fromkeys(terms_in(typed)))[:_MOST_TERMS]
-        return cls(
-            frozenset(terms), frozenset(sorted(names_in(typed) - _COMMON_NAMES)[:_MOST_TERMS])
-        )
+        names = sorted(names_in(typed) - _COMMON_NAMES)[:_MOST_TERMS]
+        is_short = len(terms) <= _TERMS_OF_A_SHORT_PROMPT
+        questions_a_choice = is_short and _QUESTIONS_A_CHOICE.match(typed) is not None
+        return cls(frozenset(terms), frozenset(names), questions_a_choice)
 
 
 def bearing(page: Page, subject: Subject, is_everyday: Callable[[str], bool]) -> float:
@@ -54,6 +62,8 @@ def bearing(page: Page, subject: Subject, is_everyday: Callable[[str], bool]) ->
     telling = {term for term in in_page if not is_everyday(term)}
     if not (telling & in_title) - WORKFLOW:
         return 0
+    if subject.questions_a_choice and page.kind == Kind.DECISION:
+        return len(in_title)
     names = names_in(page.title) & subject.names
     # A long prompt shares a few words with anything, and an error is known by all of its words.
     is_demanding = len(asked) > _TERMS_OF_A_LONG_PROMPT or page.get(ERROR_KEYS)

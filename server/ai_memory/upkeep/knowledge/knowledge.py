@@ -174,6 +174,8 @@ class Knowledge:
         self._delay = max(_DELAY_SECONDS, _REST_FACTOR * (time.monotonic() - began))
         if self._backlog is None and (held_back := self._wiki.head_start.seconds_left):
             self._job.run_within(held_back)
+        elif not self._recording.has_read_all_journals:  # Handoffs wait for that, so it goes first.
+            self._job.run_within(_DELAY_SECONDS)
         elif self._learn_from_backlog():
             self._job.run_within(time.monotonic() - began)  # It rests as long as it has worked.
         self._is_up_to_date.set()

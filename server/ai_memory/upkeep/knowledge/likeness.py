@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ai_memory.upkeep.knowledge.evidence import Evidence, Stance, Weight
-from ai_memory.upkeep.matching.words import terms_in
+from ai_memory.upkeep.matching.words import WORKFLOW, terms_in
 
 # "Never force push" is not "never push" again, but a longer rule may gain or lose a word.
 _SAME_RULE = 0.75
@@ -29,14 +29,15 @@ def takes_back(later: Evidence, earlier: Evidence) -> bool:
     """For evidence that overrules one of the other's claims."""
     own, others = set(later.terms), set(earlier.terms)
     if later.stance is Stance.RETRACTS:
-        return own <= others
+        # "The rule about tests" could be any of several.
+        is_vague = len(own) == 1 and own <= WORKFLOW
+        return own == others if is_vague else own <= others
     if Stance.CHOOSES in (later.stance, earlier.stance):
         return not (later.scope and earlier.scope and set(later.scope).isdisjoint(earlier.scope))
     if later.stance is earlier.stance:
         rejected = set(terms_in(later.rejected))
-        return (
-            later.stance is Stance.ASKS and bool(rejected) and rejected <= others <= own | rejected
-        )
+        is_replaced = bool(rejected) and rejected <= others <= own | rejected
+        return is_replaced and later.stance is Stance.ASKS
     if later.stance is Stance.FORBIDS:
         return own <= others
     # A ban is lifted only in its own words: "push to main" says nothing of a forced push.

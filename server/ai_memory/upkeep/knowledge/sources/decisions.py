@@ -56,7 +56,7 @@ _AGENT_CHOSE = re.compile(
     r"|(?:design )?decision:)"
 )
 _REASON = re.compile(
-    r"(?i)\b(?:because|since|so that|so (?:it|we|they|there)|otherwise|given|as (?:it|they|we)"
+    r"(?i)\b(?:because|bc|since|so that|so (?:it|we|they|there)|otherwise|given|as (?:it|they|we)"
     r"|that way|this (?:will|would|means)|the (?:reason|idea|goal)|avoids?|which (?:is|means))\b"
     r"|, so (?:let'?s|we|i)\b|因为|由于|这样"
 )

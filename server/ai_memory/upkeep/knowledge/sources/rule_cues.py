@@ -36,6 +36,6 @@ POINTS = re.compile(
     r"|\b(?:both|same)\b|[#v]\d|\d\.\d|https?:|这个|那个"
 )
 FOR_THE_MOMENT = re.compile(
-    r"(?i)\b(?:for now|this time|today|right now|yet|at the moment)\b"
+    r"(?i)\b(?:for now|this time|today|tomorrow|right now|yet|at the moment)\b"
     r"|\b(?:for|in) this (?:one|task|pr|change|session)\b|这次|暂时"
 )

@@ -33,6 +33,9 @@ _MOST_TERMS_OF_A_CLAUSE = 8
 _FORBIDS = re.compile(
     r"(?i)^(?:(?:ensure|make sure) )?(?:(?:we|you) )?(?:don'?t|do not|avoid|stop)\b|^不要"
 )
+_BANNED_THING = re.compile(
+    r"(?i)(?:don'?t|do not|stop|never|avoid) (?:add|us|writ|includ)(?:e|ing)? (?:any )?(\w+s)\b"
+)
 _USES = re.compile(r"(?i)(?:use|prefer|stick|switch)\b|.?.?用")
 _FORGOTTEN = re.compile(
     r"(?i)\b(?:too|as well|again)\W*$|\b(?:missed|forgot|don'?t forget)\b|\balso (?:update|bump)\b"
@@ -82,7 +85,6 @@ def rules_in(exchange: Exchange) -> Iterator[Evidence]:
 def _retraction(exchange: Exchange, sentence: str, named: str) -> Evidence:
     """It has no keys, and so never a page of its own."""
     terms = tuple(dict.fromkeys(terms_in(named)))
-    is_particular = len(terms) > 1 or not WORKFLOW.issuperset(terms)
     return Evidence(
         kind=Kind.RULE,
         weight=Weight.FAINT,
@@ -90,7 +92,7 @@ def _retraction(exchange: Exchange, sentence: str, named: str) -> Evidence:
         at=exchange.first.at,
         title=clipped(sentence, _LONGEST_TITLE),
         keys=(),
-        overrules=tuple(map(_word_mark, terms)) if is_particular else (),
+        overrules=tuple(map(_word_mark, terms)),
         terms=terms,
         stance=Stance.RETRACTS,
     )
@@ -122,7 +124,9 @@ def _subjects(clause: str, terms: list[str]) -> list[tuple[str, ...]]:
         return []
     chooses_a_tool = _USES.match(clause) and families.choice_in(families.plain(clause))
     if is_always or is_prohibition or chooses_a_tool:
-        return _pairs(terms) or [tuple(terms)]
+        banned = _BANNED_THING.match(clause)
+        thing = terms_in(banned[1]) if banned else []
+        return (_pairs(terms) or [tuple(terms)]) + ([tuple(thing)] if thing else [])
     subjects = [pair for pair in _pairs(terms) if len(WORKFLOW.intersection(pair)) == 1]
     if how := _HOW.search(clause):
         manner = _pairs(terms_in(clause[how.end() :]))

@@ -20,7 +20,7 @@ _ASKS_TO_REMEMBER = re.compile(
     r"(?i)(?:^|(?<=[.,;!] )|(?<=please )|(?<=and )|(?<=also ))(?:"
     r"(?:remember|memori[sz]e|(?:keep|bear) (?:this |that )?in mind)"
     r"(?![- ](?:when|how|what|why|the|our|my|me|we|i)\b)"
-    rf"(?: this| that| it| these(?: \w+)?(?=:))?(?: (?:for|in) {_LATER}(?: sessions)?)?"
+    rf"(?: (?:this|it)(?! is\b)| that| these(?: \w+)?(?=:))?(?: (?:for|in) {_LATER}(?: sessions)?)?"
     rf"|(?:(?:make a )?note|save) (?:this |that )?for {_LATER}|for future reference"
     r"|(?:add|save) (?:this |that )?to (?:your )?memory|(?:new|project|house) rules?(?=:)"
     r"|merke? dir|recuerda|lembre-se|souviens-toi|запомни"
@@ -31,12 +31,12 @@ _FROM_NOW_ON = re.compile(
     r"|^next time(?! (?:i|we|it|the)\b)|^i(?:'ve| have)? (?:already )?told you(?: before| already)?"
     r")\b[,:]? ?|(?:以后|今后|从现在起)[都请，]*"
 )
+_SURELY_LASTS = re.compile(r"(?i)^(?:from now on|going forward)")
+_BEGINS_WITH_A_SUBJECT = re.compile(r"(?i)(?:i|it|we|they|there|the|an?|my|our|what|how|with)\b")
 _EVERY_TIME = re.compile(r"(?i)(?:whenever|every time|each time|any ?time) you [^,]{3,80}, ")
 _NEVER_AGAIN = re.compile(r"(?i)(?:never|(?:don'?t|do not) ever) .* again\W*$")
 # "Remember, you're on step 3" is about the conversation.
-_OF_THE_CONVERSATION = re.compile(
-    r"(?i)(?:you|we)(?:'re| are| were)\b|this is (?:just|only)"
-)
+_OF_THE_CONVERSATION = re.compile(r"(?i)(?:you|we)(?:'re| are| were)\b|this is (?:just|only)")
 _RETRACTS = re.compile(
     r"(?i)(?:forget|drop|remove|scrap|ignore|disregard|cancel) "
     r"(?:what i (?:said|told you)|(?:that|the|my) (?:old )?rule) (?:about|on|against|to) ([^,;]+)"
@@ -93,8 +93,15 @@ def _to_remember(asked: re.Match[str], sentences: list[str], number: int) -> dic
     if not sentence.endswith(":"):
         return {sentence: "".join(sentences[:number][-1:] or following[:1])}
     is_a_list = re.search(r"(?i)\b(?:these|rules)\b", asked[0])
-    listed = takewhile(lambda each: not each.endswith(("?", ":")), following)
-    return {each: each for each in (listed if is_a_list else following[:1])}
+
+    def is_listed(each: str) -> bool:
+        return bool(is_a_list or _is_an_order(each)) and not each.endswith(("?", ":"))
+
+    return {each: each for each in (*following[:1], *takewhile(is_listed, following[1:]))}
+
+
+def _is_an_order(text: str) -> bool:
+    return any(cue.match(text) for cue in (ALWAYS, INSISTS, ORDER))
 
 
 def _without_cues(text: str) -> str:
@@ -107,7 +114,8 @@ def _is_lasting(text: str) -> bool:
         return False
     if _FROM_NOW_ON.search(text):
         has_a_modal = re.search(r"(?i)\b(?:should|must|can|may)\b", rest)
-        return bool(has_a_modal or any(cue.match(rest) for cue in (ALWAYS, INSISTS, ORDER)))
+        begins_with_a_verb = _SURELY_LASTS.search(text) and not _BEGINS_WITH_A_SUBJECT.match(rest)
+        return bool(has_a_modal or _is_an_order(rest) or begins_with_a_verb)
     if _EVERY_TIME.match(rest) or _NEVER_AGAIN.match(rest):
         return True
     if re.match(r"(?i)we (?:no longer|(?:don'?t|do not) .* any ?more$)", rest.rstrip(".")):
