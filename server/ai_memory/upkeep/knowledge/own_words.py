@@ -11,10 +11,10 @@ _LONGEST_TYPED = 1_500
 _SHORTEST_QUOTATION = 30
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\.{2,}\s*|(?<=[。！？])")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.):])\s+")
-# People do not type headings, bold text or tables into a prompt. Agents and web pages have them.
+# People do not type headings, bold text or tables into a prompt, nor a chat's time stamps.
 _WRITTEN_BY_A_MACHINE = re.compile(
     r"(?m)^[ \t]*(?:#{1,6} |\||<\w)|\*\*\w|\]\(\S{1,300}\)|[│─⏺⎿★]"
-    r"|\b(?:High|Medium|Low)(?: Severity|:)"
+    r"|\b(?:High|Medium|Low)(?: Severity|:)|\[\d{1,2}:\d\d(?:\s[AP]M)?\]"
 )
 # What follows such a line is somebody else's.
 _INTRODUCES_A_PASTE = re.compile(

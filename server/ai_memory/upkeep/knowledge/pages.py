@@ -85,7 +85,7 @@ def blocks_of(evidence: Evidence) -> list[str]:
         is_commit = evidence.event.startswith("commit-")
         blocks += ["The commit says:" if is_commit else f"{_agent(evidence)} said:", quote(words)]
     if evidence.rejected:
-        blocks.append(f"Turned down: {plain_line(evidence.rejected)}.")
+        blocks.append(f"Turned down: {plain_line(evidence.rejected.rstrip('. '))}.")
     return blocks
 
 

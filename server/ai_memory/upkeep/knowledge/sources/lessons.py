@@ -16,7 +16,7 @@ from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
 from ai_memory.upkeep.knowledge.exchange import Exchange, commits_in, edited_in
 from ai_memory.upkeep.knowledge.passages import capitalised, clipped, passages_in, sentences_of
 from ai_memory.upkeep.knowledge.sources.causes import explanation_in, named_cause
-from ai_memory.upkeep.knowledge.sources.remedies import is_safe, is_variant
+from ai_memory.upkeep.knowledge.sources.remedies import does_less, is_safe, is_variant
 from ai_memory.upkeep.matching.kinds import Kind
 from ai_memory.upkeep.matching.signature import (
     error_key,
@@ -46,6 +46,7 @@ _EXPLAINS = re.compile(
 _SURROUNDINGS = re.compile(
     r"\bPATH\b|(?i:sandbox|\bshell\b|director(?:y|ies)|ignored|machine|global|network|permission)"
 )
+_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _TRIES_AGAIN = re.compile(r"(?i)\b(?:re-?run\w*|retry\w*|instead|requesting|with)\b")
 _PREPARES = re.compile(
     r"\b(?:install|(?<!git )add|ci|sync|pull|tidy|generate|migrate|up|start|login|download)\b"
@@ -101,7 +102,9 @@ def _lesson(failed: Command, found: list[str], following: list[Event]) -> Eviden
         reason=_first_explanation(failed, following),
     )
     if variant := _variant(failed, following):
-        return replace(lesson, weight=Weight.SURE, worked=_shown(variant))
+        # Leaving a file out may be the remedy, or only half of the job.
+        weight = Weight.LIKELY if does_less(variant, _failed_step(failed)) else Weight.SURE
+        return replace(lesson, weight=weight, worked=_shown(variant))
     until_pass = _until_it_passes(failed, following)
     files = edited_in(until_pass)
     if not files and (preparation := _preparation(until_pass)):
@@ -125,7 +128,8 @@ def _weight_in_code(lesson: Evidence, *, is_mid_work: bool) -> Weight:
     if not (lesson.files or lesson.worked or lesson.worked_after):
         return Weight.ECHO
     is_routine = any(map(is_from_a_compiler, lesson.errors)) or (is_mid_work and not lesson.reason)
-    return Weight.FAINT if lesson.files and is_routine else lesson.weight
+    is_test_updated = not lesson.reason and all(map(_TEST_FILE.search, lesson.files))
+    return Weight.FAINT if lesson.files and (is_routine or is_test_updated) else lesson.weight
 
 
 def _failed_step(failed: Command) -> ShellStep:

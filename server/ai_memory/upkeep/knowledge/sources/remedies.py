@@ -36,6 +36,10 @@ def is_variant(step: ShellStep, failed: ShellStep, errors: tuple[str, ...]) -> b
     return is_same_work and _gets_round_it(step, failed, errors)
 
 
+def does_less(step: ShellStep, failed: ShellStep) -> bool:
+    return set(step.typed) < set(failed.typed) and _operands(step) < _operands(failed)
+
+
 def _is_started_by_another_name(step: ShellStep, failed: ShellStep) -> bool:
     """As `./gradlew` for `gradle`, `docker compose` for `docker-compose`, `uv pip` for `pip`."""
     arguments = failed.words[1:]
