@@ -35,6 +35,7 @@ def test_the_demo_shows_a_handoff_and_keeps_nothing(sandbox):
     shown = sandbox.cli("demo").stdout.partition("You open Codex")[2]
     for part in (
         "a cent off",
+        "## Current task\n  │ > Invoice totals are a cent off",
         "don't change the test",
         "`pytest -q`",
         "'2.67' == '2.68'",

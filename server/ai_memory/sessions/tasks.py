@@ -229,7 +229,7 @@ def _comments_on_result(task: Task, turn: Turn) -> bool:
 
 def _goes_on_talking(task: Task, turn: Turn) -> bool:
     previous = task.turns[-1]
-    if turn.is_answer or prompts.refers_back(turn.prompt):
+    if turn.is_answer or prompts.denies(turn.prompt) or prompts.refers_back(turn.prompt):
         return True
     is_all_talk = not (turn.files or turn.commands or previous.commands)
     if is_all_talk and task.plan:
