@@ -1,0 +1,104 @@
+"""Decisions that the user did not type: in a commit, a pick from a list, or an agent's report."""
+
+import re
+from collections.abc import Iterator
+
+from ai_memory.sessions import events
+from ai_memory.upkeep.knowledge.evidence import Evidence, Weight
+from ai_memory.upkeep.knowledge.exchange import Exchange, commits_in, edited_in
+from ai_memory.upkeep.knowledge.passages import clipped, excerpt, passages_in
+from ai_memory.upkeep.knowledge.sources.choices import (
+    FOR_THE_MOMENT,
+    LONGEST_QUOTE,
+    LONGEST_REASON,
+    REASON,
+    few_files,
+    title_of,
+    with_claims,
+)
+from ai_memory.upkeep.matching.kinds import Kind
+from ai_memory.upkeep.matching.words import subject_terms_in
+from ai_memory.upkeep.opaque_ids import mark
+
+_AGENT_CHOSE = re.compile(
+    r"(?i)\b(?:(?:i|we) (?:went with|chose|picked|opted (?:for|to)|decided|deliberately)"
+    r"|(?:design )?decision:)"
+)
+_INSTEAD = re.compile(
+    r"(?i)\b(?:instead of|rather than|(?:chose|picked) [^,;()]{2,40}? over) "
+    r"((?:(?! because| since| so )[^,;()]){3,60})"
+)
+_BECAUSE = re.compile(r"(?i)\b(?:because|since|so that|otherwise)\b")
+
+
+def recorded_decisions_in(exchange: Exchange) -> Iterator[Evidence]:
+    for event in exchange.events:
+        if isinstance(event, events.Committed):
+            yield from _committed(event)
+        elif isinstance(event, events.Answered):
+            yield from _answered(event)
+    yield from _agents_own(exchange)
+
+
+def _committed(commit: events.Committed) -> Iterator[Evidence]:
+    """Most messages give some reason, which `why` shows. Few say what was turned down."""
+    subject, _, body = commit.message.partition("\n")
+    for passage in passages_in(body):
+        if (rejected := _INSTEAD.search(passage)) and _BECAUSE.search(passage):
+            found = Evidence(
+                kind=Kind.DECISION,
+                weight=Weight.SURE,
+                event=commit.id,
+                at=commit.at,
+                title=title_of(subject),
+                keys=(mark("decision", subject),),  # An amended commit keeps its subject.
+                reason=excerpt(passage, LONGEST_REASON),
+                rejected=rejected[1],
+                files=few_files(commit.files),
+                commits=commits_in([commit]),
+            )
+            yield with_claims(found, subject)
+            return
+
+
+def _answered(answered: events.Answered) -> Iterator[Evidence]:
+    """A pick from a list comes with no reason."""
+    for each in answered.answers:
+        answer = each.answer.replace("(Recommended)", "").strip()
+        if len(subject_terms_in(answer)) > 1 and not FOR_THE_MOMENT.search(answer):
+            yield Evidence(
+                kind=Kind.DECISION,
+                weight=Weight.LIKELY,
+                event=answered.id,
+                at=answered.at,
+                title=title_of(answer),
+                keys=(mark("decision", each.question, answer),),
+                quote=clipped(f"{each.question} {answer}", LONGEST_QUOTE),
+            )
+
+
+def _agents_own(exchange: Exchange) -> Iterator[Evidence]:
+    """What the agent says that it chose in work that it has just done."""
+    if not (files := edited_in(exchange.events)):
+        return
+    for passage in passages_in(exchange.last_words):
+        if not (cue := _AGENT_CHOSE.search(passage)):
+            continue
+        reason = excerpt(passage, LONGEST_QUOTE, start=cue.start())
+        rejected = _INSTEAD.search(reason)
+        if _BECAUSE.search(reason) or rejected:
+            is_argued = rejected and REASON.search(reason)
+            found = Evidence(
+                kind=Kind.DECISION,
+                weight=Weight.SURE if is_argued else Weight.LIKELY,
+                event=exchange.first.id,
+                at=exchange.events[-1].at,
+                title=title_of(reason),
+                keys=(mark("decision", sorted(subject_terms_in(title_of(reason)))),),
+                reason=reason,
+                rejected=rejected[1] if rejected else "",
+                files=few_files(files),
+                commits=commits_in(exchange.events)[:1],
+            )
+            yield with_claims(found, found.title)
+            return
