@@ -1,6 +1,7 @@
 """The product as a user runs it, inside a throw-away home."""
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ import psutil
 from ai_memory.storage.data_folder import DataFolder
 
 BIN = Path(sys.executable).parent
+_SECONDS_EARLIER = itertools.cycle(range(0, 50, 5))
 # Tests clear the environment, so whatever must come from outside is read from this copy.
 OUTER_ENV = dict(os.environ)
 SYSTEM_PATH = os.pathsep.join([str(Path(shutil.which("git") or "git").parent), os.defpath])
@@ -65,7 +67,9 @@ class Sandbox:
         (path / "calc.py").write_text("def add(a, b):\n    return a - b\n")
         self.git(path, "init", "-qb", "main")
         self.git(path, "add", ".")
-        self.git(path, "commit", "-qm", "Start")
+        # Two commits alike to the byte, in one second, would make one checkout the other's copy.
+        authored = f"--date=@{int(time.time()) - next(_SECONDS_EARLIER)} +0000"
+        self.git(path, "commit", "-qm", "Start", authored)
         if remote:
             self.git(path, "remote", "add", "origin", remote)
         return path
