@@ -1,5 +1,7 @@
 """Things that look like a rule, a reversal or a remedy, and some that are."""
 
+import unicodedata
+
 import pytest
 
 from ai_memory.engine import Engine
@@ -139,6 +141,12 @@ def test_other_work_or_a_skipped_safeguard_is_no_remedy(shop, failed, error, wor
 )
 def test_the_same_work_by_another_name_is_a_remedy(shop, failed, error, worked):
     assert f"`{worked}` worked instead" in remedy_told(shop, failed, error, worked)
+
+
+def test_a_rule_with_its_accents_typed_apart_is_the_same_rule(shop):
+    for form in ("NFC", "NFD"):
+        shop.tell(unicodedata.normalize(form, "Remember: never cache résumé uploads"))
+    assert [page.get("sessions_seen") for page in shop.pages()] == [2]
 
 
 def test_one_word_is_enough_to_ask_why(shop):

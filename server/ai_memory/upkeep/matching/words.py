@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ai_memory.search.english import BASE_FORMS, STOP_WORDS
-from ai_memory.search.terms import stem
+from ai_memory.search.terms import compose, stem
 
 # Cut this short, a word with a slip near its end still matches.
 _STEM_LENGTH = 6
@@ -54,7 +54,7 @@ WORKFLOW = frozenset(map(stem_of, _WORKFLOW_WORDS.split()))
 
 def terms_in(text: str) -> list[str]:
     """In order, and without the words that could be about anything."""
-    found = _WORD.findall(_ADDRESS.sub(" ", text).replace("’", "'"))
+    found = _WORD.findall(_ADDRESS.sub(" ", compose(text)).replace("’", "'"))
     words = (pair or word.lower() for pair, word in found)
     return [stem_of(word) for word in words if not _is_empty(word)]
 
