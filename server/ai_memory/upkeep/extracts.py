@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ai_memory.projects.project import Project
 from ai_memory.upkeep import duplicates
 from ai_memory.upkeep.contradictions import claims_in
-from ai_memory.upkeep.matching.cues import KINDS, cues_of, topic_of
+from ai_memory.upkeep.matching.cues import KINDS, cues_of
 from ai_memory.upkeep.opaque_ids import mark
 from ai_memory.upkeep.outline import REVIEWED_AT, Outline
 from ai_memory.upkeep.staleness.staleness import FileSighting, Staleness
@@ -43,7 +43,6 @@ _SCHEMA = f"""
         page INTEGER, target, PRIMARY KEY (page, target)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS cues (page INTEGER, cue, PRIMARY KEY (page, cue)) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS cues_by_cue ON cues (cue);
-    CREATE TABLE IF NOT EXISTS topics (page INTEGER PRIMARY KEY, topic);
 """
 _HOLDS = "(pages.expires IS NULL OR pages.expires > :now)"
 _SIGHTINGS = "sightings JOIN pages ON id = page AND sightings.basis = pages.basis"
@@ -165,8 +164,6 @@ class Extracts:
             cues = cues_of(page, holds=not outline.superseded)
             rows_of_cues = [(number, mark(page.project, cue)) for cue in cues]
             database.executemany("REPLACE INTO cues VALUES (?, ?)", rows_of_cues)
-            if topic := topic_of(page):
-                database.execute("REPLACE INTO topics VALUES (?, ?)", (number, topic))
         sightings = self._staleness.sight(page, basis, is_record=outline.is_record)
         with self._database() as database:
             rows = [(number, basis, *sighting) for sighting in sightings]
@@ -207,7 +204,7 @@ class Extracts:
         """Remove what was extracted from a page, and return its number if it has one."""
         with self._database() as database:
             for (number,) in self._rows("SELECT id FROM pages", project, path):
-                for table in ("claims", "bands", "links", "sightings", "cues", "topics"):
+                for table in ("claims", "bands", "links", "sightings", "cues"):
                     database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
                 return int(number)
         return None
